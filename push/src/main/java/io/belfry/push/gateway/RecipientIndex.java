@@ -2,61 +2,94 @@ package io.belfry.push.gateway;
 
 import io.belfry.push.message.LogRecord;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.stream.LongStream;
 
-/** A window's messages by user or topic. Guarded by its {@link Window}. */
+/**
+ * A spool's messages by user or topic. They are indexed only once somebody resumes, which keeps the
+ * work off the live path. Guarded by its {@link Window}.
+ */
 final class RecipientIndex {
   private static final int PAGE_RECORDS = 256;
+
+  /** A page is a copy, and what a full socket leaves of it is copied again later. */
+  private static final int PAGE_BYTES = 2 * Wire.FRAME_BYTES;
 
   /** All the wanted records below the offset {@code end}, in order. */
   record Page(List<LogRecord> records, long end) {}
 
-  private final Map<String, Ring> rings = new HashMap<>();
+  private final Spool spool;
+  private final Map<String, Positions> byName = new HashMap<>();
 
-  void add(LogRecord record) {
-    for (String name : recipients(record)) {
-      rings.computeIfAbsent(name, n -> new Ring()).add(record);
-    }
+  /** The records below this position are indexed. */
+  private long indexedTo;
+
+  RecipientIndex(Spool spool) {
+    this.spool = spool;
   }
 
-  void removeOldest(LogRecord record) {
-    for (String name : recipients(record)) {
-      rings.computeIfPresent(
-          name,
-          (n, ring) -> {
-            ring.removeFirst();
-            return ring.size() == 0 ? null : ring;
-          });
+  /** Called for each record, oldest first, before the spool drops it. */
+  void forget(long position) {
+    if (position >= indexedTo) {
+      return;
+    }
+    for (String name : recipients(position)) {
+      Positions positions = Objects.requireNonNull(byName.get(name));
+      positions.removeFirst();
+      if (positions.size() == 0) {
+        byName.remove(name);
+      }
     }
   }
 
   /** The first page of the names' records from one offset up to another. */
   Page page(List<String> names, long from, long to) {
-    long end = to;
+    indexTheRest();
     List<LogRecord> found = new ArrayList<>();
-    for (String name : names) {
-      Ring ring = rings.get(name);
-      if (ring == null) {
-        continue;
+    long bytes = 0;
+    for (long position : earliest(names, from)) {
+      long offset = spool.offset(position);
+      if (offset >= to) {
+        break;
       }
-      int first = ring.search(from);
-      if (first + PAGE_RECORDS < ring.size()) {
-        end = Math.min(end, ring.get(first + PAGE_RECORDS).offset());
+      if (found.size() == PAGE_RECORDS || bytes >= PAGE_BYTES) {
+        return new Page(found, offset);
       }
-      for (int i = first; i < ring.size() && ring.get(i).offset() < end; i++) {
-        found.add(ring.get(i));
-      }
+      found.add(spool.record(position));
+      bytes += spool.size(position);
     }
-    long pageEnd = end;
-    found.removeIf(record -> record.offset() >= pageEnd);
-    found.sort(Comparator.comparingLong(LogRecord::offset));
-    return new Page(found, pageEnd);
+    return new Page(found, to);
   }
 
-  private static List<String> recipients(LogRecord record) {
+  /** One more for each name than a page takes, which shows where the next page begins. */
+  private long[] earliest(List<String> names, long from) {
+    LongStream.Builder candidates = LongStream.builder();
+    for (String name : names) {
+      Positions positions = byName.get(name);
+      if (positions != null) {
+        int first = positions.search(spool, from);
+        for (int i = first; i < positions.size() && i <= first + PAGE_RECORDS; i++) {
+          candidates.add(positions.get(i));
+        }
+      }
+    }
+    return candidates.build().sorted().toArray();
+  }
+
+  private void indexTheRest() {
+    for (long at = Math.max(indexedTo, spool.start()); at < spool.end(); at = spool.after(at)) {
+      for (String name : recipients(at)) {
+        byName.computeIfAbsent(name, n -> new Positions()).add(at);
+      }
+    }
+    indexedTo = spool.end();
+  }
+
+  private List<String> recipients(long position) {
+    LogRecord record = spool.record(position);
     return record.kind() == LogRecord.Kind.DISCONNECT ? List.of() : record.names();
   }
 }

@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.LongConsumer;
+import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -40,15 +41,17 @@ final class Window implements MessageLog.Reader {
   private final LongConsumer onResize;
   private final List<Follower> followers = new CopyOnWriteArrayList<>();
 
-  private Ring records = new Ring();
-  private RecipientIndex index = new RecipientIndex();
+  private final Spool spool = new Spool();
+  private RecipientIndex index = new RecipientIndex(spool);
 
-  /** Records are indexed only once somebody resumes, which keeps the work off the live path. */
-  private int indexed;
+  /** The newest records again, until every event loop has them, so that none needs a copy. */
+  private List<LogRecord> unread = new ArrayList<>();
 
+  private boolean closed;
   private boolean started;
   private long epoch;
   private long start;
+  private long end;
   private long bytes;
   private boolean caughtUp;
   private long newestAppendedAt = Long.MIN_VALUE;
@@ -88,6 +91,7 @@ final class Window implements MessageLog.Reader {
     synchronized (this) {
       caughtUp = nowCaughtUp;
       droppingRepeats &= !caughtUp;
+      letGoOfRead();
     }
     for (Follower follower : followers) {
       follower.onChange.run();
@@ -102,34 +106,30 @@ final class Window implements MessageLog.Reader {
     return bytes;
   }
 
-  /** What the follower has not seen; a new one starts at the end. Null until the log has spoken. */
+  /**
+   * What the follower has not seen; a new one starts at the end. Null until the log has spoken, and
+   * for one that has left.
+   */
   synchronized @Nullable Slice read(Follower follower) {
-    if (!started || droppingRepeats) {
+    if (!started || droppingRepeats || !followers.contains(follower)) {
       return null;
     }
     long from =
-        !follower.placed ? end() : follower.epoch == epoch ? Math.max(follower.next, start) : start;
-    int count = (int) Math.max(0, Math.min(end() - from, SLICE_RECORDS));
-    List<LogRecord> slice = new ArrayList<>(count);
-    for (int i = 0; i < count; i++) {
-      slice.add(records.get((int) (from - start) + i));
-    }
+        !follower.placed ? end : follower.epoch == epoch ? Math.max(follower.next, start) : start;
+    int count = (int) Math.max(0, Math.min(end - from, SLICE_RECORDS));
+    int first = count == 0 ? 0 : unread.size() - (int) (end - from);
+    List<LogRecord> slice = new ArrayList<>(unread.subList(first, first + count));
     follower.placed = true;
     follower.epoch = epoch;
     follower.next = from + count;
-    return new Slice(epoch, start, from, slice, follower.next < end());
+    letGoOfRead();
+    return new Slice(epoch, start, from, slice, follower.next < end);
   }
 
   /** A page of the names' messages, or null if the window no longer reaches back that far. */
   synchronized RecipientIndex.@Nullable Page page(
       long wantedEpoch, List<String> names, long from, long to) {
-    if (wantedEpoch != epoch || from < start) {
-      return null;
-    }
-    while (indexed < records.size()) {
-      index.add(records.get(indexed++));
-    }
-    return index.page(names, from, to);
+    return wantedEpoch != epoch || from < start ? null : index.page(names, from, to);
   }
 
   synchronized boolean isIn(long wantedEpoch) {
@@ -142,64 +142,81 @@ final class Window implements MessageLog.Reader {
 
   /** Drops records older than the time. Returns the bytes freed. */
   synchronized long expire(long oldestKeptMillis) {
-    long before = bytes;
-    long limit = firstUnread();
-    while (start < limit && records.get(0).timeMillis() < oldestKeptMillis) {
-      removeOldest();
-    }
-    return before - bytes;
+    return dropWhile(firstUnread(), position -> spool.timeMillis(position) < oldestKeptMillis);
   }
 
   /** Frees about that many bytes, and returns how many. */
   synchronized long shed(long wanted, boolean evenUnread) {
-    long before = bytes;
-    long limit = evenUnread ? end() : firstUnread();
-    while (start < limit && before - bytes < wanted) {
-      removeOldest();
-    }
-    return before - bytes;
+    long goal = bytes - wanted;
+    return dropWhile(evenUnread ? end : firstUnread(), position -> bytes > goal);
+  }
+
+  /** Frees the memory, and takes no more from a call of the log that was still under way. */
+  synchronized void close() {
+    closed = true;
+    restartAt(end);
   }
 
   private synchronized long add(byte[] stored, long appendedAtMillis) {
     droppingRepeats &= appendedAtMillis <= newestAppendedAt;
     newestAppendedAt = Math.max(newestAppendedAt, appendedAtMillis);
-    if (droppingRepeats) {
-      start++;
+    if (droppingRepeats || closed) {
+      start = ++end;
       return 0;
     }
     // A live record ages by our own clock, since the store's may be set differently.
-    LogRecord record = LogRecord.read(stored, end(), caughtUp ? clock.millis() : appendedAtMillis);
+    LogRecord record = LogRecord.read(stored, end, caughtUp ? clock.millis() : appendedAtMillis);
     if (record == null) {
-      LOG.warn("The log's record at offset {} is damaged or of a later version of Belfry", end());
-      return -restartAt(end() + 1); // It may have been for anybody, so all who need it get a gap.
+      LOG.warn("The log's record at offset {} is damaged or of a later version of Belfry", end);
+      return -restartAt(end + 1); // It may have been for anybody, so all who need it get a gap.
     }
-    records.add(record);
-    bytes += weight(record);
-    return weight(record);
+    try {
+      spool.add(record, stored);
+    } catch (OutOfMemoryError e) {
+      LOG.warn("Out of direct memory, so a replay window was emptied. Lower limits.replay-window");
+      return -restartAt(end + 1);
+    }
+    unread.add(record);
+    end++;
+    long weight = weight(stored.length, record.nameCount());
+    bytes += weight;
+    return weight;
   }
 
   private long restartAt(long offset) {
     long freed = bytes;
-    records = new Ring();
-    index = new RecipientIndex();
-    indexed = 0;
+    spool.dropBefore(spool.end());
+    index = new RecipientIndex(spool);
+    unread = new ArrayList<>();
     bytes = 0;
     start = offset;
+    end = offset;
     return freed;
   }
 
-  private void removeOldest() {
-    LogRecord oldest = records.removeFirst();
-    if (indexed > 0) {
-      indexed--;
-      index.removeOldest(oldest);
+  /** Drops the oldest records, below the offset at most. Returns the bytes freed. */
+  private long dropWhile(long limit, LongPredicate unwanted) {
+    long before = bytes;
+    long position = spool.start();
+    for (; start < limit && unwanted.test(position); position = spool.after(position)) {
+      index.forget(position);
+      bytes -= weight(spool.size(position), spool.nameCount(position));
+      start++;
     }
-    bytes -= weight(oldest);
-    start++;
+    spool.dropBefore(position);
+    letGoOfRead();
+    return before - bytes;
+  }
+
+  private void letGoOfRead() {
+    int keep = (int) (end - Math.max(start, firstUnread()));
+    if (keep < unread.size()) {
+      unread = new ArrayList<>(unread.subList(unread.size() - keep, unread.size()));
+    }
   }
 
   private long firstUnread() {
-    long first = end();
+    long first = end;
     for (Follower follower : followers) {
       if (follower.placed) {
         first = Math.min(first, follower.epoch == epoch ? follower.next : start);
@@ -208,11 +225,7 @@ final class Window implements MessageLog.Reader {
     return first;
   }
 
-  private long end() {
-    return start + records.size();
-  }
-
-  private static long weight(LogRecord record) {
-    return RECORD_OVERHEAD_BYTES + record.size() + (long) INDEX_BYTES_PER_NAME * record.nameCount();
+  private static long weight(int size, int names) {
+    return RECORD_OVERHEAD_BYTES + size + (long) INDEX_BYTES_PER_NAME * names;
   }
 }

@@ -53,6 +53,7 @@ final class Windows implements AutoCloseable {
 
     void close() {
       tail.close();
+      window.close();
       synchronized (this) {
         closed = true;
         bytes.addAndGet(-counted);
@@ -74,6 +75,11 @@ final class Windows implements AutoCloseable {
     this.clock = clock;
     this.replay = replay;
     this.budget = budget;
+    if (!log.keepsRecords()) {
+      for (int partition = 0; partition <= log.sharedPartition(); partition++) {
+        open.put(partition, new Open(partition));
+      }
+    }
   }
 
   /** Keeps the partition open until the follower is removed from the window. */
@@ -94,7 +100,7 @@ final class Windows implements AutoCloseable {
     open.forEach(
         (partition, each) -> {
           each.count(-each.window.expire(now - replay.toMillis()));
-          if (!each.window.followers().isEmpty()) {
+          if (!each.window.followers().isEmpty() || !log.keepsRecords()) {
             each.neededAtMillis = now;
           } else if (now - each.neededAtMillis > LINGER.toMillis()) {
             open.remove(partition);

@@ -40,6 +40,11 @@ public interface MessageLog extends AutoCloseable {
    */
   Tail tail(int partition, Reader reader);
 
+  /** If not, a tail starts at the end, and whoever wants to replay has to keep it open. */
+  default boolean keepsRecords() {
+    return true;
+  }
+
   /** Whether the store answered lately. */
   boolean reachable();
 

@@ -2,7 +2,6 @@ package io.belfry.push.gateway;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.belfry.push.log.LogSettings;
 import io.belfry.push.log.memory.MemoryLog;
 import io.belfry.push.message.BadMessageException;
 import io.belfry.push.message.MessageLimits;
@@ -49,7 +48,7 @@ final class Fixture implements AutoCloseable {
   }
 
   Fixture(Limits limits, Duration replay) throws IOException {
-    log = new MemoryLog(new LogSettings(4, replay, 64 << 20), InstantSource.system());
+    log = new MemoryLog(4, InstantSource.system());
     publisher = new Publisher(log, MessageLimits.DEFAULT);
     var settings =
         new GatewaySettings(

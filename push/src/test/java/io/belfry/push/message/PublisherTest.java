@@ -6,10 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.belfry.push.json.Mutations;
-import io.belfry.push.log.LogSettings;
 import io.belfry.push.log.MessageLog.Entry;
 import io.belfry.push.log.memory.MemoryLog;
-import java.time.Duration;
 import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
@@ -23,10 +21,7 @@ class PublisherTest {
   private static final int PARTITIONS = 64;
 
   private final Publisher publisher =
-      new Publisher(
-          new MemoryLog(
-              new LogSettings(PARTITIONS, Duration.ofMinutes(1), 1 << 20), InstantSource.system()),
-          MessageLimits.DEFAULT);
+      new Publisher(new MemoryLog(PARTITIONS, InstantSource.system()), MessageLimits.DEFAULT);
 
   @ParameterizedTest
   @CsvSource(

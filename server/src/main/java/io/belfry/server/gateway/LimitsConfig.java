@@ -43,6 +43,18 @@ final class LimitsConfig {
         limits.positiveDuration("silence", usual.silence()),
         limits.bytes("queued", usual.queuedBytes(), 1 << 10, Long.MAX_VALUE),
         limits.bytes("queued-total", usual.queuedTotalBytes(), 1 << 20, Long.MAX_VALUE),
-        limits.bytes("replay-window", usual.replayBytes(), 1 << 10, Long.MAX_VALUE));
+        replayBytes(limits, usual));
+  }
+
+  /** The window is in direct memory, of which the JVM allows as much as it does of heap. */
+  private static long replayBytes(Section limits, GatewayLimits usual) {
+    long bytes = limits.bytes("replay-window", usual.replayBytes(), 1 << 10, Long.MAX_VALUE);
+    long heap = Runtime.getRuntime().maxMemory();
+    if (bytes > heap / 2) {
+      throw limits.mistake(
+          "replay-window",
+          "is more than half of the JVM's " + (heap >> 20) + " MB. Lower it, or raise -Xmx.");
+    }
+    return bytes;
   }
 }

@@ -72,7 +72,7 @@ public final class PushRole implements Part {
         config.has(Role.GATEWAY)
             ? Optional.of(config.gateway.settings(config.stores.log.replay()))
             : Optional.empty();
-    var stores = new Stores(config.stores, settings, wiring, pieces);
+    var stores = new Stores(config.stores, wiring, pieces);
     logReachable = stores.log::reachable;
     String name = wiring.site().name();
     pieces.keep(

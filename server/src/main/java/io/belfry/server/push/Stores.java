@@ -1,9 +1,7 @@
 package io.belfry.server.push;
 
-import io.belfry.push.gateway.GatewaySettings;
 import io.belfry.push.inlet.KafkaSource;
 import io.belfry.push.inlet.Source;
-import io.belfry.push.log.LogSettings;
 import io.belfry.push.log.MessageLog;
 import io.belfry.push.log.kafka.KafkaLog;
 import io.belfry.push.log.memory.MemoryLog;
@@ -28,15 +26,12 @@ final class Stores {
 
   private final StoreConfig config;
 
-  Stores(StoreConfig config, Optional<GatewaySettings> gateway, Wiring wiring, Pieces pieces)
+  Stores(StoreConfig config, Wiring wiring, Pieces pieces)
       throws IOException, InterruptedException {
     this.config = config;
     if (config.redis.isEmpty()) {
       redis = Optional.empty();
-      // It shares its records with the gateway's window, and partitions would buy one process
-      // nothing.
-      long bytes = gateway.orElseThrow().limits().replayBytes();
-      log = new MemoryLog(new LogSettings(1, config.log.replay(), bytes), InstantSource.system());
+      log = new MemoryLog(1, InstantSource.system()); // Partitions would buy one process nothing.
       logAddress = "memory";
       String unique = "its own in-memory log (" + UUID.randomUUID() + ")";
       identity = () -> unique;

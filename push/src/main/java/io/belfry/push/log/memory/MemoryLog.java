@@ -1,6 +1,5 @@
 package io.belfry.push.log.memory;
 
-import io.belfry.push.log.LogSettings;
 import io.belfry.push.log.MessageLog;
 import java.security.SecureRandom;
 import java.time.InstantSource;
@@ -11,32 +10,32 @@ import java.util.concurrent.atomic.AtomicReferenceArray;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A log that lives and dies with its process, so each instance is a new epoch.
+ * A log that lives and dies with its process, so each instance is a new epoch. It only puts records
+ * in order: the one gateway's windows are all the store that it needs.
  *
- * <p>It has no thread. Readers are called by whoever appends, under this log's lock, and get the
- * appended array itself, so a gateway's window shares the memory.
+ * <p>It has no thread. Readers are called by whoever appends, under this log's lock.
  */
 public final class MemoryLog implements MessageLog {
-  private final LogSettings settings;
   private final InstantSource clock;
   private final long epoch = new SecureRandom().nextLong();
-  private final RecordRing ring = new RecordRing();
-  private final long[] firstOffsets;
   private final long[] endOffsets;
   private final AtomicReferenceArray<@Nullable Reader> readers;
   private final BitSet unflushed = new BitSet();
 
-  public MemoryLog(LogSettings settings, InstantSource clock) {
-    this.settings = settings;
+  public MemoryLog(int userPartitions, InstantSource clock) {
     this.clock = clock;
-    firstOffsets = new long[settings.partitions()];
-    endOffsets = new long[settings.partitions()];
-    readers = new AtomicReferenceArray<>(settings.partitions());
+    endOffsets = new long[userPartitions + 1];
+    readers = new AtomicReferenceArray<>(userPartitions + 1);
   }
 
   @Override
   public int userPartitions() {
-    return settings.userPartitions();
+    return endOffsets.length - 1;
+  }
+
+  @Override
+  public boolean keepsRecords() {
+    return false;
   }
 
   @Override
@@ -44,7 +43,6 @@ public final class MemoryLog implements MessageLog {
     long now = clock.millis();
     for (Entry entry : entries) {
       int partition = entry.partition();
-      ring.add(partition, entry.record(), now);
       endOffsets[partition]++;
       Reader reader = readers.get(partition);
       if (reader != null) {
@@ -59,7 +57,6 @@ public final class MemoryLog implements MessageLog {
         reader.flush(true);
       }
     }
-    trim(now);
     return CompletableFuture.completedFuture(null);
   }
 
@@ -70,13 +67,7 @@ public final class MemoryLog implements MessageLog {
 
   @Override
   public synchronized Tail tail(int partition, Reader reader) {
-    trim(clock.millis());
-    reader.start(epoch, firstOffsets[partition]);
-    for (int i = 0; i < ring.size(); i++) {
-      if (ring.partition(i) == partition) {
-        reader.record(ring.record(i), ring.time(i));
-      }
-    }
+    reader.start(epoch, endOffsets[partition]);
     readers.set(partition, reader);
     reader.flush(true);
     return () -> readers.compareAndSet(partition, reader, null);
@@ -89,12 +80,4 @@ public final class MemoryLog implements MessageLog {
 
   @Override
   public void close() {}
-
-  private void trim(long now) {
-    long oldestKept = now - settings.replay().toMillis();
-    while (ring.size() > 0 && (ring.bytes() > settings.maxBytes() || ring.time(0) < oldestKept)) {
-      firstOffsets[ring.partition(0)]++;
-      ring.removeOldest();
-    }
-  }
 }

@@ -1,4 +1,4 @@
-/** The log of a single process, held in its heap. */
+/** The log of a single process. */
 @NullMarked
 package io.belfry.push.log.memory;
 
