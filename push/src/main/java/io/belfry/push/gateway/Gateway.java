@@ -17,11 +17,11 @@ import io.netty.channel.ChannelOption;
 import io.netty.channel.EventLoopGroup;
 import io.netty.channel.MultiThreadIoEventLoopGroup;
 import io.netty.channel.epoll.Epoll;
-import io.netty.channel.epoll.EpollChannelOption;
 import io.netty.channel.epoll.EpollIoHandler;
 import io.netty.channel.epoll.EpollServerSocketChannel;
 import io.netty.channel.nio.NioIoHandler;
 import io.netty.channel.socket.nio.NioServerSocketChannel;
+import io.netty.channel.unix.IntegerUnixChannelOption;
 import io.netty.handler.ssl.SslContext;
 import io.netty.handler.ssl.SslHandler;
 import io.netty.util.concurrent.DefaultThreadFactory;
@@ -47,6 +47,10 @@ public final class Gateway implements AutoCloseable {
 
   /** A drain is no slower than this, so that a gateway with few clients stops quickly. */
   private static final long DRAIN_MILLIS_PER_CONNECTION = 5;
+
+  /** By Linux's numbers, as Netty offers it by name only for sockets that are connected. */
+  private static final ChannelOption<Integer> TCP_NOTSENT_LOWAT =
+      new IntegerUnixChannelOption("belfry.TCP_NOTSENT_LOWAT", 6, 25);
 
   private final Shared shared;
   private final EventLoopGroup loops;
@@ -152,12 +156,16 @@ public final class Gateway implements AutoCloseable {
   }
 
   private void listen(int port, boolean http) throws IOException {
+    long unsent = Math.min(shared.settings().limits().queuedBytes(), Integer.MAX_VALUE);
     ChannelFuture bound =
         new ServerBootstrap()
             .group(loops)
             .channel(
                 Epoll.isAvailable() ? EpollServerSocketChannel.class : NioServerSocketChannel.class)
             .option(ChannelOption.SO_REUSEADDR, true)
+            // The kernel would otherwise keep megabytes, outside every limit, for a client that
+            // has stalled. Accepted sockets inherit it.
+            .option(TCP_NOTSENT_LOWAT, Epoll.isAvailable() ? (int) unsent : null)
             // Clients say little, and a decoder keeps the whole buffer of an unfinished frame.
             .childOption(
                 ChannelOption.RECVBUF_ALLOCATOR, new AdaptiveRecvByteBufAllocator(512, 1024, 8192))
@@ -185,13 +193,6 @@ public final class Gateway implements AutoCloseable {
       tls.setHandshakeTimeoutMillis(0); // The lobby's deadline covers it.
       channel.pipeline().addLast(tls);
     }
-    // The kernel would otherwise keep megabytes, outside every limit, for a client that has
-    // stalled.
-    channel
-        .config()
-        .setOption(
-            EpollChannelOption.TCP_NOTSENT_LOWAT,
-            Math.min(hub.limits().queuedBytes(), Integer.MAX_VALUE));
     Link link = new Link(hub, channel, tls);
     channel.pipeline().addLast("link", link);
     if (http) {

@@ -2,8 +2,10 @@ package io.belfry.push.gateway;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 
 import io.belfry.push.json.JsonValue;
+import io.belfry.push.token.Bearer;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelPipeline;
 import io.netty.channel.SimpleChannelInboundHandler;
@@ -40,7 +42,6 @@ final class HttpEntry extends SimpleChannelInboundHandler<HttpObject> {
   private static final HttpHeadersFactory UNCHECKED_HEADERS =
       DefaultHttpHeadersFactory.headersFactory().withValidation(false);
 
-  private static final String BEARER = "Bearer ";
   private static final String WEB_SOCKET_GUID = "258EAFA5-E914-47DA-95CA-C5AB0DC85B11";
   private static final FastThreadLocal<MessageDigest> SHA_1 =
       new FastThreadLocal<>() {
@@ -146,11 +147,8 @@ final class HttpEntry extends SimpleChannelInboundHandler<HttpObject> {
   }
 
   private static ClientFrame hello(HttpHeaders headers, Map<String, List<String>> query) {
-    String authorization = headers.get(HttpHeaderNames.AUTHORIZATION, "");
     String bearer =
-        authorization.regionMatches(true, 0, BEARER, 0, BEARER.length())
-            ? authorization.substring(BEARER.length()).strip()
-            : "";
+        requireNonNullElse(Bearer.credential(headers.get(HttpHeaderNames.AUTHORIZATION)), "");
     String lastEventId = headers.get("Last-Event-ID", "");
     return new ClientFrame(
         ClientFrame.Type.HELLO,

@@ -6,20 +6,24 @@ import io.belfry.server.http.Access;
 import io.belfry.server.http.Api;
 import io.belfry.server.http.ApiError;
 import io.belfry.server.http.Call;
-import io.vertx.core.buffer.Buffer;
-import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpMethod;
 import java.util.concurrent.CompletableFuture;
 
 /** {@code POST /v1/messages}. */
 public final class MessagesRoute {
-  private static final CharSequence JSON = HttpHeaders.createOptimized("application/json");
-  private static final Buffer ACCEPTED = Buffer.buffer("{\"accepted\":true}\n");
+  private static final String PATH = "/v1/messages";
 
   private MessagesRoute() {}
 
-  public static void add(Api api, Publisher publisher) {
-    api.route(HttpMethod.POST, "/v1/messages", Access.PUBLISHER, call -> publish(call, publisher));
+  /**
+   * @param inMemory whether the log is this process's own, and so has taken a message when append
+   *     returns
+   */
+  public static void add(Api api, Publisher publisher, boolean inMemory) {
+    api.route(HttpMethod.POST, PATH, Access.PUBLISHER, call -> publish(call, publisher));
+    if (inMemory) {
+      api.shortcut(PATH, body -> publishAtOnce(body, publisher));
+    }
   }
 
   private static void publish(Call call, Publisher publisher) {
@@ -37,10 +41,15 @@ public final class MessagesRoute {
       throw new ApiError(
           503, "The log did not confirm the write. Retry; give messages an id to avoid repeats.");
     }
-    call.request()
-        .response()
-        .setStatusCode(202)
-        .putHeader(HttpHeaders.CONTENT_TYPE, JSON)
-        .end(ACCEPTED);
+    call.accepted();
+  }
+
+  private static boolean publishAtOnce(byte[] body, Publisher publisher) {
+    try {
+      publisher.append(publisher.check(body)).join();
+      return true;
+    } catch (BadMessageException explainedByTheRoute) {
+      return false;
+    }
   }
 }

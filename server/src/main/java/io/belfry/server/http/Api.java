@@ -1,8 +1,15 @@
 package io.belfry.server.http;
 
+import static java.util.Objects.requireNonNull;
+
+import io.belfry.push.token.Bearer;
 import io.belfry.server.config.Site;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufUtil;
+import io.netty.handler.codec.http.HttpRequest;
 import io.vertx.core.Handler;
 import io.vertx.core.Vertx;
+import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.ext.web.Router;
@@ -12,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Semaphore;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 
 /**
  * The table of HTTP routes, each behind its credential. It is filled before the listener opens and
@@ -30,6 +38,8 @@ public final class Api implements Handler<HttpServerRequest> {
   /** A path is exact, or has {@code :name} segments, or ends in {@code /*}. */
   public record Route(HttpMethod method, String path, Access access, Consumer<Call> endpoint) {}
 
+  private record AtOnce(Access access, Predicate<byte[]> accept) {}
+
   private final Vertx vertx;
   private final Router router;
   private final Keys keys;
@@ -37,6 +47,7 @@ public final class Api implements Handler<HttpServerRequest> {
   private final Semaphore waiting = new Semaphore(WAITING_CALLS);
   private final List<Route> routes = new ArrayList<>();
   private final Map<String, Route> postsByPath = new HashMap<>();
+  private final Map<String, AtOnce> shortcuts = new HashMap<>();
 
   Api(Vertx vertx, Site site, Bodies bodies) {
     this.vertx = vertx;
@@ -76,6 +87,32 @@ public final class Api implements Handler<HttpServerRequest> {
         });
   }
 
+  /**
+   * Gives a POST route a {@link Shortcut}.
+   *
+   * @param accept given a body, does all that the route does before {@link Call#accepted} and
+   *     returns true, or does nothing
+   */
+  public void shortcut(String path, Predicate<byte[]> accept) {
+    shortcuts.put(path, new AtOnce(requireNonNull(postsByPath.get(path)).access(), accept));
+  }
+
+  boolean hasShortcuts() {
+    return !shortcuts.isEmpty();
+  }
+
+  /** Returns false, having done nothing, if the request must take the usual way. */
+  boolean acceptAtOnce(HttpRequest request, ByteBuf body) {
+    AtOnce shortcut = shortcuts.get(request.uri());
+    if (shortcut == null || !request.method().equals(HttpMethod.POST.toNetty())) {
+      return false;
+    }
+    String bearer = Bearer.credential(request.headers().get(HttpHeaders.AUTHORIZATION));
+    return keys.refusal(shortcut.access(), bearer) == null
+        && body.readableBytes() <= bodies.most(shortcut.access())
+        && shortcut.accept().test(ByteBufUtil.getBytes(body));
+  }
+
   public List<Route> routes() {
     return List.copyOf(routes);
   }
@@ -92,10 +129,9 @@ public final class Api implements Handler<HttpServerRequest> {
   }
 
   private void serve(Route route, HttpServerRequest request, Map<String, String> pathParams) {
-    try {
-      keys.require(route.access(), Call.bearer(request));
-    } catch (ApiError refused) {
-      Call.fail(request, refused);
+    ApiError refusal = keys.refusal(route.access(), Call.bearer(request));
+    if (refusal != null) {
+      Call.fail(request, refusal);
       return;
     }
     bodies.read(

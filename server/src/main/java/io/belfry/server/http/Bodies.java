@@ -45,13 +45,19 @@ final class Bodies {
   }
 
   void read(HttpServerRequest request, Access access, Consumer<byte[]> then) {
-    new Reading(request, access != Access.ANYONE, then).start();
+    new Reading(request, access, then).start();
+  }
+
+  /** The largest body that such a route takes. */
+  int most(Access access) {
+    return access == Access.ANYONE ? ANONYMOUS_BYTES : limits.bodyBytes();
   }
 
   /** One body on its way in. Owned by the request's event loop. */
   private final class Reading {
     private final HttpServerRequest request;
     private final boolean keyed;
+    private final int most;
     private final Consumer<byte[]> then;
     private final Deque<Reading> arriving = arrivingOnLoop.get();
     private byte[] bytes = EMPTY;
@@ -61,16 +67,17 @@ final class Bodies {
     private final long began = System.nanoTime();
     private boolean over;
 
-    Reading(HttpServerRequest request, boolean keyed, Consumer<byte[]> then) {
+    Reading(HttpServerRequest request, Access access, Consumer<byte[]> then) {
       this.request = request;
-      this.keyed = keyed;
+      keyed = access != Access.ANYONE;
+      most = most(access);
       this.then = then;
     }
 
     void start() {
       String header = request.getHeader(HttpHeaders.CONTENT_LENGTH);
       declared = header == null ? -1 : Long.parseLong(header.strip());
-      if (declared > most()) {
+      if (declared > most) {
         refuse(tooLarge());
         return;
       }
@@ -89,7 +96,7 @@ final class Bodies {
         return;
       }
       int needed = length + chunk.length();
-      if (needed > most()) {
+      if (needed > most) {
         refuse(tooLarge());
         return;
       }
@@ -103,7 +110,7 @@ final class Bodies {
 
     /** Room is taken as bytes arrive, so that a declared length alone reserves nothing. */
     private boolean grow(int needed) {
-      int size = (int) Math.min(Math.max(needed, 2L * length), declared < 0 ? most() : declared);
+      int size = (int) Math.min(Math.max(needed, 2L * length), declared < 0 ? most : declared);
       if (keyed) {
         long total = held.addAndGet(size - charged);
         charged = size;
@@ -142,12 +149,8 @@ final class Bodies {
       }
     }
 
-    private int most() {
-      return keyed ? limits.bodyBytes() : ANONYMOUS_BYTES;
-    }
-
     private ApiError tooLarge() {
-      String detail = "The request body is larger than " + most() + " bytes";
+      String detail = "The request body is larger than " + most + " bytes";
       return keyed
           ? new ApiError(413, detail + " (limits.request-body).", Map.of("limit", "request-body"))
           : new ApiError(413, detail + ".");

@@ -1,5 +1,6 @@
 package io.belfry.server.http;
 
+import io.belfry.push.token.Bearer;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import io.vertx.core.Context;
 import io.vertx.core.Vertx;
@@ -24,7 +25,8 @@ import tools.jackson.databind.JsonNode;
  */
 public final class Call {
   private static final Logger LOG = LoggerFactory.getLogger(Call.class);
-  private static final String BEARER = "Bearer ";
+  private static final CharSequence JSON = HttpHeaders.createOptimized("application/json");
+  static final String ACCEPTED = "{\"accepted\":true}\n";
 
   private final HttpServerRequest request;
   private final Map<String, String> pathParams;
@@ -70,10 +72,12 @@ public final class Call {
   }
 
   static @Nullable String bearer(HttpServerRequest request) {
-    String header = request.getHeader(HttpHeaders.AUTHORIZATION);
-    return header != null && header.regionMatches(true, 0, BEARER, 0, BEARER.length())
-        ? header.substring(BEARER.length()).strip()
-        : null;
+    return Bearer.credential(request.getHeader(HttpHeaders.AUTHORIZATION));
+  }
+
+  /** Answers 202. */
+  public void accepted() {
+    request.response().setStatusCode(202).putHeader(HttpHeaders.CONTENT_TYPE, JSON).end(ACCEPTED);
   }
 
   public void reply(int status, Object json) {

@@ -1,7 +1,6 @@
 package io.belfry.server.http;
 
 import io.vertx.core.http.HttpConnection;
-import io.vertx.core.http.HttpServerRequest;
 import java.util.LinkedHashMap;
 import java.util.Map;
 
@@ -40,8 +39,8 @@ final class Connections {
     connection.exceptionHandler(failure -> {});
   }
 
-  void used(HttpServerRequest request) {
-    Activity activity = open.get(request.connection());
+  void used(HttpConnection connection) {
+    Activity activity = open.get(connection);
     if (activity != null) {
       activity.at = now;
     }

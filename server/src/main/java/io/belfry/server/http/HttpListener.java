@@ -9,6 +9,7 @@ import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.VertxOptions;
 import io.vertx.core.file.FileSystemOptions;
+import io.vertx.core.http.HttpConnection;
 import io.vertx.core.http.HttpServerOptions;
 import io.vertx.core.internal.VertxInternal;
 import io.vertx.core.net.PemKeyCertOptions;
@@ -90,6 +91,7 @@ public final class HttpListener implements AutoCloseable {
             .setHost(site.bind().getHostAddress())
             .setPort(site.httpPort())
             .setAcceptBacklog(4096)
+            .setStrictThreadMode(true)
             .setHttp2ClearTextEnabled(false)
             .setPerFrameWebSocketCompressionSupported(false)
             .setPerMessageWebSocketCompressionSupported(false)
@@ -117,14 +119,26 @@ public final class HttpListener implements AutoCloseable {
         });
     return vertx
         .createHttpServer(options)
-        .connectionHandler(connections::opened)
+        .connectionHandler(connection -> opened(connection, connections))
         .exceptionHandler(failedHandshake -> {})
         .requestHandler(
             request -> {
-              connections.used(request);
+              connections.used(request.connection());
               api.handle(request);
             })
         .listen();
+  }
+
+  private void opened(HttpConnection connection, Connections connections) {
+    if (api.hasShortcuts()) {
+      Shortcut.install(
+          connection,
+          (request, body) -> {
+            connections.used(connection);
+            return api.acceptAtOnce(request, body);
+          });
+    }
+    connections.opened(connection);
   }
 
   @Override

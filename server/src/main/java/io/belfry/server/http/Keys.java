@@ -16,24 +16,25 @@ final class Keys {
     this.publishKeys = publishKeys.stream().map(key -> key.getBytes(UTF_8)).toList();
   }
 
-  void require(Access access, @Nullable String bearer) {
+  /** Null if the credential opens such a route. */
+  @Nullable ApiError refusal(Access access, @Nullable String bearer) {
     if (access == Access.ANYONE) {
-      return;
+      return null;
     }
     if (bearer == null) {
-      throw new ApiError(401, "Send the API key in the header Authorization: Bearer <key>.");
+      return new ApiError(401, "Send the API key in the header Authorization: Bearer <key>.");
     }
     byte[] offered = bearer.getBytes(UTF_8);
     if (matches(offered, apiKeys)) {
-      return;
+      return null;
     }
     if (!matches(offered, publishKeys)) {
-      throw new ApiError(
+      return new ApiError(
           401, "That is not this server's API key. A client token does not work here.");
     }
-    if (access != Access.PUBLISHER) {
-      throw new ApiError(403, "The publish key can only publish; this needs the API key.");
-    }
+    return access == Access.PUBLISHER
+        ? null
+        : new ApiError(403, "The publish key can only publish; this needs the API key.");
   }
 
   private static boolean matches(byte[] offered, List<byte[]> keys) {

@@ -98,7 +98,7 @@ public final class PushRole implements Part {
             ? stores.redis.get().presence()
             : local.orElseThrow().ownPresence();
     new UserRoutes(presence, gateways, publisher).mount(wiring.api());
-    MessagesRoute.add(wiring.api(), publisher);
+    MessagesRoute.add(wiring.api(), publisher, stores.redis.isEmpty());
     TokensRoute.add(wiring.api(), tokens, config.gateway);
   }
 
