@@ -1,5 +1,6 @@
 package io.belfry.bench.cluster;
 
+import io.belfry.bench.speed.Figure;
 import io.belfry.testkit.Belfry;
 import io.belfry.testkit.Repository;
 import java.nio.file.Path;
@@ -89,8 +90,8 @@ public final class FailoverBench {
       gateways.forEach(gateway -> kills.add(kill(gateway, crowd)));
     }
     return new Result(
-        median(kills.stream().map(Kill::webhookSeconds)),
-        median(kills.stream().map(Kill::caughtUpSeconds)),
+        Figure.median(kills, Kill::webhookSeconds),
+        Figure.median(kills, Kill::caughtUpSeconds),
         shares,
         kills);
   }
@@ -125,11 +126,6 @@ public final class FailoverBench {
     System.err.println(kill);
     Cluster.awaitAssignable(hub, List.of(gateway.start()));
     return kill;
-  }
-
-  private static double median(Stream<Double> values) {
-    List<Double> sorted = values.sorted().toList();
-    return sorted.get(sorted.size() / 2);
   }
 
   private static String table(Map<String, Result> results) {

@@ -26,10 +26,13 @@ final class Loads {
 
   private final Generator generator;
   private final Usage server;
+  private final Repeats repeats;
   private final Set<Row> warm = EnumSet.noneOf(Row.class);
 
   /** An open loop needs enough connections that no request waits for the reply to another. */
-  Loads(Generator generator, Usage server, int openLoopConnections) throws IOException {
+  Loads(Generator generator, Usage server, Repeats repeats, int openLoopConnections)
+      throws IOException {
+    this.repeats = repeats;
     this.generator = generator;
     this.server = server;
     generator.openPublishers(openLoopConnections);
@@ -64,7 +67,10 @@ final class Loads {
   Figure latency(Duration time) throws IOException {
     Figure load = measure(Row.LATENCY_P99, time, openLoop(10_000));
     return new Figure(
-        generator.latencyNanos.getValueAtPercentile(99) / 1e6, load.cpuMicros(), false);
+        generator.latencyNanos.getValueAtPercentile(99) / 1e6,
+        load.cpuMicros(),
+        false,
+        load.disturbed());
   }
 
   private Traffic closedLoop(List<Publisher> publishers, int batch) {
@@ -97,8 +103,24 @@ final class Loads {
   private Figure measure(Row row, Duration time, Traffic traffic) throws IOException {
     // The generator's own garbage goes now, not in the middle.
     System.gc();
-    traffic.runUntil(System.nanoTime() + (warm.add(row) ? FIRST_WARM_UP : LATER_WARM_UP).toNanos());
+    traffic.runUntil(System.nanoTime() + warmUp(row).toNanos());
     generator.settle();
+    Figure figure;
+    do {
+      figure = measureOnce(time, traffic);
+    } while (repeats.granted(figure, time));
+    return figure;
+  }
+
+  private Duration warmUp(Row row) {
+    if (!warm.add(row)) {
+      return LATER_WARM_UP;
+    }
+    // A burst runs the code that single broadcasts have just warmed.
+    return row == Row.BROADCAST_BURST ? FIRST_WARM_UP.dividedBy(3) : FIRST_WARM_UP;
+  }
+
+  private Figure measureOnce(Duration time, Traffic traffic) throws IOException {
     generator.latencyNanos.reset();
     long before = generator.delivered;
     var stopwatch = new Stopwatch(server);

@@ -19,9 +19,11 @@ public final class PeerBench {
   private final String name;
   private final Contender server;
   private final Usage usage;
+  private final Repeats repeats;
   private final Results results;
 
-  private PeerBench(String name, Contender server, Results results) {
+  private PeerBench(String name, Contender server, Repeats repeats, Results results) {
+    this.repeats = repeats;
     this.name = name;
     this.server = server;
     this.results = results;
@@ -32,7 +34,9 @@ public final class PeerBench {
     List<String> options = List.of(args);
     int only = options.indexOf("--only");
     List<String> servers = only < 0 ? SERVERS : List.of(options.get(only + 1).split(",", -1));
-    int runs = options.contains("--quick") ? 1 : 3;
+    boolean quick = options.contains("--quick");
+    int runs = quick ? 1 : 3;
+    Duration forRepeats = Duration.ofSeconds(quick ? 12 : 40);
     String self = Long.toString(ProcessHandle.current().pid());
     if (Child.start("taskset", "-a", "-p", "-c", Contender.GENERATOR_CORE, self).exitStatus()
         != 0) {
@@ -43,7 +47,7 @@ public final class PeerBench {
       System.err.printf("Run %d of %d%n", run, runs);
       for (String name : servers) {
         try (Contender server = start(name, Repository.newFolder("bench"))) {
-          new PeerBench(name, server, results).measure();
+          new PeerBench(name, server, new Repeats(forRepeats), results).measure();
         }
       }
     }
@@ -64,7 +68,7 @@ public final class PeerBench {
     try (var generator = new Generator(server.dialect(), Generator.users(CLIENTS), false)) {
       memory(generator);
       connects(generator);
-      var loads = new Loads(generator, usage, Loads.CONNECTIONS);
+      var loads = new Loads(generator, usage, repeats, Loads.CONNECTIONS);
       results.add(name, Row.UNICAST_BATCHED, loads.unicastBatched());
       if (server.dialect().overHttp()) {
         results.add(name, Row.UNICAST_SINGLE, loads.unicastSingle());
@@ -73,7 +77,7 @@ public final class PeerBench {
     }
     try (var generator = new Generator(server.dialect(), Generator.users(CLIENTS), true)) {
       generator.connect(CLIENTS, HANDSHAKES_AT_ONCE);
-      var loads = new Loads(generator, usage, Loads.CONNECTIONS);
+      var loads = new Loads(generator, usage, repeats, Loads.CONNECTIONS);
       results.add(name, Row.BROADCAST_SINGLE, loads.broadcast(1));
       results.add(name, Row.BROADCAST_BURST, loads.broadcast(100));
       addSize(Row.RESIDENT_AFTER_LOAD, usage.residentKib() / 1024.0);
@@ -101,12 +105,17 @@ public final class PeerBench {
   /** The median of the last five of ten rounds. */
   private void connects(Generator generator) throws IOException {
     List<Figure> rounds = new ArrayList<>();
-    for (int round = 0; round < 10; round++) {
+    while (rounds.size() < 10) {
+      long began = System.nanoTime();
       generator.disconnect();
       awaitQuiet(generator);
       var stopwatch = new Stopwatch(usage);
       generator.connect(CLIENTS, HANDSHAKES_AT_ONCE);
-      rounds.add(stopwatch.rate(CLIENTS));
+      Figure round = stopwatch.rate(CLIENTS);
+      Duration cost = Duration.ofNanos(System.nanoTime() - began);
+      if (rounds.size() < 5 || !repeats.granted(round, cost)) {
+        rounds.add(round);
+      }
     }
     results.add(name, Row.CONNECTS, Figure.median(rounds.subList(5, 10)));
   }
@@ -122,6 +131,6 @@ public final class PeerBench {
   }
 
   private void addSize(Row row, double size) {
-    results.add(name, row, new Figure(size, 0, false));
+    results.add(name, row, Figure.size(size));
   }
 }

@@ -48,6 +48,9 @@ final class Results {
             if (figure.generatorLimited()) {
               entry.withArrayProperty("generator-limited").add(server);
             }
+            if (figure.disturbed()) {
+              entry.withArrayProperty("disturbed-by-host").add(server);
+            }
           });
     }
     return json.toPrettyString();
@@ -69,7 +72,8 @@ final class Results {
       table.append(" | ").append(ratio).append(" |\n");
     }
     return table
-        + "\nIn brackets: server CPU per delivery or connect. * The generator was the limit.";
+        + "\nIn brackets: server CPU per delivery or connect. * The generator was the limit."
+        + " ! The host took the cores away meanwhile.";
   }
 
   private Map<String, Figure> medians(Row row) {
@@ -90,6 +94,7 @@ final class Results {
   private static String cell(Figure figure) {
     return number(figure.value())
         + (figure.generatorLimited() ? "*" : "")
+        + (figure.disturbed() ? "!" : "")
         + (figure.cpuMicros() > 0 ? " (" + number(figure.cpuMicros()) + " us)" : "");
   }
 

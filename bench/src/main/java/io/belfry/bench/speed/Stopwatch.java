@@ -4,8 +4,12 @@ package io.belfry.bench.speed;
 final class Stopwatch {
   private static final double FLAT_OUT = 0.9;
 
+  /** Any more, and the host alone can set a 99th percentile. */
+  private static final double HARMLESS_THEFT = 0.01;
+
   private final Usage server;
   private final long serverAtStart;
+  private final long stolenAtStart = Usage.stolenNanos();
   private final long start = System.nanoTime();
 
   Stopwatch(Usage server) {
@@ -17,7 +21,11 @@ final class Stopwatch {
   Figure rate(long units) {
     double wall = (double) (System.nanoTime() - start);
     double cpu = (double) (server.cpuNanos() - serverAtStart);
+    long stolen = Usage.stolenNanos() - stolenAtStart;
     return new Figure(
-        units / wall * 1e9, cpu / units / 1e3, Generator.OWN_CORE && cpu / wall < FLAT_OUT);
+        units / wall * 1e9,
+        cpu / units / 1e3,
+        Generator.OWN_CORE && cpu / wall < FLAT_OUT,
+        stolen > HARMLESS_THEFT * wall + Usage.TICK_NANOS);
   }
 }

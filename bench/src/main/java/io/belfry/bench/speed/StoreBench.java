@@ -43,8 +43,9 @@ public final class StoreBench {
             new Generator(
                 new BelfryDialect(belfry.start()), Generator.users(PeerBench.CLIENTS), false)) {
       generator.connect(PeerBench.CLIENTS, PeerBench.HANDSHAKES_AT_ONCE);
-      var loads =
-          new Loads(generator, new Usage(List.of(belfry.process(), store)), 8 * Loads.CONNECTIONS);
+      var usage = new Usage(List.of(belfry.process(), store));
+      var repeats = new Repeats(Duration.ofSeconds(90));
+      var loads = new Loads(generator, usage, repeats, 8 * Loads.CONNECTIONS);
       // Up to three JVMs share the two cores while they compile, so they take longer to warm up.
       loads.unicastBatched();
       for (int run = 0; run < 3; run++) {

@@ -10,6 +10,9 @@ import java.util.stream.Stream;
 
 /** What some processes and their children use, as the kernel counts it. */
 final class Usage {
+  /** The step in which the kernel reports time. */
+  static final long TICK_NANOS = 10_000_000;
+
   private final List<ProcessHandle> processes;
 
   Usage(List<Child> children) {
@@ -31,10 +34,19 @@ final class Usage {
     return processes.stream().mapToLong(Usage::residentKib).sum();
   }
 
+  /** For how long a hypervisor has kept this machine's cores waiting, all of them together. */
+  static long stolenNanos() {
+    return Long.parseLong(read(Path.of("/proc/stat")).split("\\s+", 10)[8]) * TICK_NANOS;
+  }
+
   private static long residentKib(ProcessHandle process) {
+    String status = read(Path.of("/proc", Long.toString(process.pid()), "status"));
+    return Long.parseLong(status.replaceFirst("(?s).*VmRSS:\\s*(\\d+).*", "$1"));
+  }
+
+  private static String read(Path file) {
     try {
-      String status = Files.readString(Path.of("/proc", Long.toString(process.pid()), "status"));
-      return Long.parseLong(status.replaceFirst("(?s).*VmRSS:\\s*(\\d+).*", "$1"));
+      return Files.readString(file);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

@@ -3,6 +3,7 @@ package io.belfry.bench.speed;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.ByteBuffer;
+import java.time.Duration;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.IntStream;
@@ -32,12 +33,21 @@ class ScoringTest {
 
   @Test
   void theRatioIsAgainstTheBestPeerWhicheverWayIsBetter() {
-    var peers = List.of(new Figure(10, 5, false), new Figure(40, 8, false));
-    assertThat(Row.CONNECTS.ratio(new Figure(20, 1, false), peers))
+    var peers = List.of(new Figure(10, 5, false, false), new Figure(40, 8, false, false));
+    assertThat(Row.CONNECTS.ratio(new Figure(20, 1, false, false), peers))
         .isEqualTo(new Row.Ratio(0.5, false));
-    assertThat(Row.LATENCY_P99.ratio(new Figure(5, 1, false), peers))
+    assertThat(Row.LATENCY_P99.ratio(new Figure(5, 1, false, false), peers))
         .isEqualTo(new Row.Ratio(2, false));
-    assertThat(Row.CONNECTS.ratio(new Figure(20, 1, true), peers))
+    assertThat(Row.CONNECTS.ratio(new Figure(20, 1, true, false), peers))
         .isEqualTo(new Row.Ratio(5, true));
+  }
+
+  @Test
+  void onlyWhatTheHostDisturbedIsRepeatedAndOnlyWithinTheAllowance() {
+    var repeats = new Repeats(Duration.ofSeconds(10));
+    var disturbed = new Figure(1, 1, false, true);
+    assertThat(repeats.granted(new Figure(1, 1, true, false), Duration.ofSeconds(1))).isFalse();
+    assertThat(repeats.granted(disturbed, Duration.ofSeconds(8))).isTrue();
+    assertThat(repeats.granted(disturbed, Duration.ofSeconds(4))).isFalse();
   }
 }

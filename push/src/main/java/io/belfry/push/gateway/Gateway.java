@@ -9,12 +9,12 @@ import io.belfry.push.token.Tokens;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.netty.bootstrap.ServerBootstrap;
-import io.netty.channel.AdaptiveRecvByteBufAllocator;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelInitializer;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.EventLoopGroup;
+import io.netty.channel.FixedRecvByteBufAllocator;
 import io.netty.channel.MultiThreadIoEventLoopGroup;
 import io.netty.channel.epoll.Epoll;
 import io.netty.channel.epoll.EpollIoHandler;
@@ -53,6 +53,7 @@ public final class Gateway implements AutoCloseable {
       new IntegerUnixChannelOption("belfry.TCP_NOTSENT_LOWAT", 6, 25);
 
   private final Shared shared;
+  private final HttpEntry.Decoding decoding;
   private final EventLoopGroup loops;
   private final Map<EventExecutor, Hub> hubs = new HashMap<>();
 
@@ -61,6 +62,7 @@ public final class Gateway implements AutoCloseable {
 
   private Gateway(Shared shared, @Nullable EventLoopGroup lent) {
     this.shared = shared;
+    decoding = HttpEntry.Decoding.within(shared.settings().limits());
     ownsLoops = lent == null;
     loops =
         lent != null
@@ -167,8 +169,7 @@ public final class Gateway implements AutoCloseable {
             // has stalled. Accepted sockets inherit it.
             .option(TCP_NOTSENT_LOWAT, Epoll.isAvailable() ? (int) unsent : null)
             // Clients say little, and a decoder keeps the whole buffer of an unfinished frame.
-            .childOption(
-                ChannelOption.RECVBUF_ALLOCATOR, new AdaptiveRecvByteBufAllocator(512, 1024, 8192))
+            .childOption(ChannelOption.RECVBUF_ALLOCATOR, new FixedRecvByteBufAllocator(1024))
             .childHandler(
                 new ChannelInitializer<>() {
                   @Override
@@ -196,7 +197,7 @@ public final class Gateway implements AutoCloseable {
     Link link = new Link(hub, channel, tls);
     channel.pipeline().addLast("link", link);
     if (http) {
-      HttpEntry.install(channel.pipeline(), hub, link);
+      HttpEntry.install(channel.pipeline(), hub, link, decoding);
     } else {
       LineReader.install(channel.pipeline(), hub, link);
     }

@@ -51,23 +51,35 @@ final class HttpEntry extends SimpleChannelInboundHandler<HttpObject> {
         }
       };
 
-  private final Hub hub;
-  private final Link link;
-
-  private HttpEntry(Hub hub, Link link) {
-    this.hub = hub;
-    this.link = link;
+  /** The decoders' settings, which all of a gateway's connections share. */
+  record Decoding(HttpDecoderConfig requests, WebSocketDecoderConfig frames) {
+    static Decoding within(GatewayLimits limits) {
+      return new Decoding(
+          new HttpDecoderConfig()
+              .setMaxInitialLineLength(limits.frameBytes())
+              .setMaxHeaderSize(HEADER_BYTES)
+              .setHeadersFactory(UNCHECKED_HEADERS),
+          WebSocketDecoderConfig.newBuilder()
+              .maxFramePayloadLength(limits.frameBytes())
+              .closeOnProtocolViolation(false)
+              .build());
+    }
   }
 
-  static void install(ChannelPipeline pipeline, Hub hub, Link link) {
-    var config =
-        new HttpDecoderConfig()
-            .setMaxInitialLineLength(hub.limits().frameBytes())
-            .setMaxHeaderSize(HEADER_BYTES)
-            .setHeadersFactory(UNCHECKED_HEADERS);
+  private final Hub hub;
+  private final Link link;
+  private final Decoding decoding;
+
+  private HttpEntry(Hub hub, Link link, Decoding decoding) {
+    this.hub = hub;
+    this.link = link;
+    this.decoding = decoding;
+  }
+
+  static void install(ChannelPipeline pipeline, Hub hub, Link link, Decoding decoding) {
     // Named, as making up a name costs a look-up and a search of the pipeline.
-    pipeline.addLast("http", new HttpRequestDecoder(config));
-    pipeline.addLast("entry", new HttpEntry(hub, link));
+    pipeline.addLast("http", new HttpRequestDecoder(decoding.requests()));
+    pipeline.addLast("entry", new HttpEntry(hub, link, decoding));
   }
 
   @Override
@@ -118,15 +130,11 @@ final class HttpEntry extends SimpleChannelInboundHandler<HttpObject> {
     }
     byte[] accept = SHA_1.get().digest((key + WEB_SOCKET_GUID).getBytes(US_ASCII));
     write(HttpReplies.upgrade(Base64.getEncoder().encodeToString(accept)));
-    var config =
-        WebSocketDecoderConfig.newBuilder()
-            .maxFramePayloadLength(hub.limits().frameBytes())
-            .closeOnProtocolViolation(false)
-            .build();
     ChannelPipeline pipeline = context.pipeline();
     pipeline.replace(this, "frames", new WebSocketReader(hub, link));
     // Last, because the old decoder hands on at once any bytes that came behind the request.
-    pipeline.replace(HttpRequestDecoder.class, "decoder", new WebSocket13FrameDecoder(config));
+    pipeline.replace(
+        HttpRequestDecoder.class, "decoder", new WebSocket13FrameDecoder(decoding.frames()));
   }
 
   private void openEvents(

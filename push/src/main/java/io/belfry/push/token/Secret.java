@@ -19,8 +19,11 @@ final class Secret {
     macs = ThreadLocal.withInitial(() -> newMac(key));
   }
 
-  byte[] sign(String text) {
-    return macs.get().doFinal(text.getBytes(UTF_8));
+  /** Signs so many bytes from the start. */
+  byte[] sign(byte[] bytes, int length) {
+    Mac mac = macs.get();
+    mac.update(bytes, 0, length);
+    return mac.doFinal();
   }
 
   private static Mac newMac(SecretKeySpec key) {

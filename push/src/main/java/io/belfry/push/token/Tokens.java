@@ -8,6 +8,7 @@ import io.belfry.push.json.JsonScanner;
 import java.security.MessageDigest;
 import java.time.Duration;
 import java.time.InstantSource;
+import java.util.Arrays;
 import java.util.Base64;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -23,6 +24,9 @@ public final class Tokens {
   private final List<Secret> secrets;
   private final @Nullable IdentityProvider provider;
 
+  /** The latest good HS256 token's, with its dot. An application signs them all alike. */
+  private volatile String usualHeader = HS256_HEADER + ".";
+
   public Tokens(TokenSettings settings, InstantSource clock) {
     this.providerRules = settings;
     this.secretRules = settings.forSecrets();
@@ -37,15 +41,20 @@ public final class Tokens {
    * {@link TokenException#of}.
    */
   public CompletableFuture<Claims> verify(String token) {
+    byte[] bytes = token.getBytes(UTF_8);
     int payloadAt = token.indexOf('.') + 1;
     int signatureAt = token.lastIndexOf('.') + 1;
     try {
-      if (payloadAt == signatureAt) {
+      if (payloadAt == signatureAt || bytes.length != token.length()) {
         throw TokenException.invalid("the token is not a JWT");
       }
-      if (!secrets.isEmpty() && isHs256(token.substring(0, payloadAt - 1))) {
-        checkSignature(token.substring(0, signatureAt - 1), decode(token.substring(signatureAt)));
-        return claims(decode(token.substring(payloadAt, signatureAt - 1)), secretRules);
+      boolean usual = token.startsWith(usualHeader);
+      if (!secrets.isEmpty() && (usual || isHs256(decode(bytes, 0, payloadAt - 1)))) {
+        checkSignature(bytes, signatureAt - 1, decode(bytes, signatureAt, bytes.length));
+        if (!usual) {
+          usualHeader = token.substring(0, payloadAt);
+        }
+        return claims(decode(bytes, payloadAt, signatureAt - 1), secretRules);
       }
       if (provider == null) {
         throw TokenException.invalid("the token's algorithm is not HS256");
@@ -72,7 +81,7 @@ public final class Tokens {
             .audience(secretRules.audience())
             .build();
     String signed = HS256_HEADER + "." + encode(claims.toString());
-    return signed + "." + encode(secrets.get(0).sign(signed));
+    return signed + "." + encode(secrets.get(0).sign(signed.getBytes(UTF_8), signed.length()));
   }
 
   private CompletableFuture<Claims> claims(byte[] payload, TokenSettings rules) {
@@ -83,20 +92,18 @@ public final class Tokens {
     }
   }
 
-  private void checkSignature(String signed, byte[] signature) throws TokenException {
+  private void checkSignature(byte[] token, int signedLength, byte[] signature)
+      throws TokenException {
     for (Secret secret : secrets) {
-      if (MessageDigest.isEqual(secret.sign(signed), signature)) {
+      if (MessageDigest.isEqual(secret.sign(token, signedLength), signature)) {
         return;
       }
     }
     throw TokenException.invalid("the token is not signed with tokens.secret");
   }
 
-  private static boolean isHs256(String header) throws TokenException {
-    if (header.equals(HS256_HEADER)) {
-      return true;
-    }
-    JsonScanner json = new JsonScanner(decode(header), ClaimsReader.MAX_DEPTH);
+  private static boolean isHs256(byte[] header) throws TokenException {
+    JsonScanner json = new JsonScanner(header, ClaimsReader.MAX_DEPTH);
     boolean hs256 = false;
     try {
       for (json.beginObject(); json.hasKey(); ) {
@@ -113,9 +120,9 @@ public final class Tokens {
     return hs256;
   }
 
-  private static byte[] decode(String part) throws TokenException {
+  private static byte[] decode(byte[] token, int from, int to) throws TokenException {
     try {
-      return Base64.getUrlDecoder().decode(part);
+      return Base64.getUrlDecoder().decode(Arrays.copyOfRange(token, from, to));
     } catch (IllegalArgumentException e) {
       throw TokenException.invalid("the token is not a JWT");
     }
