@@ -94,6 +94,9 @@ public record KafkaSettings(String bootstrap, Map<String, String> properties) {
     all.put("bootstrap.servers", bootstrap);
     all.put("enable.metrics.push", false);
     all.put("metric.reporters", "");
+    // The kernel then sizes them. Kafka's own 64 KB stall a fetch that is larger.
+    all.put("receive.buffer.bytes", -1);
+    all.put("send.buffer.bytes", -1);
     all.putAll(properties);
     return all;
   }
