@@ -4,7 +4,6 @@ import io.belfry.server.config.Site;
 import io.belfry.server.console.Console;
 import io.belfry.server.http.Api;
 import io.belfry.server.http.HttpListener;
-import io.belfry.server.push.Pieces;
 import io.belfry.server.push.PushRole;
 import io.belfry.server.watch.WatchRole;
 import io.belfry.server.zookeeper.Coordination;

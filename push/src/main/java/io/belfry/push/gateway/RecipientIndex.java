@@ -18,6 +18,9 @@ final class RecipientIndex {
   /** A page is a copy, and what a full socket leaves of it is copied again later. */
   private static final int PAGE_BYTES = 2 * Wire.FRAME_BYTES;
 
+  /** The first client to resume in a full window must not hold up its event loop for long. */
+  private static final int INDEXED_BYTES_PER_PAGE = 1 << 20;
+
   /** All the wanted records below the offset {@code end}, in order. */
   record Page(List<LogRecord> records, long end) {}
 
@@ -45,9 +48,13 @@ final class RecipientIndex {
     }
   }
 
-  /** The first page of the names' records from one offset up to another. */
-  Page page(List<String> names, long from, long to) {
-    indexTheRest();
+  /** The first page of the names' records from one offset up to another. It may be empty. */
+  Page page(List<String> names, long from, long wantedTo) {
+    indexMore();
+    long to =
+        indexedTo == spool.end()
+            ? wantedTo
+            : Math.min(wantedTo, Math.max(from, spool.offset(indexedTo)));
     List<LogRecord> found = new ArrayList<>();
     long bytes = 0;
     for (long position : earliest(names, from)) {
@@ -79,13 +86,14 @@ final class RecipientIndex {
     return candidates.build().sorted().toArray();
   }
 
-  private void indexTheRest() {
-    for (long at = Math.max(indexedTo, spool.start()); at < spool.end(); at = spool.after(at)) {
-      for (String name : recipients(at)) {
-        byName.computeIfAbsent(name, n -> new Positions()).add(at);
+  private void indexMore() {
+    indexedTo = Math.max(indexedTo, spool.start());
+    long limit = Math.min(spool.end(), indexedTo + INDEXED_BYTES_PER_PAGE);
+    for (; indexedTo < limit; indexedTo = spool.after(indexedTo)) {
+      for (String name : recipients(indexedTo)) {
+        byName.computeIfAbsent(name, n -> new Positions()).add(indexedTo);
       }
     }
-    indexedTo = spool.end();
   }
 
   private List<String> recipients(long position) {

@@ -97,6 +97,17 @@ class TokensTest {
   }
 
   @Test
+  void aHeaderThatWasGoodBeforeVouchesForNothingElse() throws Exception {
+    String good = sign(JWSAlgorithm.HS256, SECRET, ALICE);
+    String forged = sign(JWSAlgorithm.HS256, SECRET + "x", ALICE);
+    for (int round = 0; round < 2; round++) {
+      assertThat(tokens.verify(good).join().user()).isEqualTo("alice");
+      assertThat(List.of(forged, good + "钟", good.replaceFirst("\\.", "A.")))
+          .allMatch(token -> refusal(tokens, token).reason() == Reason.INVALID);
+    }
+  }
+
+  @Test
   void aDamagedTokenNeverSaysAnythingElse() {
     String token = tokens.mint("alice", Duration.ofHours(1), List.of());
     Claims original = tokens.verify(token).join();

@@ -1,6 +1,6 @@
 package io.belfry.server.config;
 
-import java.nio.file.AccessDeniedException;
+import io.belfry.push.support.Failures;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,14 +20,11 @@ public final class Mistake extends RuntimeException {
 
   /** The innermost cause in a few words, for a message that explains an I/O failure. */
   public static String reason(Throwable failure) {
-    Throwable root = failure;
-    while (root.getCause() != null && !(root instanceof Mistake)) {
-      root = root.getCause();
+    for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
+      if (cause instanceof Mistake) {
+        return String.valueOf(cause.getMessage());
+      }
     }
-    String message = root.getMessage();
-    if (root instanceof AccessDeniedException) {
-      return "permission denied for " + message;
-    }
-    return message == null ? root.getClass().getSimpleName() : message;
+    return Failures.describe(failure);
   }
 }

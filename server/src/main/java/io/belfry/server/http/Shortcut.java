@@ -125,6 +125,7 @@ final class Shortcut extends ChannelDuplexHandler {
         ("HTTP/1.1 202 Accepted\r\ncontent-type: application/json\r\ncontent-length: %s\r\n\r\n%s")
             .formatted(Call.ACCEPTED.length(), Call.ACCEPTED)
             .getBytes(US_ASCII);
-    return Unpooled.unreleasableBuffer(Unpooled.directBuffer(bytes.length).writeBytes(bytes));
+    // Read-only, or TLS would append the next reply to it.
+    return Unpooled.unreleasableBuffer(Unpooled.directBuffer().writeBytes(bytes).asReadOnly());
   }
 }

@@ -9,6 +9,7 @@ import io.belfry.push.presence.PresenceWriter;
 import io.belfry.push.registry.GatewayRecord;
 import io.belfry.push.registry.GatewayRegistration;
 import io.belfry.push.token.Tokens;
+import io.belfry.server.Pieces;
 import io.belfry.server.Version;
 import io.belfry.server.Wiring;
 import io.belfry.server.config.Site;

@@ -14,6 +14,7 @@ import io.belfry.push.registry.LogAgreement;
 import io.belfry.push.support.SetupException;
 import io.belfry.push.token.Tokens;
 import io.belfry.server.Part;
+import io.belfry.server.Pieces;
 import io.belfry.server.Wiring;
 import io.belfry.server.config.Mistake;
 import io.belfry.server.config.Role;

@@ -12,6 +12,7 @@ import io.belfry.push.redis.RedisFacts;
 import io.belfry.push.redis.RedisIdentity;
 import io.belfry.push.redis.RedisSettings;
 import io.belfry.push.support.SetupException;
+import io.belfry.server.Pieces;
 import io.belfry.server.config.Checks;
 import io.belfry.server.config.Mistake;
 import io.belfry.server.http.HttpLimits;

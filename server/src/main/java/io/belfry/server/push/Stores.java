@@ -5,6 +5,7 @@ import io.belfry.push.inlet.Source;
 import io.belfry.push.log.MessageLog;
 import io.belfry.push.log.kafka.KafkaLog;
 import io.belfry.push.log.memory.MemoryLog;
+import io.belfry.server.Pieces;
 import io.belfry.server.Wiring;
 import io.micrometer.core.instrument.Gauge;
 import java.io.IOException;

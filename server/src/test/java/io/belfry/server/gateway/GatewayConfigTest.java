@@ -76,6 +76,7 @@ class GatewayConfigTest {
           gateway: {url: "https://example.com/v1/ws"}        | gateway.url     | before /v1/ws
           gateway: {port: 9, tcp-port: 9}                    | gateway.tcp-port | another
           limits: {silence: 1s}                              | limits.silence  | 2s or more
+          limits: {replay-window: 9000GB}                    | limits.replay-window | raise -Xmx
           """)
   void aMistakeNamesItsKeyAndFix(String yaml, String key, String fix) {
     assertThatThrownBy(() -> read(yaml))

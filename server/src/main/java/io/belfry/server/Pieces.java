@@ -1,4 +1,4 @@
-package io.belfry.server.push;
+package io.belfry.server;
 
 import java.util.ArrayDeque;
 import java.util.Deque;
