@@ -16,6 +16,8 @@ public final class MessagesRoute {
   private MessagesRoute() {}
 
   /**
+   * Adds the route.
+   *
    * @param inMemory whether the log is this process's own, and so has taken a message when append
    *     returns
    */

@@ -50,9 +50,7 @@ final class Shortcut extends ChannelDuplexHandler {
     this.pastEncoder = pastEncoder;
   }
 
-  /**
-   * @param accept does the request's work and returns true, or does nothing
-   */
+  /** The predicate does a request's work and returns true, or does nothing. */
   static void install(HttpConnection connection, BiPredicate<HttpRequest, ByteBuf> accept) {
     ChannelHandlerContext vertx = ((HttpServerConnection) connection).channelHandlerContext();
     var encoder = requireNonNull(vertx.pipeline().context(HttpResponseEncoder.class));
