@@ -120,7 +120,7 @@ final class Shortcut extends ChannelDuplexHandler {
 
   private static ByteBuf acceptedResponse() {
     byte[] bytes =
-        ("HTTP/1.1 202 Accepted\r\ncontent-type: application/json\r\ncontent-length: %s\r\n\r\n%s")
+        "HTTP/1.1 202 Accepted\r\ncontent-type: application/json\r\ncontent-length: %s\r\n\r\n%s"
             .formatted(Call.ACCEPTED.length(), Call.ACCEPTED)
             .getBytes(US_ASCII);
     // Read-only, or TLS would append the next reply to it.
