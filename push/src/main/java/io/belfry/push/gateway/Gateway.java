@@ -16,6 +16,7 @@ import io.netty.channel.ChannelOption;
 import io.netty.channel.EventLoopGroup;
 import io.netty.channel.FixedRecvByteBufAllocator;
 import io.netty.channel.MultiThreadIoEventLoopGroup;
+import io.netty.channel.ServerChannelRecvByteBufAllocator;
 import io.netty.channel.epoll.Epoll;
 import io.netty.channel.epoll.EpollIoHandler;
 import io.netty.channel.epoll.EpollServerSocketChannel;
@@ -47,6 +48,9 @@ public final class Gateway implements AutoCloseable {
 
   /** A drain is no slower than this, so that a gateway with few clients stops quickly. */
   private static final long DRAIN_MILLIS_PER_CONNECTION = 5;
+
+  /** Enough to drain a storm briskly, and well within the descriptors that are kept spare. */
+  private static final int ACCEPTS_PER_TURN = 64;
 
   /** By Linux's numbers, as Netty offers it by name only for sockets that are connected. */
   private static final ChannelOption<Integer> TCP_NOTSENT_LOWAT =
@@ -165,6 +169,9 @@ public final class Gateway implements AutoCloseable {
             .channel(
                 Epoll.isAvailable() ? EpollServerSocketChannel.class : NioServerSocketChannel.class)
             .option(ChannelOption.SO_REUSEADDR, true)
+            .option(
+                ChannelOption.RECVBUF_ALLOCATOR,
+                new ServerChannelRecvByteBufAllocator().maxMessagesPerRead(ACCEPTS_PER_TURN))
             // The kernel would otherwise keep megabytes, outside every limit, for a client that
             // has stalled. Accepted sockets inherit it.
             .option(TCP_NOTSENT_LOWAT, Epoll.isAvailable() ? (int) unsent : null)
