@@ -11,7 +11,7 @@ USER belfry
 VOLUME /var/lib/belfry
 ENV BELFRY_GATEWAY_URL=http://127.0.0.1:7071
 EXPOSE 2181 7070 7071
-ENTRYPOINT ["java", "-XX:MaxRAMPercentage=45", "-XX:+UseSerialGC", "-XX:MaxNewSize=96m", \
+ENTRYPOINT ["java", "-XX:MaxRAMPercentage=45", "-XX:+UseSerialGC", "-XX:MaxNewSize=112m", \
   "-XX:MaxTenuringThreshold=0", "-XX:SurvivorRatio=30", "-XX:+UseTransparentHugePages", \
   "-XX:+ExitOnOutOfMemoryError", "-jar", "/opt/belfry/belfry.jar"]
 CMD ["serve", "--config", "/etc/belfry/belfry.yaml"]

@@ -8,21 +8,12 @@ import io.belfry.push.log.MessageLog;
 import io.belfry.push.token.Tokens;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
-import io.netty.bootstrap.ServerBootstrap;
 import io.netty.channel.Channel;
-import io.netty.channel.ChannelFuture;
-import io.netty.channel.ChannelInitializer;
-import io.netty.channel.ChannelOption;
 import io.netty.channel.EventLoopGroup;
-import io.netty.channel.FixedRecvByteBufAllocator;
 import io.netty.channel.MultiThreadIoEventLoopGroup;
-import io.netty.channel.ServerChannelRecvByteBufAllocator;
 import io.netty.channel.epoll.Epoll;
 import io.netty.channel.epoll.EpollIoHandler;
-import io.netty.channel.epoll.EpollServerSocketChannel;
 import io.netty.channel.nio.NioIoHandler;
-import io.netty.channel.socket.nio.NioServerSocketChannel;
-import io.netty.channel.unix.IntegerUnixChannelOption;
 import io.netty.handler.ssl.SslContext;
 import io.netty.handler.ssl.SslHandler;
 import io.netty.util.concurrent.DefaultThreadFactory;
@@ -48,13 +39,6 @@ public final class Gateway implements AutoCloseable {
 
   /** A drain is no slower than this, so that a gateway with few clients stops quickly. */
   private static final long DRAIN_MILLIS_PER_CONNECTION = 5;
-
-  /** Enough to drain a storm briskly, and well within the descriptors that are kept spare. */
-  private static final int ACCEPTS_PER_TURN = 64;
-
-  /** By Linux's numbers, as Netty offers it by name only for sockets that are connected. */
-  private static final ChannelOption<Integer> TCP_NOTSENT_LOWAT =
-      new IntegerUnixChannelOption("belfry.TCP_NOTSENT_LOWAT", 6, 25);
 
   private final Shared shared;
   private final HttpEntry.Decoding decoding;
@@ -162,35 +146,13 @@ public final class Gateway implements AutoCloseable {
   }
 
   private void listen(int port, boolean http) throws IOException {
-    long unsent = Math.min(shared.settings().limits().queuedBytes(), Integer.MAX_VALUE);
-    ChannelFuture bound =
-        new ServerBootstrap()
-            .group(loops)
-            .channel(
-                Epoll.isAvailable() ? EpollServerSocketChannel.class : NioServerSocketChannel.class)
-            .option(ChannelOption.SO_REUSEADDR, true)
-            .option(
-                ChannelOption.RECVBUF_ALLOCATOR,
-                new ServerChannelRecvByteBufAllocator().maxMessagesPerRead(ACCEPTS_PER_TURN))
-            // The kernel would otherwise keep megabytes, outside every limit, for a client that
-            // has stalled. Accepted sockets inherit it.
-            .option(TCP_NOTSENT_LOWAT, Epoll.isAvailable() ? (int) unsent : null)
-            // Clients say little, and a decoder keeps the whole buffer of an unfinished frame.
-            .childOption(ChannelOption.RECVBUF_ALLOCATOR, new FixedRecvByteBufAllocator(1024))
-            .childHandler(
-                new ChannelInitializer<>() {
-                  @Override
-                  protected void initChannel(Channel channel) {
-                    accept(channel, http);
-                  }
-                })
-            .bind(shared.settings().bind(), port)
-            .awaitUninterruptibly();
-    if (!bound.isSuccess()) {
+    try {
+      listeners.add(
+          Listener.open(loops, shared.settings(), port, channel -> accept(channel, http)));
+    } catch (IOException e) {
       close();
-      throw new IOException("cannot listen on port " + port, bound.cause());
+      throw e;
     }
-    listeners.add(bound.channel());
   }
 
   private void accept(Channel channel, boolean http) {

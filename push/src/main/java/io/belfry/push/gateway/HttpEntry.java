@@ -30,7 +30,6 @@ import io.netty.util.concurrent.FastThreadLocal;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.Arrays;
-import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 
@@ -42,7 +41,8 @@ final class HttpEntry extends SimpleChannelInboundHandler<HttpObject> {
   private static final HttpHeadersFactory UNCHECKED_HEADERS =
       DefaultHttpHeadersFactory.headersFactory().withValidation(false);
 
-  private static final String WEB_SOCKET_GUID = "258EAFA5-E914-47DA-95CA-C5AB0DC85B11";
+  private static final byte[] WEB_SOCKET_GUID =
+      "258EAFA5-E914-47DA-95CA-C5AB0DC85B11".getBytes(US_ASCII);
   private static final FastThreadLocal<MessageDigest> SHA_1 =
       new FastThreadLocal<>() {
         @Override
@@ -128,8 +128,9 @@ final class HttpEntry extends SimpleChannelInboundHandler<HttpObject> {
           "This is not a WebSocket handshake of version 13. A proxy must pass Upgrade on.");
       return;
     }
-    byte[] accept = SHA_1.get().digest((key + WEB_SOCKET_GUID).getBytes(US_ASCII));
-    write(HttpReplies.upgrade(Base64.getEncoder().encodeToString(accept)));
+    MessageDigest sha1 = SHA_1.get();
+    sha1.update(key.getBytes(US_ASCII));
+    link.write(HttpReplies.upgrade(hub.scratch(), sha1.digest(WEB_SOCKET_GUID)));
     ChannelPipeline pipeline = context.pipeline();
     pipeline.replace(this, "frames", new WebSocketReader(hub, link));
     // Last, because the old decoder hands on at once any bytes that came behind the request.
@@ -187,15 +188,11 @@ final class HttpEntry extends SimpleChannelInboundHandler<HttpObject> {
   }
 
   private void reply(String response, boolean keepAlive) {
-    write(response);
+    link.write(hub.scratch().writeBytes(response.getBytes(UTF_8)));
     if (keepAlive) {
       hub.lobby().enter(link);
     } else {
       link.end();
     }
-  }
-
-  private void write(String response) {
-    link.write(hub.scratch().writeBytes(response.getBytes(UTF_8)));
   }
 }

@@ -1,8 +1,12 @@
 package io.belfry.push.gateway;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
 import io.belfry.push.json.JsonValue;
+import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.handler.codec.http.HttpResponseStatus;
+import java.util.Base64;
 
 /** The few HTTP responses of a gateway, as text, which spares each connection an encoder. */
 final class HttpReplies {
@@ -18,15 +22,21 @@ final class HttpReplies {
           "Access-Control-Max-Age: 86400",
           "Connection: close");
 
+  private static final byte[] UPGRADE =
+      ("HTTP/1.1 101 Switching Protocols\r\nUpgrade: websocket\r\nConnection: Upgrade\r\n"
+              + "Sec-WebSocket-Accept: ")
+          .getBytes(US_ASCII);
+  private static final byte[] END = "\r\n\r\n".getBytes(US_ASCII);
+
   private HttpReplies() {}
 
   static String head(HttpResponseStatus status, String... headers) {
     return "HTTP/1.1 " + status + "\r\n" + COMMON + String.join("\r\n", headers) + "\r\n\r\n";
   }
 
-  static String upgrade(String accept) {
-    return "HTTP/1.1 101 Switching Protocols\r\nUpgrade: websocket\r\nConnection: Upgrade\r\n"
-        + ("Sec-WebSocket-Accept: " + accept + "\r\n\r\n");
+  /** Writes the answer to a WebSocket handshake, given the digest of its key. */
+  static ByteBuf upgrade(ByteBuf out, byte[] digest) {
+    return out.writeBytes(UPGRADE).writeBytes(Base64.getEncoder().encode(digest)).writeBytes(END);
   }
 
   static String json(String body, boolean keepAlive) {

@@ -62,7 +62,7 @@ final class Subscriptions {
 
   void refresh(Claims renewed) {
     claims = renewed;
-    for (List<String> topics : List.of(List.copyOf(track.names()), List.copyOf(waiting.keySet()))) {
+    for (List<String> topics : List.of(track.names(), List.copyOf(waiting.keySet()))) {
       for (String topic : topics) {
         if (!topic.equals(LogRecord.EVERYONE) && !claims.grants(topic)) {
           drop(topic);

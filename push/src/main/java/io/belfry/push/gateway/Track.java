@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import io.belfry.push.log.MessageLog.End;
 import io.belfry.push.message.LogRecord;
-import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -19,7 +18,9 @@ final class Track {
 
   private final Session session;
   private final Feed feed;
-  private final List<String> names = new ArrayList<>(1);
+
+  /** Immutable, which for the usual single name is one object instead of two. */
+  private List<String> names = List.of();
 
   private long epoch;
   private boolean live;
@@ -61,12 +62,15 @@ final class Track {
   }
 
   void listen(String name) {
-    names.add(name);
+    String[] more = names.toArray(new String[names.size() + 1]);
+    more[names.size()] = name;
+    names = List.of(more);
     feed.listen(name, this);
   }
 
   void ignore(String name) {
-    if (names.remove(name)) {
+    if (names.contains(name)) {
+      names = names.stream().filter(kept -> !kept.equals(name)).toList();
       feed.ignore(name, this);
     }
   }
@@ -74,7 +78,7 @@ final class Track {
   void close() {
     fallBehind();
     names.forEach(name -> feed.ignore(name, this));
-    names.clear();
+    names = List.of();
   }
 
   /** The offset of the first record that the client may not have been sent. */
