@@ -84,22 +84,31 @@ public final class PeerBench {
     }
   }
 
-  /**
-   * The warm-up comes in small rounds. It gets the code compiled, which is no cost of a connection,
-   * without leaving the server with room for many.
-   */
   private void memory(Generator generator) throws IOException {
-    for (int round = 0; round < 200; round++) {
-      generator.connect(100, 100);
-      generator.disconnect();
-    }
+    churn();
     generator.idle(REST);
     long before = usage.residentKib();
     generator.connect(CLIENTS, HANDSHAKES_AT_ONCE);
+    churn();
     generator.idle(REST);
     long after = usage.residentKib();
     addSize(Row.MEMORY_PER_CONNECTION, (after - before) / (double) CLIENTS);
     addSize(Row.RESIDENT_IDLE, after / 1024.0);
+  }
+
+  /**
+   * Small rounds of connects, which leave the server no room for many. Before the crowd comes, they
+   * get the code compiled, which is no cost of a connection. Afterwards they push the crowd out of
+   * a collector's young generation, where it would seem to cost nothing.
+   */
+  private void churn() throws IOException {
+    List<String> visitors = Generator.users(100).stream().map(user -> "v" + user).toList();
+    try (var generator = new Generator(server.dialect(), visitors, false)) {
+      for (int round = 0; round < 200; round++) {
+        generator.connect(visitors.size(), visitors.size());
+        generator.disconnect();
+      }
+    }
   }
 
   /** The median of the last five of ten rounds. */
