@@ -2,15 +2,15 @@ package io.belfry.monitor;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.belfry.monitor.admin.Status;
 import io.belfry.monitor.channel.Channel;
 import io.belfry.monitor.channel.ChannelFailure;
 import io.belfry.monitor.channel.NamedChannel;
 import io.belfry.monitor.channel.Route;
 import io.belfry.monitor.channel.http.Endpoint;
 import io.belfry.monitor.channel.webhook.WebhookChannel;
-import io.belfry.monitor.desk.Status;
 import io.belfry.monitor.notice.Notice;
-import io.belfry.monitor.state.Who;
+import io.belfry.monitor.state.MemberRef;
 import io.belfry.testkit.Receiver;
 import io.belfry.testkit.Relay;
 import java.net.URI;
@@ -147,7 +147,7 @@ class DeliveryTest extends RigTest {
     hook.awaitAlert(A_DOWN);
     rig.delete("/ispider/b");
     hook.awaitAlert("firing member-down spiders/b");
-    var group = new Who("spiders", null);
+    var group = new MemberRef("spiders", null);
     rig.desk().silence(group, Duration.ofHours(1));
     rig.spiders("a");
     rig.delete("/ispider/c");

@@ -4,6 +4,8 @@ import static org.awaitility.Awaitility.await;
 
 import io.belfry.member.Member;
 import io.belfry.member.ZooKeeperClients;
+import io.belfry.monitor.admin.AdminService;
+import io.belfry.monitor.admin.Status;
 import io.belfry.monitor.channel.NamedChannel;
 import io.belfry.monitor.channel.Route;
 import io.belfry.monitor.channel.http.Endpoint;
@@ -11,8 +13,6 @@ import io.belfry.monitor.channel.webhook.WebhookChannel;
 import io.belfry.monitor.decide.GroupRule;
 import io.belfry.monitor.decide.Policy;
 import io.belfry.monitor.decide.Tuning;
-import io.belfry.monitor.desk.Desk;
-import io.belfry.monitor.desk.Status;
 import io.belfry.monitor.notice.Language;
 import io.belfry.testkit.Child;
 import io.belfry.testkit.Receiver;
@@ -51,7 +51,7 @@ final class Rig implements AutoCloseable {
   @Nullable Heartbeat heartbeat;
 
   private final Deque<AutoCloseable> opened = new ArrayDeque<>(List.of(plain, hook, zookeeper));
-  private Desk desk = keep(new Desk(plain, Language.EN));
+  private AdminService desk = keep(new AdminService(plain, Language.EN));
   private int canaries;
 
   Rig() throws Exception {}
@@ -102,10 +102,10 @@ final class Rig implements AutoCloseable {
 
   /** Goes on with another ZooKeeper's state, through this client. */
   void useDeskOn(CuratorFramework client) {
-    desk = keep(new Desk(client, Language.EN));
+    desk = keep(new AdminService(client, Language.EN));
   }
 
-  Desk desk() {
+  AdminService desk() {
     return desk;
   }
 

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.belfry.member.Member;
 import io.belfry.member.format.MemberPaths;
 import io.belfry.monitor.decide.GroupRule;
-import io.belfry.monitor.state.Who;
+import io.belfry.monitor.state.MemberRef;
 import io.belfry.testkit.Child;
 import io.belfry.testkit.Relay;
 import java.net.URLEncoder;
@@ -168,7 +168,7 @@ class RosterTest extends RigTest {
         () ->
             rig.status().groups().stream()
                 .anyMatch(g -> g.name().equals("dubbo:Orders") && g.state().equals("waiting")));
-    assertThat(rig.desk().forget(new Who("dubbo:Orders", null)).forgotten()).isEqualTo(2);
+    assertThat(rig.desk().forget(new MemberRef("dubbo:Orders", null)).forgotten()).isEqualTo(2);
     hook.awaitAlert("resolved group-below-minimum dubbo:Orders/");
     assertThat(rig.status().groups()).noneMatch(group -> group.name().equals("dubbo:Orders"));
   }

@@ -5,10 +5,10 @@ import static io.belfry.monitor.notice.AlertKind.MEMBER_DOWN;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.belfry.member.Member;
+import io.belfry.monitor.admin.Status.GroupView;
 import io.belfry.monitor.channel.NamedChannel;
 import io.belfry.monitor.channel.Route;
 import io.belfry.monitor.decide.GroupRule;
-import io.belfry.monitor.desk.Status.GroupView;
 import io.belfry.monitor.notice.AlertKind;
 import java.time.Duration;
 import java.util.List;

@@ -2,19 +2,23 @@ package io.belfry.server;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.belfry.server.client.ListenCommand;
-import io.belfry.server.client.SendCommand;
-import io.belfry.server.config.Mistake;
+import io.belfry.server.command.CheckCommand;
+import io.belfry.server.command.InitCommand;
+import io.belfry.server.command.RunCommand;
+import io.belfry.server.command.ServeCommand;
+import io.belfry.server.command.remote.ConsoleCommand;
+import io.belfry.server.command.remote.ForgetCommand;
+import io.belfry.server.command.remote.ListenCommand;
+import io.belfry.server.command.remote.SendCommand;
+import io.belfry.server.command.remote.SilenceCommand;
+import io.belfry.server.command.remote.StatusCommand;
+import io.belfry.server.command.remote.TestAlertCommand;
+import io.belfry.server.command.remote.TokenCommand;
 import io.belfry.server.config.Role;
 import io.belfry.server.config.Units;
 import io.belfry.server.config.Value;
-import io.belfry.server.console.ConsoleCommand;
-import io.belfry.server.gateway.TokenCommand;
-import io.belfry.server.run.RunCommand;
-import io.belfry.server.watch.ForgetCommand;
-import io.belfry.server.watch.SilenceCommand;
-import io.belfry.server.watch.StatusCommand;
-import io.belfry.server.watch.TestAlertCommand;
+import io.belfry.server.support.UserException;
+import io.belfry.server.support.Version;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.PrintStream;
@@ -113,7 +117,7 @@ public final class Main {
 
   private static int failed(Exception failure, CommandLine line, ParseResult parsed)
       throws Exception {
-    if (!(failure instanceof Mistake)) {
+    if (!(failure instanceof UserException)) {
       throw failure;
     }
     line.getErr().println("belfry: " + failure.getMessage());

@@ -1,4 +1,4 @@
-/** The program: reads the configuration and wires the roles together. */
+/** The entry point. */
 @NullMarked
 package io.belfry.server;
 

@@ -9,6 +9,8 @@ import io.belfry.member.Member;
 import io.belfry.server.config.ConfigFile;
 import io.belfry.server.config.Role;
 import io.belfry.server.http.Access;
+import io.belfry.server.node.Config;
+import io.belfry.server.node.Server;
 import io.belfry.testkit.Belfry;
 import io.belfry.testkit.Child;
 import io.belfry.testkit.Receiver;

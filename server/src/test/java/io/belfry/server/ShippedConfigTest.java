@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.belfry.server.config.ConfigFile;
 import io.belfry.server.config.Role;
+import io.belfry.server.node.Config;
 import io.belfry.testkit.Belfry;
 import io.belfry.testkit.Repository;
 import java.nio.file.Files;
@@ -52,7 +53,7 @@ class ShippedConfigTest {
       }
       Set<Role> roles =
           service.startsWith("gw") ? Set.of(Role.GATEWAY) : Set.of(Role.DISPATCHER, Role.MONITOR);
-      assertThat(read(DEPLOY.resolve("cluster.yaml"), environment, roles).site().name())
+      assertThat(read(DEPLOY.resolve("cluster.yaml"), environment, roles).node().name())
           .isEqualTo(service);
     }
   }

@@ -40,15 +40,16 @@ public record Farewell(
 
   /** Empty unless the data is a farewell of this version. Only {@code "clean":true} is clean. */
   public static Optional<Farewell> parse(byte @Nullable [] data) {
-    return Json.open(data).map(Farewell::read);
+    return RecordJson.open(data).map(Farewell::read);
   }
 
   public byte[] toBytes() {
-    ObjectNode json = Json.create();
+    ObjectNode json = RecordJson.create();
     origin.write(json);
-    Json.put(json, "ageMs", age);
-    Json.put(json, "uptimeMs", uptime);
-    return Json.bytes(json.put("clean", clean).put("exitStatus", exitStatus).put("reason", reason));
+    RecordJson.put(json, "ageMs", age);
+    RecordJson.put(json, "uptimeMs", uptime);
+    return RecordJson.bytes(
+        json.put("clean", clean).put("exitStatus", exitStatus).put("reason", reason));
   }
 
   private static Farewell read(JsonNode json) {
@@ -57,8 +58,8 @@ public record Farewell(
         Origin.read(json),
         json.path("clean").booleanValue(false),
         status.isInt() ? status.intValue() : null,
-        Json.text(json, "reason"),
-        Json.duration(json, "ageMs"),
-        Json.duration(json, "uptimeMs"));
+        RecordJson.text(json, "reason"),
+        RecordJson.duration(json, "ageMs"),
+        RecordJson.duration(json, "uptimeMs"));
   }
 }

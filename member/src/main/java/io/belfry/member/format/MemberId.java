@@ -14,9 +14,9 @@ public record MemberId(String name, String process) {
   public static MemberId parse(String nodeName) {
     String[] parts = nodeName.split(SEPARATOR, 3);
     if (parts.length == 1 || parts[0].isEmpty()) {
-      return new MemberId(Names.decode(nodeName), "");
+      return new MemberId(PathNames.decode(nodeName), "");
     }
-    return new MemberId(Names.decode(parts[0]), parts[1]);
+    return new MemberId(PathNames.decode(parts[0]), parts[1]);
   }
 
   /** {@code name@process@session}, with the session in hexadecimal. */
@@ -26,6 +26,6 @@ public record MemberId(String name, String process) {
 
   /** {@code name@process}. */
   public String farewellName() {
-    return Names.encode(name) + SEPARATOR + process;
+    return PathNames.encode(name) + SEPARATOR + process;
   }
 }

@@ -13,11 +13,11 @@ public final class MemberPaths {
   private MemberPaths() {}
 
   public static String members(String group) {
-    return MEMBERS + "/" + Names.encode(group);
+    return MEMBERS + "/" + PathNames.encode(group);
   }
 
   public static String farewells(String group) {
-    return FAREWELLS + "/" + Names.encode(group);
+    return FAREWELLS + "/" + PathNames.encode(group);
   }
 
   public static String member(String group, MemberId member, long session) {

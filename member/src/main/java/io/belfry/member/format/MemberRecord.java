@@ -49,7 +49,7 @@ public record MemberRecord(
 
   /** Empty unless the data is a record of this version. A damaged field counts as absent. */
   public static Optional<MemberRecord> parse(byte @Nullable [] data) {
-    return Json.open(data).map(MemberRecord::read);
+    return RecordJson.open(data).map(MemberRecord::read);
   }
 
   public boolean stalled() {
@@ -57,22 +57,22 @@ public record MemberRecord(
   }
 
   public byte[] toBytes() {
-    ObjectNode json = Json.create();
+    ObjectNode json = RecordJson.create();
     origin.write(json);
-    Json.put(json, "sessionMs", sessionTimeout);
-    Json.put(json, "stallAfterMs", stallAfter);
-    Json.put(json, "stalledSince", stalledSince);
+    RecordJson.put(json, "sessionMs", sessionTimeout);
+    RecordJson.put(json, "stallAfterMs", stallAfter);
+    RecordJson.put(json, "stalledSince", stalledSince);
     problems.forEach(problem -> problem.write(json.withArrayProperty("problems").addObject()));
-    return Json.bytes(json);
+    return RecordJson.bytes(json);
   }
 
   private static MemberRecord read(JsonNode json) {
-    Long stallAfterMs = Json.number(json, "stallAfterMs");
+    Long stallAfterMs = RecordJson.number(json, "stallAfterMs");
     return new MemberRecord(
         Origin.read(json),
         stallAfterMs == null ? null : Duration.ofMillis(stallAfterMs),
-        Json.instant(json, "stalledSince"),
+        RecordJson.instant(json, "stalledSince"),
         json.path("problems").valueStream().map(Problem::read).filter(Objects::nonNull).toList(),
-        Json.duration(json, "sessionMs"));
+        RecordJson.duration(json, "sessionMs"));
   }
 }

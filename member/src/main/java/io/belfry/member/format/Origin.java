@@ -15,11 +15,13 @@ public record Origin(@Nullable String host, @Nullable Long pid, @Nullable Instan
 
   static Origin read(JsonNode json) {
     return new Origin(
-        Json.text(json, "host"), Json.number(json, "pid"), Json.instant(json, "started"));
+        RecordJson.text(json, "host"),
+        RecordJson.number(json, "pid"),
+        RecordJson.instant(json, "started"));
   }
 
   void write(ObjectNode json) {
     json.put("host", host).put("pid", pid);
-    Json.put(json, "started", started);
+    RecordJson.put(json, "started", started);
   }
 }

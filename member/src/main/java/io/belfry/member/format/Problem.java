@@ -14,25 +14,25 @@ public record Problem(String key, String summary, @Nullable Peer unreachable) {
   /** Another member, by group and name. */
   public record Peer(String group, String member) {
     public Peer {
-      group = Json.clip(group);
-      member = Json.clip(member);
+      group = RecordJson.clip(group);
+      member = RecordJson.clip(member);
     }
   }
 
   public Problem {
-    key = Json.clip(key);
-    summary = Json.clip(summary);
+    key = RecordJson.clip(key);
+    summary = RecordJson.clip(summary);
   }
 
   /** Null if the entry has no key. */
   static @Nullable Problem read(JsonNode json) {
-    String key = Json.text(json, "key");
+    String key = RecordJson.text(json, "key");
     if (key == null) {
       return null;
     }
-    String summary = Json.text(json, "summary");
-    String group = Json.text(json.path("unreachable"), "group");
-    String member = Json.text(json.path("unreachable"), "member");
+    String summary = RecordJson.text(json, "summary");
+    String group = RecordJson.text(json.path("unreachable"), "group");
+    String member = RecordJson.text(json.path("unreachable"), "member");
     return new Problem(
         key,
         summary == null ? key : summary,

@@ -1,7 +1,7 @@
 package io.belfry.monitor.channel;
 
 import io.belfry.monitor.notice.AlertKind;
-import io.belfry.monitor.state.Who;
+import io.belfry.monitor.state.MemberRef;
 import java.time.Duration;
 import java.util.OptionalInt;
 import java.util.Set;
@@ -40,7 +40,7 @@ public record Route(
 
   /** Whether the pattern names the group, or the path whose {@code *} found it. */
   public static boolean matches(String pattern, String group) {
-    return matchesWhole(pattern, group) || matchesWhole(pattern, Who.family(group));
+    return matchesWhole(pattern, group) || matchesWhole(pattern, MemberRef.family(group));
   }
 
   /** Not a regular expression, which could take very long on a name that a worker chose. */

@@ -10,9 +10,9 @@ import io.belfry.monitor.notice.Facts;
 import io.belfry.monitor.notice.Resolution;
 import io.belfry.monitor.state.Incident;
 import io.belfry.monitor.state.Journal;
+import io.belfry.monitor.state.MemberRef;
 import io.belfry.monitor.state.Seat;
 import io.belfry.monitor.state.State;
-import io.belfry.monitor.state.Who;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
@@ -81,7 +81,7 @@ final class Deaths {
 
   private Incident open(Seat seat, Facts facts, int streak, Instant ended, Instant now) {
     if (streak >= policy.tuning().flapDeaths()) {
-      Who lineage = seat.latest().lineage();
+      MemberRef lineage = seat.latest().lineage();
       Facts counted = facts.withDeaths(streak);
       return incidents.openDeath(
           Cause.of(MEMBER_FLAPPING, seat.key(), lineage, ended, counted, Duration.ZERO),

@@ -9,11 +9,11 @@ import io.belfry.monitor.notice.Resolution;
 import io.belfry.monitor.state.Incident;
 import io.belfry.monitor.state.Index;
 import io.belfry.monitor.state.Journal;
+import io.belfry.monitor.state.MemberRef;
 import io.belfry.monitor.state.Place;
 import io.belfry.monitor.state.Place.Access;
 import io.belfry.monitor.state.State;
 import io.belfry.monitor.state.Table;
-import io.belfry.monitor.state.Who;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -73,7 +73,7 @@ final class Groups {
     List<Cause> shortfalls = new ArrayList<>();
     List<Cause> unreadable = new ArrayList<>();
     for (Place place : byGroup.all()) {
-      Who who = new Who(place.group(), null);
+      MemberRef who = new MemberRef(place.group(), null);
       if (place.troubled()) {
         Facts facts = Facts.NONE.withDetail(place.note());
         unreadable.add(Cause.of(GROUP_UNREADABLE, who.group(), who, now, facts, Duration.ZERO));
@@ -92,7 +92,7 @@ final class Groups {
   }
 
   /** An unreadable group's size is unknown: it neither begins nor ends a shortfall. */
-  private boolean countable(Who group) {
+  private boolean countable(MemberRef group) {
     return byGroup.get(group.group()).stream().noneMatch(p -> p.access() == Access.UNREADABLE)
         || incidents.unresolved(group, GROUP_BELOW_MINIMUM).isPresent();
   }

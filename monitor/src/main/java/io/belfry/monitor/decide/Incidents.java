@@ -4,15 +4,15 @@ import io.belfry.monitor.notice.Alert;
 import io.belfry.monitor.notice.AlertKind;
 import io.belfry.monitor.notice.Facts;
 import io.belfry.monitor.notice.Resolution;
+import io.belfry.monitor.state.HashedKeys;
 import io.belfry.monitor.state.Incident;
 import io.belfry.monitor.state.Incident.Phase;
 import io.belfry.monitor.state.Index;
 import io.belfry.monitor.state.Journal;
-import io.belfry.monitor.state.Keys;
+import io.belfry.monitor.state.MemberRef;
 import io.belfry.monitor.state.Silence;
 import io.belfry.monitor.state.State;
 import io.belfry.monitor.state.Table;
-import io.belfry.monitor.state.Who;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
@@ -43,7 +43,7 @@ final class Incidents {
     }
 
     static Cause of(
-        AlertKind kind, String subject, Who who, Instant since, Facts facts, Duration grace) {
+        AlertKind kind, String subject, MemberRef who, Instant since, Facts facts, Duration grace) {
       return new Cause(kind, subject, who.group(), who.member(), since, facts, grace);
     }
   }
@@ -54,11 +54,11 @@ final class Incidents {
   private final Index<Phase, Incident> byPhase;
   private final Index<AlertKind, Incident> byKind;
   private final Index<String, Incident> byGroup;
-  private final Index<Who, Incident> byMember;
+  private final Index<MemberRef, Incident> byMember;
   private final Index<String, Incident> vacancies;
-  private final Index<Who, Incident> vacanciesByLineage;
+  private final Index<MemberRef, Incident> vacanciesByLineage;
   private long lastNumber;
-  private Predicate<Who> silenced = who -> false;
+  private Predicate<MemberRef> silenced = who -> false;
 
   Incidents(State state, RandomGenerator random) {
     this.random = random;
@@ -101,11 +101,11 @@ final class Incidents {
     return byKind.get(kind);
   }
 
-  List<Incident> unresolved(Who who) {
+  List<Incident> unresolved(MemberRef who) {
     return byMember.get(who);
   }
 
-  Optional<Incident> unresolved(Who who, AlertKind kind) {
+  Optional<Incident> unresolved(MemberRef who, AlertKind kind) {
     return unresolved(who).stream().filter(incident -> incident.kind() == kind).findFirst();
   }
 
@@ -117,7 +117,7 @@ final class Incidents {
     return vacancies.first(group);
   }
 
-  List<Incident> vacancies(Who lineage) {
+  List<Incident> vacancies(MemberRef lineage) {
     return vacanciesByLineage.get(lineage);
   }
 
@@ -136,7 +136,7 @@ final class Incidents {
   private Incident incident(Cause cause, boolean unnamed, Instant now) {
     Alert alert =
         Alert.firing(
-            Keys.random(random),
+            HashedKeys.random(random),
             cause.kind(),
             cause.group(),
             cause.member(),

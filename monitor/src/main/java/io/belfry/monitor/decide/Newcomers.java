@@ -4,12 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import io.belfry.monitor.state.Index;
 import io.belfry.monitor.state.Journal;
+import io.belfry.monitor.state.MemberRef;
 import io.belfry.monitor.state.Seat;
 import io.belfry.monitor.state.Seat.Phase;
 import io.belfry.monitor.state.Sighting;
 import io.belfry.monitor.state.State;
 import io.belfry.monitor.state.Table;
-import io.belfry.monitor.state.Who;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
@@ -50,9 +50,9 @@ final class Newcomers {
   private final Journal journal;
   private final Policy policy;
   private final Instant watchingSince;
-  private final Index<Who, Seat> byLineage;
-  private final Index<Who, Seat> aliveByLineage;
-  private final Index<Who, Seat> aliveByName;
+  private final Index<MemberRef, Seat> byLineage;
+  private final Index<MemberRef, Seat> aliveByLineage;
+  private final Index<MemberRef, Seat> aliveByName;
   private final Index<String, Seat> aliveByGroup;
   private final Index<String, Seat> overlapping;
 

@@ -8,12 +8,12 @@ import io.belfry.monitor.notice.Notice;
 import io.belfry.monitor.state.ChannelState;
 import io.belfry.monitor.state.ChannelState.Failure;
 import io.belfry.monitor.state.ChannelState.Usage;
+import io.belfry.monitor.state.HashedKeys;
 import io.belfry.monitor.state.Incident;
 import io.belfry.monitor.state.Incident.Delivery;
 import io.belfry.monitor.state.Incident.Phase;
 import io.belfry.monitor.state.Incident.Stage;
 import io.belfry.monitor.state.Journal;
-import io.belfry.monitor.state.Keys;
 import io.belfry.monitor.state.State;
 import io.belfry.monitor.state.Table;
 import java.time.Duration;
@@ -88,7 +88,7 @@ final class Outbox {
   /** The channel took a test notice, so what it is owed need not wait for the next retry. */
   void works(String name) {
     channels
-        .get(Keys.of(name))
+        .get(HashedKeys.of(name))
         .filter(state -> state.failure() != null)
         .ifPresent(state -> channels.put(state.withOutcome(state.usage(), null)));
   }
@@ -141,7 +141,7 @@ final class Outbox {
     boolean lastToday = pacing.leftToday(usage, channel.route(), now) == 1;
     // A retry with nothing new in it has the same id.
     String id =
-        Keys.of(
+        HashedKeys.of(
             String.valueOf(usage == null ? null : usage.last()),
             alerts.stream()
                 .map(alert -> alert.id() + alert.status())
@@ -165,7 +165,7 @@ final class Outbox {
     }
     return alerts.isEmpty()
         ? null
-        : new Dispatch(channel, notice(Keys.of(now.toString()), alerts, false, now), true);
+        : new Dispatch(channel, notice(HashedKeys.of(now.toString()), alerts, false, now), true);
   }
 
   private Notice notice(String id, List<Alert> alerts, boolean lastToday, Instant now) {
@@ -191,7 +191,7 @@ final class Outbox {
 
   private ChannelState state(NamedChannel channel) {
     return channels
-        .get(Keys.of(channel.name()))
+        .get(HashedKeys.of(channel.name()))
         .orElseGet(
             () -> new ChannelState(channel.name(), channel.type(), 0, null, null, null, null));
   }

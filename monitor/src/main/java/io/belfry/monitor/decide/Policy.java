@@ -2,8 +2,8 @@ package io.belfry.monitor.decide;
 
 import io.belfry.monitor.channel.NamedChannel;
 import io.belfry.monitor.notice.Language;
+import io.belfry.monitor.state.MemberRef;
 import io.belfry.monitor.state.Place;
-import io.belfry.monitor.state.Who;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Optional;
@@ -25,7 +25,7 @@ public record Policy(
 
   /** The group's own rule, else that of the path with {@code *} that found it, else the default. */
   public GroupRule rule(String group) {
-    String family = Who.family(group);
+    String family = MemberRef.family(group);
     return find(rule -> rule.group().equals(group))
         .or(() -> find(rule -> rule.expands() && rule.group().equals(family)))
         .orElseGet(() -> GroupRule.plain(group, null));
@@ -39,7 +39,7 @@ public record Policy(
 
   /** False for a place that was stored under another configuration. */
   boolean watches(Place place) {
-    String family = Who.family(place.group());
+    String family = MemberRef.family(place.group());
     return place.source().equals(Place.OWN)
         || declares(place)
         || find(rule -> rule.group().equals(family) && rule.source().equals(place.source()))

@@ -9,9 +9,9 @@ import io.belfry.monitor.notice.Facts;
 import io.belfry.monitor.notice.Resolution;
 import io.belfry.monitor.state.Incident;
 import io.belfry.monitor.state.Journal;
+import io.belfry.monitor.state.MemberRef;
 import io.belfry.monitor.state.Seat;
 import io.belfry.monitor.state.State;
-import io.belfry.monitor.state.Who;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
@@ -48,7 +48,7 @@ final class Reachability {
   }
 
   void review(Instant now) {
-    Map<Who, String> reports = reports();
+    Map<MemberRef, String> reports = reports();
     reports.forEach((gateway, summary) -> raise(gateway, summary, now));
     for (Incident incident : incidents.unresolved(GATEWAY_UNREACHABLE)) {
       if (!incident.vacant()) {
@@ -59,20 +59,20 @@ final class Reachability {
     withdrawn.keySet().removeIf(id -> incidents.get(id).filter(Incident::unresolved).isEmpty());
   }
 
-  private Map<Who, String> reports() {
-    Map<Who, String> reports = new LinkedHashMap<>();
+  private Map<MemberRef, String> reports() {
+    Map<MemberRef, String> reports = new LinkedHashMap<>();
     for (Seat reporter : roster.troubled()) {
       for (Problem problem : reporter.latest().problems()) {
         Problem.Peer peer = problem.unreachable();
         if (peer != null) {
-          reports.putIfAbsent(new Who(peer.group(), peer.member()), problem.summary());
+          reports.putIfAbsent(new MemberRef(peer.group(), peer.member()), problem.summary());
         }
       }
     }
     return reports;
   }
 
-  private void raise(Who gateway, String summary, Instant now) {
+  private void raise(MemberRef gateway, String summary, Instant now) {
     Seat seat = roster.live(gateway).stream().findFirst().orElse(null);
     if (seat == null
         || (seat.successor() && now.isBefore(seat.changed().plus(STALE)))

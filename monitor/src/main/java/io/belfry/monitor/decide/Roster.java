@@ -9,13 +9,13 @@ import io.belfry.monitor.notice.Facts;
 import io.belfry.monitor.state.Incident;
 import io.belfry.monitor.state.Index;
 import io.belfry.monitor.state.Journal;
+import io.belfry.monitor.state.MemberRef;
 import io.belfry.monitor.state.Place;
 import io.belfry.monitor.state.Seat;
 import io.belfry.monitor.state.Seat.Phase;
 import io.belfry.monitor.state.Sighting;
 import io.belfry.monitor.state.State;
 import io.belfry.monitor.state.Table;
-import io.belfry.monitor.state.Who;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -41,7 +41,7 @@ final class Roster {
   private final Leniency leniency;
   private final Newcomers newcomers;
   private final Policy policy;
-  private final Index<Who, Seat> byName;
+  private final Index<MemberRef, Seat> byName;
   private final Index<String, Seat> byGroup;
   private final Index<String, Seat> aliveByGroup;
   private final Index<Boolean, Seat> byOver;
@@ -76,7 +76,7 @@ final class Roster {
   }
 
   /** The live members with this name, oldest first. */
-  List<Seat> live(Who who) {
+  List<Seat> live(MemberRef who) {
     return byName.get(who).stream()
         .filter(Seat::live)
         .sorted(Comparator.comparing(seat -> seat.latest().zxid()))

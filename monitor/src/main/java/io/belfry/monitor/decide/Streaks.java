@@ -3,7 +3,7 @@ package io.belfry.monitor.decide;
 import static io.belfry.monitor.notice.AlertKind.MEMBER_FLAPPING;
 
 import io.belfry.monitor.state.Incident;
-import io.belfry.monitor.state.Who;
+import io.belfry.monitor.state.MemberRef;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayDeque;
@@ -16,14 +16,14 @@ import java.util.Set;
 
 /** Counts each name's recent deaths. A new leader counts again from the incidents that are kept. */
 final class Streaks {
-  private record Death(Who who, Instant at) {}
+  private record Death(MemberRef who, Instant at) {}
 
   private static final int MOST = 50_000;
 
   private final Duration window;
   private final Deque<Death> deaths = new ArrayDeque<>();
-  private final Map<Who, Integer> counts = new HashMap<>();
-  private final Set<Who> down = new HashSet<>();
+  private final Map<MemberRef, Integer> counts = new HashMap<>();
+  private final Set<MemberRef> down = new HashSet<>();
 
   Streaks(Duration window, List<Incident> known) {
     this.window = window;
@@ -37,10 +37,10 @@ final class Streaks {
    * Returns how many deaths the name has had within the window, with this one. Deaths with no
    * return between them are no loop, but several members that share a name or a host.
    */
-  int died(Who who, Instant now) {
+  int died(MemberRef who, Instant now) {
     while (deaths.size() >= MOST
         || (!deaths.isEmpty() && deaths.getFirst().at().plus(window).isBefore(now))) {
-      Who oldest = deaths.removeFirst().who();
+      MemberRef oldest = deaths.removeFirst().who();
       if (counts.computeIfPresent(oldest, (name, n) -> n == 1 ? null : n - 1) == null) {
         down.remove(oldest);
       }
@@ -48,11 +48,11 @@ final class Streaks {
     return down.add(who) ? count(who, now) : 1;
   }
 
-  void returned(Who who) {
+  void returned(MemberRef who) {
     down.remove(who);
   }
 
-  private int count(Who who, Instant at) {
+  private int count(MemberRef who, Instant at) {
     deaths.add(new Death(who, at));
     return counts.merge(who, 1, Integer::sum);
   }

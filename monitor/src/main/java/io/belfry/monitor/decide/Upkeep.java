@@ -10,8 +10,8 @@ import io.belfry.monitor.state.ChannelState;
 import io.belfry.monitor.state.ChannelState.Failure;
 import io.belfry.monitor.state.Incident;
 import io.belfry.monitor.state.Incident.Phase;
+import io.belfry.monitor.state.MemberRef;
 import io.belfry.monitor.state.State;
-import io.belfry.monitor.state.Who;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -48,7 +48,9 @@ final class Upkeep {
           && (failure.lasting()
               || (channel.pending() > 0
                   && !now.isBefore(failure.since().plus(tuning.channelAfter())))
-              || incidents.unresolved(new Who("", channel.name()), CHANNEL_FAILING).isPresent())) {
+              || incidents
+                  .unresolved(new MemberRef("", channel.name()), CHANNEL_FAILING)
+                  .isPresent())) {
         causes.add(Cause.own(CHANNEL_FAILING, channel.name(), failure.since(), failure.reason()));
       }
     }

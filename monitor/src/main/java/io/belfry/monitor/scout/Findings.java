@@ -3,11 +3,11 @@ package io.belfry.monitor.scout;
 import io.belfry.member.format.Farewell;
 import io.belfry.member.format.MemberId;
 import io.belfry.member.format.MemberRecord;
-import io.belfry.member.format.Names;
+import io.belfry.member.format.PathNames;
 import io.belfry.monitor.decide.Observation;
 import io.belfry.monitor.decide.Observation.Gone;
 import io.belfry.monitor.decide.Observation.Goodbye;
-import io.belfry.monitor.state.Keys;
+import io.belfry.monitor.state.HashedKeys;
 import io.belfry.monitor.state.Place;
 import io.belfry.monitor.state.Sighting;
 import io.belfry.monitor.store.Session.Node;
@@ -34,12 +34,12 @@ final class Findings {
       List<String> segments = ZKPaths.split(path);
       String group = source.group(segments);
       String child = segments.get(segments.size() - 1);
-      String node = Keys.of(source.family(), path);
+      String node = HashedKeys.of(source.family(), path);
       MemberId id = MemberId.parse(child);
       if (!source.own() || id.process().isEmpty()) {
         return new Identity(node, node, group, ForeignNames.shown(child), true);
       }
-      String seat = Keys.of(group, id.name(), id.process());
+      String seat = HashedKeys.of(group, id.name(), id.process());
       return new Identity(seat, node, group, ForeignNames.clip(id.name()), false);
     }
   }
@@ -86,7 +86,7 @@ final class Findings {
     Identity identity = Identity.of(Source.FAREWELLS, node.path());
     Farewell farewell = Farewell.parse(node.data()).orElse(null);
     if (farewell == null || identity.foreign()) {
-      LOG.warn("Ignoring a damaged farewell in {}", Names.encode(identity.group()));
+      LOG.warn("Ignoring a damaged farewell in {}", PathNames.encode(identity.group()));
       return Optional.empty();
     }
     var record = new MemberRecord(farewell.origin(), null, null, List.of());

@@ -1,7 +1,7 @@
 package io.belfry.monitor.scout;
 
-import io.belfry.member.format.Names;
-import io.belfry.monitor.state.Keys;
+import io.belfry.member.format.PathNames;
+import io.belfry.monitor.state.HashedKeys;
 import java.util.regex.Pattern;
 
 /** Makes another program's node name fit to show. Dubbo's, for one, is a URL with a token in it. */
@@ -34,8 +34,8 @@ final class ForeignNames {
     } else if (BARE_CREDENTIALS.matcher(name).matches()) {
       name = withoutCredentials(name);
     }
-    name = Names.decode(name.replaceFirst("(?s)\\?.*", ""));
-    return name.isBlank() ? Keys.of(raw) : clip(name);
+    name = PathNames.decode(name.replaceFirst("(?s)\\?.*", ""));
+    return name.isBlank() ? HashedKeys.of(raw) : clip(name);
   }
 
   static String clip(String name) {

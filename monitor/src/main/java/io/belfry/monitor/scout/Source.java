@@ -1,10 +1,10 @@
 package io.belfry.monitor.scout;
 
 import io.belfry.member.format.MemberPaths;
-import io.belfry.member.format.Names;
-import io.belfry.monitor.state.Keys;
+import io.belfry.member.format.PathNames;
+import io.belfry.monitor.state.HashedKeys;
+import io.belfry.monitor.state.MemberRef;
 import io.belfry.monitor.state.Place;
-import io.belfry.monitor.state.Who;
 import io.belfry.monitor.store.Session;
 import java.util.ArrayList;
 import java.util.List;
@@ -75,7 +75,7 @@ final class Source {
   /** The group of a matching folder, or of one of its children. */
   String group(List<String> path) {
     if (group == null) {
-      return Names.decode(path.get(segments.size() - 1));
+      return PathNames.decode(path.get(segments.size() - 1));
     }
     var name = new StringBuilder(group);
     for (int i = 0; i < segments.size(); i++) {
@@ -83,8 +83,8 @@ final class Source {
         String raw = path.get(i);
         String shown = ForeignNames.shown(raw);
         // Two folders must not become one group for differing only in what is not shown.
-        name.append(Who.MATCH_SEPARATOR)
-            .append(shown.equals(raw) ? raw : shown + "~" + Keys.of(raw).substring(0, 6));
+        name.append(MemberRef.MATCH_SEPARATOR)
+            .append(shown.equals(raw) ? raw : shown + "~" + HashedKeys.of(raw).substring(0, 6));
       }
     }
     return name.toString();

@@ -3,9 +3,9 @@ package io.belfry.monitor.scout;
 import io.belfry.monitor.decide.GroupRule;
 import io.belfry.monitor.decide.Policy;
 import io.belfry.monitor.decide.Watchman;
+import io.belfry.monitor.state.MemberRef;
 import io.belfry.monitor.state.Place;
 import io.belfry.monitor.state.Place.Access;
-import io.belfry.monitor.state.Who;
 import io.belfry.monitor.store.Session;
 import io.belfry.monitor.store.Session.Node;
 import java.util.HashSet;
@@ -88,7 +88,7 @@ final class Survey {
     }
     for (Place place : watchman.places()) {
       if (place.source().equals(source.pattern())
-          && (source.own() || Who.family(place.group()).equals(source.family()))) {
+          && (source.own() || MemberRef.family(place.group()).equals(source.family()))) {
         groups.add(place.group());
       }
     }

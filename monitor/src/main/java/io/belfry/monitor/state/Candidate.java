@@ -10,6 +10,6 @@ public record Candidate(String name) implements Row {
 
   @Override
   public String key() {
-    return Keys.of(name);
+    return HashedKeys.of(name);
   }
 }

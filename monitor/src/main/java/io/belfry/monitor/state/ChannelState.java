@@ -46,7 +46,7 @@ public record ChannelState(
 
   @Override
   public String key() {
-    return Keys.of(name);
+    return HashedKeys.of(name);
   }
 
   public boolean limited(Instant now) {

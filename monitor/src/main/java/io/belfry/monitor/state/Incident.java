@@ -80,13 +80,13 @@ public record Incident(
   }
 
   /** Its group is empty if the incident is about Belfry itself. */
-  public Who who() {
-    return new Who(Objects.requireNonNullElse(alert.group(), ""), alert.member());
+  public MemberRef who() {
+    return new MemberRef(Objects.requireNonNullElse(alert.group(), ""), alert.member());
   }
 
   /** The same as {@link Sighting#lineage} of its member. */
-  public Who lineage() {
-    return unnamed ? Who.unnamed(who().group(), alert.facts().host()) : who();
+  public MemberRef lineage() {
+    return unnamed ? MemberRef.unnamed(who().group(), alert.facts().host()) : who();
   }
 
   public boolean unresolved() {

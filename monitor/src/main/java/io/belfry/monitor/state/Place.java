@@ -55,7 +55,7 @@ public record Place(
   }
 
   public static String key(String source, String group) {
-    return Keys.of(source, group);
+    return HashedKeys.of(source, group);
   }
 
   @Override
@@ -69,6 +69,8 @@ public record Place(
 
   /** Whether it was found by a {@code *} and has gone since, so that {@code forget} may drop it. */
   public boolean vanishedMatch() {
-    return access == Access.MISSING && !source.equals(OWN) && !Who.family(group).equals(group);
+    return access == Access.MISSING
+        && !source.equals(OWN)
+        && !MemberRef.family(group).equals(group);
   }
 }

@@ -58,7 +58,7 @@ public record Seat(
     return latest.seat();
   }
 
-  public Who who() {
+  public MemberRef who() {
     return latest.who();
   }
 

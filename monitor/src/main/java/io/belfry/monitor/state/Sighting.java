@@ -96,13 +96,13 @@ public record Sighting(
     return zxid != 0 && session == 0;
   }
 
-  public Who who() {
-    return new Who(group, name);
+  public MemberRef who() {
+    return new MemberRef(group, name);
   }
 
   /** What its restarts have in common, so that a crash loop can be told by it. */
-  public Who lineage() {
-    return unnamed ? Who.unnamed(group, host) : who();
+  public MemberRef lineage() {
+    return unnamed ? MemberRef.unnamed(group, host) : who();
   }
 
   /** The key of the {@link Place} where the node is. */

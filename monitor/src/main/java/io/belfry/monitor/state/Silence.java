@@ -9,7 +9,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** An operator's wish to hear of nothing new about a group or member for a time. */
-public record Silence(String key, Who who, Instant since, Instant until) implements Row {
+public record Silence(String key, MemberRef who, Instant since, Instant until) implements Row {
   public Silence {
     Stream.of(key, who, since, until).forEach(Objects::requireNonNull);
   }
@@ -19,8 +19,8 @@ public record Silence(String key, Who who, Instant since, Instant until) impleme
   }
 
   /** Says whom these silences cover at that time. */
-  public static Predicate<Who> covering(Collection<Silence> silences, Instant now) {
-    Set<Who> silenced =
+  public static Predicate<MemberRef> covering(Collection<Silence> silences, Instant now) {
+    Set<MemberRef> silenced =
         silences.stream()
             .filter(silence -> silence.active(now))
             .map(Silence::who)

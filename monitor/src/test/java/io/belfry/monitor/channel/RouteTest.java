@@ -2,7 +2,7 @@ package io.belfry.monitor.channel;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.belfry.monitor.state.Who;
+import io.belfry.monitor.state.MemberRef;
 import java.util.regex.Pattern;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
@@ -17,6 +17,6 @@ class RouteTest {
     String regex = Pattern.quote(pattern).replace("*", "\\E.*\\Q");
 
     assertThat(Route.matches(pattern, group))
-        .isEqualTo(group.matches(regex) || Who.family(group).matches(regex));
+        .isEqualTo(group.matches(regex) || MemberRef.family(group).matches(regex));
   }
 }

@@ -8,9 +8,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.belfry.monitor.channel.ChannelFailure;
 import io.belfry.monitor.channel.Route;
+import io.belfry.monitor.state.MemberRef;
 import io.belfry.monitor.state.Sighting;
 import io.belfry.monitor.state.Silence;
-import io.belfry.monitor.state.Who;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -177,7 +177,7 @@ class ClockStepTest {
     Scene scene = scene(Route.EVERYTHING);
     Sighting member = scene.joined("jobs/a").get(0);
     Instant since = scene.now.plus(ofMinutes(minutesAhead));
-    scene.silences.add(new Silence("s", new Who("jobs", null), since, since.plusSeconds(60)));
+    scene.silences.add(new Silence("s", new MemberRef("jobs", null), since, since.plusSeconds(60)));
     scene.world.kill(member);
     scene.run(ofSeconds(30));
     scene.restart(Duration.ZERO);

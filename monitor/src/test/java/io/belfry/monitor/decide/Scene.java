@@ -8,13 +8,13 @@ import io.belfry.monitor.decide.Mail.Receipt;
 import io.belfry.monitor.notice.Language;
 import io.belfry.monitor.state.ClockReading;
 import io.belfry.monitor.state.Journal.Change;
+import io.belfry.monitor.state.MemberRef;
 import io.belfry.monitor.state.Request;
 import io.belfry.monitor.state.Row;
 import io.belfry.monitor.state.Shelf;
 import io.belfry.monitor.state.Sighting;
 import io.belfry.monitor.state.Silence;
 import io.belfry.monitor.state.State;
-import io.belfry.monitor.state.Who;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneOffset;
@@ -170,7 +170,8 @@ final class Scene {
   }
 
   void silence(String group, @Nullable String member, Duration length) {
-    silences.add(new Silence("s" + silencesSet++, new Who(group, member), now, now.plus(length)));
+    silences.add(
+        new Silence("s" + silencesSet++, new MemberRef(group, member), now, now.plus(length)));
   }
 
   <T extends Row> List<T> stored(Class<T> type) {

@@ -12,8 +12,8 @@ import io.belfry.monitor.notice.Alert;
 import io.belfry.monitor.notice.Language;
 import io.belfry.monitor.state.Incident;
 import io.belfry.monitor.state.Journal.Change;
+import io.belfry.monitor.state.MemberRef;
 import io.belfry.monitor.state.Sighting;
-import io.belfry.monitor.state.Who;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneOffset;
@@ -59,11 +59,11 @@ class SimulationTest {
     private final Random random;
     private final Scene scene;
     private final Map<String, Tape> tapes = Map.of("one", new Tape(), "two", new Tape());
-    private final Map<Who, Sighting> alive = new LinkedHashMap<>();
+    private final Map<MemberRef, Sighting> alive = new LinkedHashMap<>();
     private final Set<Sighting> seen = new HashSet<>();
-    private final Map<Who, Integer> died = new HashMap<>();
-    private final Map<Who, Integer> diedSeen = new HashMap<>();
-    private final Map<Who, Integer> reported = new HashMap<>();
+    private final Map<MemberRef, Integer> died = new HashMap<>();
+    private final Map<MemberRef, Integer> diedSeen = new HashMap<>();
+    private final Map<MemberRef, Integer> reported = new HashMap<>();
     private final Set<String> everStored = new HashSet<>();
     private final Set<String> muted = new HashSet<>();
 
@@ -148,7 +148,7 @@ class SimulationTest {
     }
 
     private void disturbMembers() {
-      var who = new Who(random.nextBoolean() ? "spiders" : "jobs", "w" + random.nextInt(6));
+      var who = new MemberRef(random.nextBoolean() ? "spiders" : "jobs", "w" + random.nextInt(6));
       Sighting member = alive.get(who);
       int choice = random.nextInt(10);
       if (member == null) {
@@ -234,7 +234,8 @@ class SimulationTest {
       soundAlarm();
     }
 
-    private static List<Who> exceeding(Map<Who, Integer> counts, Map<Who, Integer> bounds) {
+    private static List<MemberRef> exceeding(
+        Map<MemberRef, Integer> counts, Map<MemberRef, Integer> bounds) {
       return counts.keySet().stream()
           .filter(who -> counts.get(who) > bounds.getOrDefault(who, 0))
           .toList();

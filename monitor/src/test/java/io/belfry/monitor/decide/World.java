@@ -5,7 +5,7 @@ import io.belfry.member.format.Origin;
 import io.belfry.member.format.Problem;
 import io.belfry.monitor.decide.Observation.Gone;
 import io.belfry.monitor.decide.Observation.Goodbye;
-import io.belfry.monitor.state.Keys;
+import io.belfry.monitor.state.HashedKeys;
 import io.belfry.monitor.state.Place;
 import io.belfry.monitor.state.Sighting;
 import java.time.Duration;
@@ -53,8 +53,8 @@ final class World {
     String seat = foreign ? who : who + "@" + ++zxid;
     place(source, group);
     return new Sighting(
-        Keys.of(seat),
-        Keys.of(seat),
+        HashedKeys.of(seat),
+        HashedKeys.of(seat),
         source,
         group,
         name,
@@ -71,7 +71,7 @@ final class World {
 
   /** The same process in a new session. */
   Sighting reconnect(Sighting member) {
-    return put(copy(member, Keys.of("session" + ++zxid), zxid, null, member.problems()));
+    return put(copy(member, HashedKeys.of("session" + ++zxid), zxid, null, member.problems()));
   }
 
   /** A foreign client deletes its node and makes it again in the same session. */

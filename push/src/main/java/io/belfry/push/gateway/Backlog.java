@@ -1,5 +1,6 @@
 package io.belfry.push.gateway;
 
+import io.belfry.push.gateway.settings.GatewayLimits;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;

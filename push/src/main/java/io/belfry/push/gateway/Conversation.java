@@ -1,5 +1,6 @@
 package io.belfry.push.gateway;
 
+import io.belfry.push.gateway.settings.GatewayLimits;
 import io.belfry.push.json.JsonException;
 import io.belfry.push.message.Partitions;
 import io.belfry.push.token.Claims;

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import io.belfry.push.gateway.settings.GatewaySettings;
 import io.belfry.push.log.MessageLog;
 import io.belfry.push.support.Failures;
 import io.belfry.push.token.Tokens;
@@ -32,7 +33,6 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 import java.util.stream.StreamSupport;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -49,19 +49,15 @@ public final class Gateway implements AutoCloseable {
   private final Map<EventExecutor, Hub> hubs = new HashMap<>();
 
   private final List<Channel> listeners = new ArrayList<>();
-  private final boolean ownsLoops;
 
-  private Gateway(Shared shared, @Nullable EventLoopGroup lent) {
+  private Gateway(Shared shared) {
     this.shared = shared;
     decoding = HttpEntry.Decoding.within(shared.settings().limits());
-    ownsLoops = lent == null;
     loops =
-        lent != null
-            ? lent
-            : new MultiThreadIoEventLoopGroup(
-                Runtime.getRuntime().availableProcessors(),
-                new DefaultThreadFactory("belfry-gateway"),
-                Epoll.isAvailable() ? EpollIoHandler.newFactory() : NioIoHandler.newFactory());
+        new MultiThreadIoEventLoopGroup(
+            Runtime.getRuntime().availableProcessors(),
+            new DefaultThreadFactory("belfry-gateway"),
+            Epoll.isAvailable() ? EpollIoHandler.newFactory() : NioIoHandler.newFactory());
     int count = (int) StreamSupport.stream(loops.spliterator(), false).count();
     for (EventExecutor loop : loops) {
       hubs.put(loop, new Hub(shared, task -> execute(loop, task), count));
@@ -81,8 +77,6 @@ public final class Gateway implements AutoCloseable {
    *     #users()}; must not block
    * @param olderGateways whether a gateway of 0.1.0 runs, whose cursors this one then writes, so
    *     that clients can move to it; must not block
-   * @param lentLoops event loops to run on instead of its own, on epoll if that is available; their
-   *     owner stops them after {@link #close}
    */
   public static Gateway start(
       GatewaySettings settings,
@@ -90,8 +84,7 @@ public final class Gateway implements AutoCloseable {
       Tokens tokens,
       Consumer<String> presenceChanged,
       BooleanSupplier olderGateways,
-      MeterRegistry meters,
-      @Nullable EventLoopGroup lentLoops)
+      MeterRegistry meters)
       throws IOException {
     InstantSource clock = InstantSource.system();
     LongSupplier ticker = Hub::monotonicMillis;
@@ -102,8 +95,7 @@ public final class Gateway implements AutoCloseable {
     Census census = new Census(settings.limits(), presenceChanged, meters);
     Gateway gateway =
         new Gateway(
-            new Shared(settings, log, tokens, windows, census, clock, ticker, olderGateways),
-            lentLoops);
+            new Shared(settings, log, tokens, windows, census, clock, ticker, olderGateways));
     gateway.listen(settings.port(), true);
     if (settings.tcpPort() != null) {
       gateway.listen(settings.tcpPort(), false);
@@ -149,9 +141,9 @@ public final class Gateway implements AutoCloseable {
     shared.census().startDraining();
     listeners.forEach(listener -> listener.close().awaitUninterruptibly());
     hubs.forEach((loop, hub) -> loop.submit(() -> hub.roll().drain(0)).awaitUninterruptibly());
-    if (ownsLoops) {
-      loops.shutdownGracefully(0, 5, SECONDS).awaitUninterruptibly();
-    }
+
+    loops.shutdownGracefully(0, 5, SECONDS).awaitUninterruptibly();
+
     shared.windows().close();
   }
 

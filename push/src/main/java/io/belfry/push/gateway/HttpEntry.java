@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
+import io.belfry.push.gateway.settings.GatewayLimits;
 import io.belfry.push.json.JsonValue;
 import io.belfry.push.token.Bearer;
 import io.netty.channel.ChannelHandlerContext;

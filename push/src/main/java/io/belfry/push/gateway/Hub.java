@@ -1,5 +1,7 @@
 package io.belfry.push.gateway;
 
+import io.belfry.push.gateway.settings.GatewayLimits;
+import io.belfry.push.gateway.settings.GatewaySettings;
 import io.belfry.push.log.MessageLog;
 import io.belfry.push.token.Tokens;
 import io.netty.buffer.ByteBuf;

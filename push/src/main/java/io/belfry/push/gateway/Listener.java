@@ -1,5 +1,6 @@
 package io.belfry.push.gateway;
 
+import io.belfry.push.gateway.settings.GatewaySettings;
 import io.netty.bootstrap.ServerBootstrap;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;

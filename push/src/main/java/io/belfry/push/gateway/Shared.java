@@ -1,5 +1,6 @@
 package io.belfry.push.gateway;
 
+import io.belfry.push.gateway.settings.GatewaySettings;
 import io.belfry.push.log.MessageLog;
 import io.belfry.push.token.Tokens;
 import java.time.InstantSource;

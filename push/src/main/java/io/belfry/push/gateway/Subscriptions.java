@@ -1,5 +1,6 @@
 package io.belfry.push.gateway;
 
+import io.belfry.push.gateway.settings.GatewayLimits;
 import io.belfry.push.log.MessageLog.End;
 import io.belfry.push.message.BadMessageException;
 import io.belfry.push.message.LogRecord;

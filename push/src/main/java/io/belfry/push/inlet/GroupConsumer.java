@@ -124,7 +124,7 @@ final class GroupConsumer {
 
   private void collect(Duration wait) {
     long bytes = 0;
-    for (int polls = 0; polls < MAX_RECORDS && bytes < Source.BATCH_BYTES; polls++) {
+    for (int polls = 0; polls < MAX_RECORDS && bytes < InletSource.BATCH_BYTES; polls++) {
       ConsumerRecords<byte[], byte[]> records = consumer.poll(polls == 0 ? wait : Duration.ZERO);
       if (records.isEmpty() && records.nextOffsets().isEmpty()) {
         return;

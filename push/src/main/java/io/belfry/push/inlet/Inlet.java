@@ -23,14 +23,14 @@ public final class Inlet implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Inlet.class);
   private static final long WARNING_INTERVAL_NANOS = Duration.ofMinutes(1).toNanos();
 
-  private final Source source;
+  private final InletSource source;
   private final Publisher publisher;
   private final Counter accepted;
   private final Counter rejected;
   private final Loop loop;
   private long warnAt = System.nanoTime();
 
-  public Inlet(Source source, Publisher publisher, MeterRegistry meters) {
+  public Inlet(InletSource source, Publisher publisher, MeterRegistry meters) {
     this.source = source;
     this.publisher = publisher;
     accepted = meters.counter("belfry.inlet.accepted", "inlet", source.name());
@@ -75,13 +75,13 @@ public final class Inlet implements AutoCloseable {
   }
 
   private void move() throws Exception {
-    List<Source.Item> items = source.take();
+    List<InletSource.Item> items = source.take();
     List<Entry> entries = new ArrayList<>();
     List<Rejection> rejections = new ArrayList<>();
     int count = 0;
     // A small entry with many recipients can be large in the log.
-    for (long bytes = 0; count < items.size() && bytes < Source.BATCH_BYTES; count++) {
-      Source.Item item = items.get(count);
+    for (long bytes = 0; count < items.size() && bytes < InletSource.BATCH_BYTES; count++) {
+      InletSource.Item item = items.get(count);
       try {
         List<Entry> checked = item.check(publisher);
         entries.addAll(checked);

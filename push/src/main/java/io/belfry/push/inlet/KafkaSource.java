@@ -19,7 +19,7 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.jspecify.annotations.Nullable;
 
 /** A Kafka topic. Its consumer group gives each partition to one process at a time. */
-public final class KafkaSource implements Source {
+public final class KafkaSource implements InletSource {
   /**
    * What to read, and how.
    *

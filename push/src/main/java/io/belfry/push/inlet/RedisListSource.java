@@ -19,7 +19,7 @@ import java.util.UUID;
  * A Redis list that producers LPUSH to. Entries stay in it until the log has them, and a lease lets
  * one process at a time work on the oldest.
  */
-public final class RedisListSource implements Source {
+public final class RedisListSource implements InletSource {
   static final int MAX_REJECTIONS = 1000;
 
   /** Nothing drains the rejections, so they must never be what fills Redis. */

@@ -66,7 +66,7 @@ final class RejectedTopic {
           name,
           rejections.stream().map(Rejection::source).toList());
     }
-    while (waitingBytes > Source.BATCH_BYTES) {
+    while (waitingBytes > InletSource.BATCH_BYTES) {
       waitingBytes -= waiting.remove().length;
     }
   }

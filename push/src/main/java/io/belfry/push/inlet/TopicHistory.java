@@ -1,7 +1,7 @@
 package io.belfry.push.inlet;
 
 import io.belfry.member.format.MemberPaths;
-import io.belfry.member.format.Names;
+import io.belfry.member.format.PathNames;
 import io.belfry.push.support.Failures;
 import java.util.Optional;
 import org.apache.curator.framework.CuratorFramework;
@@ -38,7 +38,7 @@ final class TopicHistory {
 
   TopicHistory(CuratorFramework curator, String group, String topic) {
     this.curator = curator;
-    path = MemberPaths.ROOT + "/inlets/" + Names.encode(topic + " " + group);
+    path = MemberPaths.ROOT + "/inlets/" + PathNames.encode(topic + " " + group);
   }
 
   /** Needs ZooKeeper only until the first {@link #write}. */

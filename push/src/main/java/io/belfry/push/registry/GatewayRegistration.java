@@ -1,6 +1,6 @@
 package io.belfry.push.registry;
 
-import io.belfry.member.format.Names;
+import io.belfry.member.format.PathNames;
 import io.belfry.push.support.Failures;
 import io.belfry.push.support.Loop;
 import io.belfry.push.support.SetupException;
@@ -32,7 +32,7 @@ public final class GatewayRegistration implements AutoCloseable {
     this.curator = curator;
     this.self = self;
     this.answers = answers;
-    path = GatewayDirectory.PATH + "/" + Names.encode(self.name());
+    path = GatewayDirectory.PATH + "/" + PathNames.encode(self.name());
     loop = new Loop("gateway-registration", Duration.ofSeconds(1), () -> register(false));
   }
 

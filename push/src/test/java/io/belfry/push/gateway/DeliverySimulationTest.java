@@ -7,6 +7,8 @@ import static io.belfry.push.gateway.SimulatedClient.OWN;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.belfry.push.gateway.settings.GatewayLimits;
+import io.belfry.push.gateway.settings.GatewaySettings;
 import io.belfry.push.message.BadMessageException;
 import io.belfry.push.message.MessageLimits;
 import io.belfry.push.message.Publisher;

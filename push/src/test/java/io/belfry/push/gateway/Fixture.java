@@ -2,6 +2,8 @@ package io.belfry.push.gateway;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.belfry.push.gateway.settings.GatewayLimits;
+import io.belfry.push.gateway.settings.GatewaySettings;
 import io.belfry.push.log.memory.MemoryLog;
 import io.belfry.push.message.BadMessageException;
 import io.belfry.push.message.MessageLimits;
@@ -63,8 +65,7 @@ final class Fixture implements AutoCloseable {
             replay,
             limits.build());
     gateway =
-        Gateway.start(
-            settings, log, tokens, presenceChanges::add, this::olderGateways, meters, null);
+        Gateway.start(settings, log, tokens, presenceChanges::add, this::olderGateways, meters);
   }
 
   private boolean olderGateways() {

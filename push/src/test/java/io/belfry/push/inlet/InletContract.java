@@ -46,7 +46,7 @@ abstract class InletContract {
   private MessageLog log;
 
   /** This test's queue, as one more process sees it. */
-  abstract Source source();
+  abstract InletSource source();
 
   abstract void produce(List<String> entries) throws Exception;
 
@@ -124,8 +124,8 @@ abstract class InletContract {
   @Test
   void aRepeatAfterACrashHasTheSameIdAndAnEqualEntryHasAnother() throws Exception {
     produce(List.of(message(7), message(7)));
-    Source crashed = source();
-    List<Source.Item> taken = new ArrayList<>();
+    InletSource crashed = source();
+    List<InletSource.Item> taken = new ArrayList<>();
     eventually().until(() -> taken.addAll(crashed.take()));
     var publisher = new Publisher(log, MessageLimits.DEFAULT);
     publisher.append(taken.get(0).check(publisher)).join();
@@ -144,19 +144,19 @@ abstract class InletContract {
     int size = 200_000;
     String large = "{\"user\":\"alice\",\"data\":\"" + "x".repeat(size) + "\"}";
     produce(Collections.nCopies(60, large));
-    Source source = keep(source());
+    InletSource source = keep(source());
 
-    List<Source.Item> taken = new ArrayList<>();
+    List<InletSource.Item> taken = new ArrayList<>();
     eventually().until(() -> taken.addAll(source.take()));
-    assertThat((long) (taken.size() - 1) * size).isLessThan(Source.BATCH_BYTES);
+    assertThat((long) (taken.size() - 1) * size).isLessThan(InletSource.BATCH_BYTES);
   }
 
   /** Lets the next process take over from one that has not acknowledged. */
-  void abandon(Source source) {
+  void abandon(InletSource source) {
     source.close();
   }
 
-  Inlet start(Source source) throws InterruptedException {
+  Inlet start(InletSource source) throws InterruptedException {
     var publisher = new Publisher(log, MessageLimits.DEFAULT);
     var inlet = keep(new Inlet(source, publisher, new SimpleMeterRegistry()));
     inlet.start();

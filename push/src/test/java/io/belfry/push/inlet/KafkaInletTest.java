@@ -67,19 +67,19 @@ class KafkaInletTest extends InletContract {
   }
 
   @Override
-  Source source() {
+  InletSource source() {
     return source(topic, null);
   }
 
-  private Source source(String name, Recipient user) {
+  private InletSource source(String name, Recipient user) {
     return source(new KafkaSource.Settings(name, "group." + name, user, null, rejected));
   }
 
-  private Source source(KafkaSource.Settings settings) {
+  private InletSource source(KafkaSource.Settings settings) {
     return new KafkaSource(SETTINGS, settings, curator);
   }
 
-  private Source events() {
+  private InletSource events() {
     return source(topic, Recipient.parse("key"));
   }
 
@@ -290,7 +290,7 @@ class KafkaInletTest extends InletContract {
     var acl = new AclBinding(resource, onlyWrite);
     admin.createAcls(List.of(acl)).all().get();
     eventually().until(() -> !admin.describeAcls(acl.toFilter()).values().get().isEmpty());
-    Source source = keep(events());
+    InletSource source = keep(events());
 
     for (int attempt = 0; attempt < 3; attempt++) {
       assertThat(source.explain(catchThrowable(source::take)))

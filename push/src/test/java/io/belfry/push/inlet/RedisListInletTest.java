@@ -32,7 +32,7 @@ class RedisListInletTest extends InletContract {
   }
 
   @Override
-  Source source() {
+  InletSource source() {
     return new RedisListSource(redis, KEY, MAX_BYTES);
   }
 
@@ -50,7 +50,7 @@ class RedisListInletTest extends InletContract {
   }
 
   @Override
-  void abandon(Source source) {
+  void abandon(InletSource source) {
     server.command("DEL", "belfry:v1:lease:" + KEY);
   }
 
@@ -114,9 +114,9 @@ class RedisListInletTest extends InletContract {
   @Test
   void aDispatcherThatLostItsLeaseRemovesNothing() throws Exception {
     produce(numbered(0, 2));
-    Source paused = source();
+    InletSource paused = source();
     assertThat(paused.take()).hasSize(2);
-    Source successor = source();
+    InletSource successor = source();
     assertThat(successor.take()).isEmpty();
 
     assertThat(server.command("PEXPIRE", "belfry:v1:lease:" + KEY, "0")).isEqualTo("1");

@@ -141,7 +141,7 @@ class RegistryTest {
     String path = GatewayDirectory.PATH + "/gw-1";
     Nodes.create(observer, path, Files.readAllBytes(FORMATS.resolve("gateway-node-1.json")));
     Nodes.create(observer, GatewayDirectory.PATH + "/gw-2", Records.write(gateway("new", 1)));
-    OlderGateways older = keep(OlderGateways.watch(observer));
+    GatewayVersions older = keep(GatewayVersions.watch(observer));
     assertThat(older.present()).isTrue();
 
     observer.delete().forPath(path);

@@ -5,8 +5,8 @@ import io.belfry.monitor.channel.NamedChannel;
 import io.belfry.monitor.channel.Route;
 import io.belfry.monitor.notice.AlertKind;
 import io.belfry.server.config.Checks;
+import io.belfry.server.config.NodeConfig;
 import io.belfry.server.config.Section;
-import io.belfry.server.config.Site;
 import io.belfry.server.config.Value;
 import java.time.Duration;
 import java.util.EnumSet;
@@ -43,8 +43,8 @@ public final class ChannelConfig {
     this.entries = entries;
   }
 
-  public static ChannelConfig read(Site site) {
-    Section channels = site.root().section("channels");
+  public static ChannelConfig read(NodeConfig node) {
+    Section channels = node.root().section("channels");
     return new ChannelConfig(channels.keys().stream().map(name -> entry(channels, name)).toList());
   }
 
@@ -74,7 +74,7 @@ public final class ChannelConfig {
 
   private static Entry entry(Section channels, String name) {
     if (!name.matches("[\\p{L}\\p{N}][\\p{L}\\p{N}._-]{0,63}")) {
-      throw channels.mistake(name, "a channel's name has up to 64 letters, digits and ._- signs.");
+      throw channels.error(name, "a channel's name has up to 64 letters, digits and ._- signs.");
     }
     Section section = channels.section(name);
     Type type = section.required("type", text -> Value.choice(text, Type.class));

@@ -5,9 +5,9 @@ import io.belfry.monitor.channel.Channel;
 import io.belfry.monitor.channel.email.EmailChannel;
 import io.belfry.monitor.channel.email.SmtpServer;
 import io.belfry.monitor.channel.email.SmtpServer.Security;
-import io.belfry.server.config.Mistake;
 import io.belfry.server.config.Section;
 import io.belfry.server.config.Tls;
+import io.belfry.server.support.UserException;
 import jakarta.mail.internet.AddressException;
 import jakarta.mail.internet.InternetAddress;
 import java.io.UnsupportedEncodingException;
@@ -55,8 +55,8 @@ final class EmailConfig {
   private static SSLSocketFactory trust(Section section, Path caFile) {
     try {
       return OutboundClient.tlsContext(Tls.trust(caFile)).getSocketFactory();
-    } catch (Mistake e) {
-      throw section.mistake("ca-file", caFile + " is not a readable PEM certificate.");
+    } catch (UserException e) {
+      throw section.error("ca-file", caFile + " is not a readable PEM certificate.");
     }
   }
 

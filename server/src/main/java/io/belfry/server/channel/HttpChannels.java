@@ -67,7 +67,7 @@ record HttpChannels(Section section, Duration timeout) {
     Map<String, String> labels = new HashMap<>();
     for (String name : written.keys()) {
       if (!name.matches("[A-Za-z_]\\w*")) {
-        throw written.mistake(name, "a label's name has only ASCII letters, digits and _.");
+        throw written.error(name, "a label's name has only ASCII letters, digits and _.");
       }
       labels.put(name, written.text(name));
     }

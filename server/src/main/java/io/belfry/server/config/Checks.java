@@ -1,5 +1,6 @@
 package io.belfry.server.config;
 
+import io.belfry.server.support.UserException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -21,13 +22,13 @@ public final class Checks {
 
   /**
    * Runs an attempt that answers within seconds and changes nothing. It returns what it saw, or
-   * throws a {@link Mistake}.
+   * throws a {@link UserException}.
    */
   public void attempt(String service, Callable<String> attempt) {
     try {
       findings.add(new Finding(service, true, attempt.call()));
     } catch (Exception e) {
-      findings.add(new Finding(service, false, Mistake.reason(e)));
+      findings.add(new Finding(service, false, UserException.reason(e)));
     }
   }
 

@@ -1,5 +1,6 @@
 package io.belfry.server.config;
 
+import io.belfry.server.support.UserException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.CharacterCodingException;
@@ -37,29 +38,29 @@ public record ConfigFile(@Nullable Path path, Map<String, String> environment) {
           .composeInputStream(in)
           .orElseThrow(
               () ->
-                  new Mistake(
+                  new UserException(
                       path + ": has no settings. To use the defaults, leave out --config."));
     } catch (NoSuchFileException e) {
-      throw new Mistake(path + ": no such file. `belfry init` writes one.", e);
+      throw new UserException(path + ": no such file. `belfry init` writes one.", e);
     } catch (MarkedYamlEngineException e) {
       // The parser's own message quotes the line, which may hold a secret.
       int line = e.getProblemMark().map(mark -> mark.getLine() + 1).orElse(1);
-      throw new Mistake(
+      throw new UserException(
           "%s:%d: this is not valid YAML, here or just above. Indent with spaces, not tabs; write \"key: value\" with an ASCII colon and a plain space, not a no-break one from a web page; and put a value in single quotes if it holds any of : # { } [ ] , * & ! @ %% \\"
               .formatted(path, line));
     } catch (IOException | YamlEngineException e) {
-      throw new Mistake(
+      throw new UserException(
           e.getCause() instanceof CharacterCodingException
               ? path + ": the file is not in UTF-8. Save it as UTF-8."
-              : path + ": cannot be read: " + Mistake.reason(e));
+              : path + ": cannot be read: " + UserException.reason(e));
     }
   }
 
-  Mistake mistake(@Nullable Node at, String key, String problem) {
+  UserException error(@Nullable Node at, String key, String problem) {
     String line =
         at == null ? "" : at.getStartMark().map(mark -> ":" + (mark.getLine() + 1)).orElse("");
     String subject = key.isEmpty() ? "" : key + ": ";
-    return new Mistake(
+    return new UserException(
         path == null
             ? subject + problem + " (`belfry init` writes a configuration file for --config.)"
             : path + line + ": " + subject + problem);

@@ -1,5 +1,6 @@
 package io.belfry.server.config;
 
+import io.belfry.server.support.UserException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.FileAlreadyExistsException;
@@ -81,7 +82,7 @@ public final class DataDir {
     }
     String secret = secrets.getProperty(name, "").strip();
     if (!VERSION.equals(secrets.getProperty("version")) || secret.isEmpty()) {
-      throw new Mistake(
+      throw new UserException(
           secretsFile()
               + ": is damaged, or from a later version of Belfry. Restore it from a backup; or, if"
               + " nothing in "
@@ -114,10 +115,10 @@ public final class DataDir {
     }
   }
 
-  private Mistake unusable(Exception cause) {
-    return root.mistake(
+  private UserException unusable(Exception cause) {
+    return root.error(
         "data-dir",
         "cannot use %s (%s). Name a folder that this user can write to."
-            .formatted(path, Mistake.reason(cause)));
+            .formatted(path, UserException.reason(cause)));
   }
 }

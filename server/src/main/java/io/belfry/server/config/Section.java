@@ -1,6 +1,7 @@
 package io.belfry.server.config;
 
 import io.belfry.http.Urls;
+import io.belfry.server.support.UserException;
 import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -42,17 +43,17 @@ public final class Section {
     if (node instanceof MappingNode mapping) {
       mapping.getValue().forEach(this::add);
     } else if (node != null && !isEmpty(node)) {
-      throw file.mistake(
+      throw file.error(
           node, place, "must hold \"key: value\" pairs, each with an ASCII colon and a space.");
     }
   }
 
   private void add(NodeTuple entry) {
     if (!(entry.getKeyNode() instanceof ScalarNode key)) {
-      throw file.mistake(entry.getKeyNode(), place, "a key must be plain text.");
+      throw file.error(entry.getKeyNode(), place, "a key must be plain text.");
     }
     if (entries.put(fold(key.getValue()), entry) != null) {
-      throw file.mistake(key, name(key.getValue()), "is given twice. Merge the two.");
+      throw file.error(key, name(key.getValue()), "is given twice. Merge the two.");
     }
   }
 
@@ -111,7 +112,7 @@ public final class Section {
   public Duration positiveDuration(String key, Duration otherwise) {
     Duration duration = duration(key, otherwise);
     if (duration.isZero()) {
-      throw mistake(key, "must be longer than 0.");
+      throw error(key, "must be longer than 0.");
     }
     return duration;
   }
@@ -119,7 +120,7 @@ public final class Section {
   public long bytes(String key, long otherwise, long least, long most) {
     long bytes = optional(key, Units::bytes).orElse(otherwise);
     if (bytes < least || bytes > most) {
-      throw mistake(key, "must be from " + least + " to " + most + " bytes.");
+      throw error(key, "must be from " + least + " to " + most + " bytes.");
     }
     return bytes;
   }
@@ -157,14 +158,14 @@ public final class Section {
   }
 
   /** A mistake at a key of this section, with its file and line. The problem includes the fix. */
-  public Mistake mistake(String key, String problem) {
+  public UserException error(String key, String problem) {
     NodeTuple entry = entries.get(fold(key));
-    return file.mistake(entry == null ? node : entry.getKeyNode(), name(key), problem);
+    return file.error(entry == null ? node : entry.getKeyNode(), name(key), problem);
   }
 
-  public Mistake missing(String key) {
+  public UserException missing(String key) {
     List<String> unread = entries.keySet().stream().filter(k -> !asked.contains(k)).toList();
-    return mistake(
+    return error(
         key,
         Spelling.nearest(key, unread)
             .map(typed -> "is missing. Is \"" + typed + "\" a misspelling of it?")
@@ -186,17 +187,17 @@ public final class Section {
     children.values().forEach(Section::refuseUnknownKeys);
   }
 
-  private Mistake unknown(String key, NodeTuple entry) {
+  private UserException unknown(String key, NodeTuple entry) {
     Optional<String> meant = Spelling.nearest(key, asked);
     String known = " The keys here are: " + String.join(", ", asked) + ".";
     if (meant.isEmpty() && isEmpty(entry.getValueNode())) {
       // In {password: a,b} the rest of the secret reads as a key, so it is not repeated.
-      return file.mistake(
+      return file.error(
           entry.getKeyNode(),
           place,
           "has an unknown key with no value. Put a value that holds a comma in quotes." + known);
     }
-    return mistake(
+    return error(
         typedKey(entry),
         "unknown key." + meant.map(word -> " Did you mean \"" + word + "\"?").orElse(known));
   }
@@ -215,13 +216,12 @@ public final class Section {
 
   private <T> T parse(String key, Node value, Function<String, T> parser) {
     if (!(value instanceof ScalarNode scalar)) {
-      throw mistake(
-          key, "must be a plain value. Put it in quotes if it holds brackets or a colon.");
+      throw error(key, "must be a plain value. Put it in quotes if it holds brackets or a colon.");
     }
     try {
       return parser.apply(Value.expand(scalar.getValue(), file.environment()).strip());
     } catch (IllegalArgumentException e) {
-      throw file.mistake(value, name(key), String.valueOf(e.getMessage()));
+      throw file.error(value, name(key), String.valueOf(e.getMessage()));
     }
   }
 

@@ -1,5 +1,6 @@
 package io.belfry.server.config;
 
+import io.belfry.server.support.UserException;
 import io.netty.handler.ssl.SslContextBuilder;
 import java.io.IOException;
 import java.io.InputStream;
@@ -39,7 +40,7 @@ public record Tls(Path certificate, Path key) {
     try {
       SslContextBuilder.forServer(certificate.toFile(), key.toFile()).build();
     } catch (IllegalArgumentException | SSLException e) {
-      throw root.mistake(
+      throw root.error(
           "tls",
           "needs a PEM certificate and an unencrypted PKCS #8 key (BEGIN PRIVATE KEY). Convert"
               + " another key with: openssl pkcs8 -topk8 -nocrypt -in old.pem -out key.pem");
@@ -67,13 +68,13 @@ public record Tls(Path certificate, Path key) {
       managers.init(trusted);
       return (X509TrustManager) managers.getTrustManagers()[0];
     } catch (IOException | GeneralSecurityException e) {
-      throw new Mistake(certificate + " is not a readable PEM certificate.", e);
+      throw new UserException(certificate + " is not a readable PEM certificate.", e);
     }
   }
 
   private static void requireReadable(Section tls, String key, Path file) {
     if (!Files.isReadable(file)) {
-      throw tls.mistake(key, "cannot read " + file + ". Check the path and its permissions.");
+      throw tls.error(key, "cannot read " + file + ". Check the path and its permissions.");
     }
   }
 }

@@ -3,31 +3,31 @@ package io.belfry.server.console;
 import static io.vertx.core.http.HttpMethod.GET;
 import static io.vertx.core.http.HttpMethod.POST;
 
-import io.belfry.server.Wiring;
-import io.belfry.server.config.Site;
+import io.belfry.server.config.NodeConfig;
 import io.belfry.server.http.Access;
 import io.belfry.server.http.Api;
 import io.belfry.server.http.ApiError;
 import io.belfry.server.http.Call;
+import io.belfry.server.role.ServiceContext;
 import java.net.URI;
 import java.util.Map;
 import java.util.Objects;
 
 /** The web console: static files that call the same API as the commands, and the way to sign in. */
 public final class Console {
-  static final String CODES = "/v1/console/codes";
+  public static final String CODES = "/v1/console/codes";
 
-  private final Site site;
+  private final NodeConfig node;
   private final SignInCodes codes = new SignInCodes(System::nanoTime);
 
-  private Console(Site site) {
-    this.site = site;
+  private Console(NodeConfig node) {
+    this.node = node;
   }
 
-  public static Console mount(Wiring wiring) {
-    var console = new Console(wiring.site());
+  public static Console mount(ServiceContext context) {
+    var console = new Console(context.node());
     var assets = new Assets();
-    Api api = wiring.api();
+    Api api = context.api();
     api.route(GET, "/", Access.ANYONE, call -> assets.serve(call, Assets.PAGE));
     api.route(
         GET, "/console/:file", Access.ANYONE, call -> assets.serve(call, call.pathParam("file")));
@@ -41,12 +41,12 @@ public final class Console {
    * output may go to a log that people without the key can read.
    */
   public URI link() {
-    boolean local = site.generatesApiKey() && site.bind().isLoopbackAddress();
-    return local ? link(site.url(), codes.issue(site.apiKeys().get(0))) : site.url();
+    boolean local = node.generatesApiKey() && node.bind().isLoopbackAddress();
+    return local ? link(node.url(), codes.issue(node.apiKeys().get(0))) : node.url();
   }
 
   /** A browser does not send the fragment, so the code stays out of proxies' logs. */
-  static URI link(URI server, String code) {
+  public static URI link(URI server, String code) {
     return URI.create(server.toString().replaceFirst("/+$", "") + "/#code=" + code);
   }
 

@@ -3,7 +3,7 @@ package io.belfry.server.http;
 import static java.util.Objects.requireNonNull;
 
 import io.belfry.push.token.Bearer;
-import io.belfry.server.config.Site;
+import io.belfry.server.config.NodeConfig;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.handler.codec.http.HttpRequest;
@@ -42,16 +42,16 @@ public final class Api implements Handler<HttpServerRequest> {
 
   private final Vertx vertx;
   private final Router router;
-  private final Keys keys;
+  private final Credentials keys;
   private final Bodies bodies;
   private final Semaphore waiting = new Semaphore(WAITING_CALLS);
   private final List<Route> routes = new ArrayList<>();
   private final Map<String, Route> postsByPath = new HashMap<>();
   private final Map<String, AtOnce> shortcuts = new HashMap<>();
 
-  Api(Vertx vertx, Site site, Bodies bodies) {
+  Api(Vertx vertx, NodeConfig node, Bodies bodies) {
     this.vertx = vertx;
-    keys = new Keys(site.apiKeys(), site.publishKeys());
+    keys = new Credentials(node.apiKeys(), node.publishKeys());
     this.bodies = bodies;
     router = Router.router(vertx);
     refuseWith(400, "The request's path or query is malformed.");

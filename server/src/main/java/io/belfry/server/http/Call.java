@@ -49,9 +49,9 @@ public final class Call {
   /** The body as a JSON object, whatever its content type; an empty body is an empty object. */
   public JsonNode json() {
     try {
-      JsonNode json = Json.MAPPER.readTree(body);
+      JsonNode json = ApiJson.MAPPER.readTree(body);
       if (json.isMissingNode()) {
-        return Json.MAPPER.createObjectNode();
+        return ApiJson.MAPPER.createObjectNode();
       }
       if (json.isObject()) {
         return json;
@@ -149,6 +149,6 @@ public final class Call {
         .setStatusCode(status)
         .putHeader(HttpHeaders.CONTENT_TYPE, type)
         .putHeader(HttpHeaders.CACHE_CONTROL, "no-store")
-        .end(Buffer.buffer(Json.MAPPER.writeValueAsBytes(json)).appendByte((byte) '\n'));
+        .end(Buffer.buffer(ApiJson.MAPPER.writeValueAsBytes(json)).appendByte((byte) '\n'));
   }
 }

@@ -1,10 +1,8 @@
 package io.belfry.server.http;
 
-import io.belfry.server.config.Mistake;
-import io.belfry.server.config.Site;
+import io.belfry.server.config.NodeConfig;
+import io.belfry.server.support.UserException;
 import io.netty.channel.ChannelHandlerContext;
-import io.netty.channel.EventLoopGroup;
-import io.netty.channel.epoll.Epoll;
 import io.vertx.core.DeploymentOptions;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
@@ -19,7 +17,6 @@ import io.vertx.core.net.PemKeyCertOptions;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import org.jspecify.annotations.Nullable;
 
 /** The HTTP port that every role has. */
 public final class HttpListener implements AutoCloseable {
@@ -30,14 +27,14 @@ public final class HttpListener implements AutoCloseable {
 
   private final int loops =
       Math.max(1, Math.min(8, Runtime.getRuntime().availableProcessors() / 2));
-  private final Site site;
+  private final NodeConfig node;
   private final HttpLimits limits;
   private final Vertx vertx;
   private final Bodies bodies;
   private final Api api;
 
-  public HttpListener(Site site, HttpLimits limits) {
-    this.site = site;
+  public HttpListener(NodeConfig node, HttpLimits limits) {
+    this.node = node;
     this.limits = limits;
     // Vert.x would otherwise look for each of these, which nothing here uses, on every request.
     for (String feature : List.of("Metrics", "Websockets", "ContextTimings")) {
@@ -54,23 +51,11 @@ public final class HttpListener implements AutoCloseable {
                         .setFileCachingEnabled(false)
                         .setClassPathResolvingEnabled(false)));
     bodies = new Bodies(limits);
-    api = new Api(vertx, site, bodies);
+    api = new Api(vertx, node, bodies);
   }
 
   public Api api() {
     return api;
-  }
-
-  /**
-   * On a single core, the event loop for a gateway to share: a second one could never run beside
-   * it, and each message would cost a switch of threads. With more cores there is none, so that a
-   * large request delays no delivery.
-   */
-  public @Nullable EventLoopGroup spareLoops() {
-    boolean share =
-        Runtime.getRuntime().availableProcessors() == 1
-            && vertx.isNativeTransportEnabled() == Epoll.isAvailable();
-    return share ? ((VertxInternal) vertx).eventLoopGroup() : null;
   }
 
   /** Opens the port. Every route must be in {@link #api()} by now. */
@@ -83,17 +68,17 @@ public final class HttpListener implements AutoCloseable {
           .toCompletableFuture()
           .join();
     } catch (RuntimeException e) {
-      throw site.root()
+      throw node.root()
           .section("http")
-          .mistake("port", "cannot listen (" + Mistake.reason(e) + "). Choose another port.");
+          .error("port", "cannot listen (" + UserException.reason(e) + "). Choose another port.");
     }
   }
 
   private Future<?> listenOnThisLoop() {
     var options =
         new HttpServerOptions()
-            .setHost(site.bind().getHostAddress())
-            .setPort(site.httpPort())
+            .setHost(node.bind().getHostAddress())
+            .setPort(node.httpPort())
             .setAcceptBacklog(4096)
             .setStrictThreadMode(true)
             .setHttp2ClearTextEnabled(false)
@@ -102,7 +87,7 @@ public final class HttpListener implements AutoCloseable {
             .setMaxChunkSize(64 << 10)
             // Room for a client token from an identity provider.
             .setMaxHeaderSize(20 << 10);
-    site.tls()
+    node.tls()
         .ifPresent(
             tls ->
                 options

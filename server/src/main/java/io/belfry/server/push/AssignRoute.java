@@ -7,11 +7,11 @@ import io.belfry.push.dispatch.Dispatcher;
 import io.belfry.push.registry.GatewayRecord;
 import io.belfry.push.token.TokenException;
 import io.belfry.push.token.Tokens;
-import io.belfry.server.Wiring;
 import io.belfry.server.http.Access;
 import io.belfry.server.http.ApiError;
+import io.belfry.server.http.ApiJson;
 import io.belfry.server.http.Call;
-import io.belfry.server.http.Json;
+import io.belfry.server.role.ServiceContext;
 import io.micrometer.core.instrument.Counter;
 import io.vertx.core.http.HttpHeaders;
 import java.util.HashSet;
@@ -35,12 +35,12 @@ final class AssignRoute {
     this.assignments = assignments;
   }
 
-  static void mount(Wiring wiring, Dispatcher dispatcher, Tokens tokens) {
-    Counter assignments = wiring.meters().counter("belfry.dispatcher.assignments");
-    wiring
+  static void mount(ServiceContext context, Dispatcher dispatcher, Tokens tokens) {
+    Counter assignments = context.meters().counter("belfry.dispatcher.assignments");
+    context
         .api()
         .route(POST, PATH, Access.ANYONE, new AssignRoute(dispatcher, tokens, assignments)::answer);
-    wiring.api().route(OPTIONS, PATH, Access.ANYONE, AssignRoute::preflight);
+    context.api().route(OPTIONS, PATH, Access.ANYONE, AssignRoute::preflight);
   }
 
   private static void preflight(Call call) {
@@ -81,7 +81,7 @@ final class AssignRoute {
     assignments.increment();
     call.reply(
         200,
-        Json.MAPPER
+        ApiJson.MAPPER
             .createObjectNode()
             .put("gateway", gateway.name())
             .put("ws", gateway.ws())

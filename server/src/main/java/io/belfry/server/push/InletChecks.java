@@ -7,7 +7,7 @@ import io.belfry.push.redis.Redis;
 import io.belfry.push.redis.RedisSettings;
 import io.belfry.push.support.SetupException;
 import io.belfry.server.config.Checks;
-import io.belfry.server.config.Mistake;
+import io.belfry.server.support.UserException;
 import java.util.concurrent.Callable;
 
 /** The findings of {@code belfry check} about inlets, one for each. */
@@ -52,9 +52,10 @@ final class InletChecks {
           try {
             return check.call();
           } catch (InletException | SetupException e) {
-            throw new Mistake(String.valueOf(e.getMessage()));
+            throw new UserException(String.valueOf(e.getMessage()));
           } catch (Exception e) {
-            throw new Mistake("cannot use %s (%s).".formatted(store, Mistake.reason(e)));
+            throw new UserException(
+                "cannot use %s (%s).".formatted(store, UserException.reason(e)));
           }
         });
   }

@@ -30,14 +30,14 @@ sealed interface InletConfig {
       if (section.required("type", text -> Value.choice(text, Type.class)) == Type.REDIS_LIST) {
         var list = new RedisList(section, stores, section.text("key"));
         if (!seen.add(List.of(list.key()))) {
-          throw section.mistake("key", "has an inlet already. Remove one of the two.");
+          throw section.error("key", "has an inlet already. Remove one of the two.");
         }
         inlets.add(list);
       } else {
         var topic = KafkaTopic.read(section, stores);
         if (!seen.add(
             List.of(topic.bootstrap(), topic.settings().topic(), topic.settings().group()))) {
-          throw section.mistake(
+          throw section.error(
               "topic", "has an inlet already. Remove one, or give each its own `group`.");
         }
         inlets.add(topic);
@@ -51,10 +51,10 @@ sealed interface InletConfig {
     @Override
     public void refuseUnworkable() {
       if (stores.redis.isEmpty()) {
-        throw section.mistake("type", "needs a Redis. Set redis.url.");
+        throw section.error("type", "needs a Redis. Set redis.url.");
       }
       if (key.startsWith(Redis.PREFIX)) {
-        throw section.mistake("key", "is among Belfry's own keys. Use one such as belfry:inbox.");
+        throw section.error("key", "is among Belfry's own keys. Use one such as belfry:inbox.");
       }
     }
   }
@@ -96,19 +96,19 @@ sealed interface InletConfig {
         throw section.missing("bootstrap");
       }
       if (kafka.isEmpty()) {
-        throw section.mistake(
+        throw section.error(
             "type",
             "needs a Kafka. Give this inlet a `bootstrap`. Set kafka.bootstrap instead only if the log is to be in Kafka too.");
       }
       if (settings.data() != null && settings.user() == null) {
-        throw section.mistake(
+        throw section.error(
             "data", "is for existing events. Add `user`, which says whom they go to.");
       }
       if (settings.rejectedTopic().equals(stores.kafkaTopic)) {
-        throw section.mistake("rejected-topic", "is the log's topic. Choose another.");
+        throw section.error("rejected-topic", "is the log's topic. Choose another.");
       }
       if (List.of(stores.kafkaTopic, settings.rejectedTopic()).contains(settings.topic())) {
-        throw section.mistake("topic", "is one of Belfry's own. Use one such as belfry.inbox.");
+        throw section.error("topic", "is one of Belfry's own. Use one such as belfry.inbox.");
       }
     }
   }

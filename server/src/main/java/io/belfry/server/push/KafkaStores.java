@@ -6,7 +6,7 @@ import io.belfry.push.log.kafka.TopicCheck;
 import io.belfry.push.log.kafka.TopicSettings;
 import io.belfry.push.message.MessageLimits;
 import io.belfry.server.config.Checks;
-import io.belfry.server.config.Mistake;
+import io.belfry.server.support.UserException;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.util.concurrent.ExecutionException;
 import org.apache.kafka.clients.admin.Admin;
@@ -49,7 +49,7 @@ final class KafkaStores {
             return "%d broker(s) at %s; the topic %s %s"
                 .formatted(brokers, kafka.bootstrap(), config.kafkaTopic, verdict);
           } catch (ExecutionException | KafkaException e) {
-            throw new Mistake(unusable(kafka, e));
+            throw new UserException(unusable(kafka, e));
           }
         });
   }
@@ -69,7 +69,7 @@ final class KafkaStores {
           throw config
               .root
               .section("kafka")
-              .mistake("bootstrap", unusable(config.kafka.orElseThrow(), e));
+              .error("bootstrap", unusable(config.kafka.orElseThrow(), e));
         }
       }
     }
@@ -77,6 +77,6 @@ final class KafkaStores {
 
   private static String unusable(KafkaSettings kafka, Exception e) {
     return "cannot use %s (%s). Start it, or correct kafka.bootstrap and kafka.properties."
-        .formatted(kafka, Mistake.reason(e));
+        .formatted(kafka, UserException.reason(e));
   }
 }

@@ -3,18 +3,18 @@ package io.belfry.server.push;
 import io.belfry.http.Urls;
 import io.belfry.push.dispatch.Prober;
 import io.belfry.push.gateway.Gateway;
-import io.belfry.push.gateway.GatewaySettings;
+import io.belfry.push.gateway.settings.GatewaySettings;
 import io.belfry.push.presence.MemoryPresence;
 import io.belfry.push.presence.Presence;
 import io.belfry.push.presence.PresenceWriter;
 import io.belfry.push.registry.GatewayRecord;
 import io.belfry.push.registry.GatewayRegistration;
-import io.belfry.push.registry.OlderGateways;
+import io.belfry.push.registry.GatewayVersions;
 import io.belfry.push.token.Tokens;
-import io.belfry.server.Pieces;
-import io.belfry.server.Version;
-import io.belfry.server.Wiring;
-import io.belfry.server.config.Site;
+import io.belfry.server.config.NodeConfig;
+import io.belfry.server.role.ServiceContext;
+import io.belfry.server.support.Closer;
+import io.belfry.server.support.Version;
 import java.net.URI;
 import java.time.Duration;
 import java.util.Optional;
@@ -32,34 +32,33 @@ final class LocalGateway {
       GatewaySettings settings,
       Stores stores,
       Tokens tokens,
-      Wiring wiring,
-      Pieces pieces)
+      ServiceContext context,
+      Closer closer)
       throws Exception {
     drain = config.gateway.drain();
-    record = describe(config, wiring.site());
+    record = describe(config, context.node());
     Optional<PresenceWriter> presence =
         stores.redis.map(redis -> redis.presenceWriter(record.instance()));
-    OlderGateways older = pieces.keep(OlderGateways.watch(wiring.zookeeper()));
+    GatewayVersions older = closer.keep(GatewayVersions.watch(context.zookeeper()));
     gateway =
-        pieces.keep(
+        closer.keep(
             Gateway.start(
                 settings,
                 stores.log,
                 tokens,
                 user -> presence.ifPresent(writer -> writer.changed(user)),
                 older::present,
-                wiring.meters(),
-                wiring.spareLoops()));
+                context.meters()));
     presence.ifPresent(writer -> writer.start(gateway.users()));
     registration =
-        pieces.keep(GatewayRegistration.start(wiring.zookeeper(), record, Prober::answers));
+        closer.keep(GatewayRegistration.start(context.zookeeper(), record, Prober::answers));
   }
 
-  private static GatewayRecord describe(PushConfig config, Site site) {
+  private static GatewayRecord describe(PushConfig config, NodeConfig node) {
     URI url = config.gateway.url();
-    URI direct = config.directUrl.orElseGet(() -> site.urlAt(config.gateway.port()));
+    URI direct = config.directUrl.orElseGet(() -> node.urlAt(config.gateway.port()));
     return new GatewayRecord(
-        site.name(),
+        node.name(),
         UUID.randomUUID().toString(),
         Version.current(),
         url.toString().replaceFirst("^http", "ws") + "/v1/ws",

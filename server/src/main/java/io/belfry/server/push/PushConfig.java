@@ -2,10 +2,9 @@ package io.belfry.server.push;
 
 import io.belfry.push.dispatch.Strategy;
 import io.belfry.server.config.Checks;
+import io.belfry.server.config.NodeConfig;
 import io.belfry.server.config.Role;
 import io.belfry.server.config.Section;
-import io.belfry.server.config.Site;
-import io.belfry.server.gateway.GatewayConfig;
 import io.belfry.server.zookeeper.ZooKeeperConfig;
 import java.net.URI;
 import java.time.Duration;
@@ -30,10 +29,11 @@ public final class PushConfig {
   private final Section root;
   private final boolean embeddedZooKeeper;
 
-  private PushConfig(Site site, Set<Role> roles, ZooKeeperConfig zookeeper, GatewayConfig gateway) {
+  private PushConfig(
+      NodeConfig node, Set<Role> roles, ZooKeeperConfig zookeeper, GatewayConfig gateway) {
     this.roles = roles;
     this.gateway = gateway;
-    root = site.root();
+    root = node.root();
     embeddedZooKeeper = zookeeper.embedded();
     stores = new StoreConfig(root, gateway.messageLimits());
     inlets = InletConfig.readAll(root, stores);
@@ -43,8 +43,8 @@ public final class PushConfig {
   }
 
   public static PushConfig read(
-      Site site, Set<Role> roles, ZooKeeperConfig zookeeper, GatewayConfig gateway) {
-    return new PushConfig(site, roles, zookeeper, gateway);
+      NodeConfig node, Set<Role> roles, ZooKeeperConfig zookeeper, GatewayConfig gateway) {
+    return new PushConfig(node, roles, zookeeper, gateway);
   }
 
   /** Refuses settings that are each valid, but cannot work together. */
@@ -55,21 +55,21 @@ public final class PushConfig {
     stores.refuseUnworkable();
     if (stores.redis.isEmpty() && has(Role.GATEWAY) != has(Role.DISPATCHER)) {
       throw root.section("redis")
-          .mistake(
+          .error(
               "url",
               "is needed when the gateway and the dispatcher run in separate processes, because the"
                   + " in-memory log serves only one. Set it, or run both roles in this process.");
     }
     if (embeddedZooKeeper && roles.equals(Set.of(Role.GATEWAY))) {
       throw root.section("zookeeper")
-          .mistake(
+          .error(
               "connect",
               "is needed for a gateway in its own process, or no dispatcher or monitor finds it."
                   + " Name the ZooKeeper that they use.");
     }
     if (stores.redis.isPresent() && !embeddedZooKeeper && gateway.generatesSecret()) {
       throw root.section("tokens")
-          .mistake(
+          .error(
               "secret",
               "is needed in a cluster, or each process would make its own and refuse the others'"
                   + " tokens. Set the same one everywhere, or set tokens.jwks-url.");

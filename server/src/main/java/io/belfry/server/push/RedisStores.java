@@ -1,7 +1,7 @@
 package io.belfry.server.push;
 
+import io.belfry.push.inlet.InletSource;
 import io.belfry.push.inlet.RedisListSource;
-import io.belfry.push.inlet.Source;
 import io.belfry.push.log.LogSettings;
 import io.belfry.push.log.MessageLog;
 import io.belfry.push.log.redis.RedisLog;
@@ -15,10 +15,10 @@ import io.belfry.push.redis.RedisIdentity;
 import io.belfry.push.redis.RedisLink;
 import io.belfry.push.redis.RedisSettings;
 import io.belfry.push.support.SetupException;
-import io.belfry.server.Pieces;
 import io.belfry.server.config.Checks;
-import io.belfry.server.config.Mistake;
 import io.belfry.server.http.HttpLimits;
+import io.belfry.server.support.Closer;
+import io.belfry.server.support.UserException;
 import io.lettuce.core.RedisException;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.util.List;
@@ -32,19 +32,19 @@ final class RedisStores {
   private static final Logger LOG = LoggerFactory.getLogger(RedisStores.class);
 
   private final StoreConfig config;
-  private final Pieces pieces;
+  private final Closer closer;
   private final Redis redis;
   private final RedisFacts facts;
   private final RedisIdentity identity;
 
-  RedisStores(RedisSettings settings, StoreConfig config, Pieces pieces) {
+  RedisStores(RedisSettings settings, StoreConfig config, Closer closer) {
     this.config = config;
-    this.pieces = pieces;
-    redis = pieces.keep(new Redis(settings));
+    this.closer = closer;
+    redis = closer.keep(new Redis(settings));
     try {
       facts = inspect(redis, config);
       risks(facts, config).forEach(risk -> LOG.warn("{}: {}", redis, risk));
-      identity = pieces.keep(new RedisIdentity(redis));
+      identity = closer.keep(new RedisIdentity(redis));
     } catch (RedisException e) {
       throw unusable(e);
     }
@@ -58,15 +58,15 @@ final class RedisStores {
             RedisFacts facts = inspect(redis, config);
             List<String> risks = risks(facts, config);
             if (!risks.isEmpty()) {
-              throw new Mistake(String.join(" ", risks));
+              throw new UserException(String.join(" ", risks));
             }
             return "version " + facts.version() + " at " + settings;
           } catch (RedisException e) {
-            throw new Mistake(
+            throw new UserException(
                 "cannot use Redis at "
                     + settings
                     + " ("
-                    + Mistake.reason(e)
+                    + UserException.reason(e)
                     + "). Start it, or correct redis.url.");
           }
         });
@@ -77,7 +77,7 @@ final class RedisStores {
       LogSettings asked = config.log;
       var fitting =
           new LogSettings(asked.userPartitions(), asked.replay(), facts.logCap(asked.maxBytes()));
-      return pieces.keep(new RedisLog(redis, fitting, meters));
+      return closer.keep(new RedisLog(redis, fitting, meters));
     } catch (RedisException e) {
       throw unusable(e);
     }
@@ -88,14 +88,14 @@ final class RedisStores {
   }
 
   Presence presence() {
-    return pieces.keep(new RedisPresence(redis));
+    return closer.keep(new RedisPresence(redis));
   }
 
   PresenceWriter presenceWriter(String gatewayInstance) {
-    return pieces.keep(new PresenceWriter(redis, gatewayInstance));
+    return closer.keep(new PresenceWriter(redis, gatewayInstance));
   }
 
-  Source source(InletConfig.RedisList list) {
+  InletSource source(InletConfig.RedisList list) {
     return new RedisListSource(redis, list.key(), HttpLimits.read(config.root).bodyBytes());
   }
 
@@ -134,13 +134,13 @@ final class RedisStores {
         .toList();
   }
 
-  private Mistake unusable(RedisException e) {
+  private UserException unusable(RedisException e) {
     return config
         .root
         .section("redis")
-        .mistake(
+        .error(
             "url",
             "cannot use %s (%s). Start it, or correct the URL."
-                .formatted(redis, Mistake.reason(e)));
+                .formatted(redis, UserException.reason(e)));
   }
 }

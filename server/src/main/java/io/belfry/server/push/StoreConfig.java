@@ -44,7 +44,7 @@ final class StoreConfig {
   void refuseUnworkable() {
     if (kafka.isPresent() && redis.isEmpty()) {
       throw root.section("redis")
-          .mistake("url", "is needed beside kafka, because Redis holds presence. Add it.");
+          .error("url", "is needed beside kafka, because Redis holds presence. Add it.");
     }
     Section section = root.section("kafka");
     if (kafka.isEmpty() && (section.has("topic") || section.has("properties"))) {
@@ -64,7 +64,7 @@ final class StoreConfig {
     String sentinelPassword = section.optionalText("sentinel-password").orElse(null);
     Path authority = section.path("ca-certificate").orElse(null);
     if (authority != null && !Files.isReadable(authority)) {
-      throw section.mistake("ca-certificate", "cannot be read. Name a PEM file.");
+      throw section.error("ca-certificate", "cannot be read. Name a PEM file.");
     }
     return section.optional("url", url -> new RedisSettings(url, sentinelPassword, authority));
   }
@@ -76,7 +76,7 @@ final class StoreConfig {
     for (String key : given.keys()) {
       String name = key.toLowerCase(Locale.ROOT);
       if (KafkaSettings.RESERVED.contains(name)) {
-        throw given.mistake(key, "is set by Belfry, whose promises rest on it. Remove it.");
+        throw given.error(key, "is set by Belfry, whose promises rest on it. Remove it.");
       }
       // An empty value means something to Kafka: it turns the check of host names off, say.
       properties.put(name, given.optionalText(key).orElse(""));

@@ -1,12 +1,12 @@
 package io.belfry.server.push;
 
+import io.belfry.push.inlet.InletSource;
 import io.belfry.push.inlet.KafkaSource;
-import io.belfry.push.inlet.Source;
 import io.belfry.push.log.MessageLog;
 import io.belfry.push.log.kafka.KafkaLog;
 import io.belfry.push.log.memory.MemoryLog;
-import io.belfry.server.Pieces;
-import io.belfry.server.Wiring;
+import io.belfry.server.role.ServiceContext;
+import io.belfry.server.support.Closer;
 import io.micrometer.core.instrument.Gauge;
 import java.time.InstantSource;
 import java.util.Optional;
@@ -27,7 +27,7 @@ final class Stores {
 
   private final StoreConfig config;
 
-  Stores(StoreConfig config, Wiring wiring, Pieces pieces) throws InterruptedException {
+  Stores(StoreConfig config, ServiceContext context, Closer closer) throws InterruptedException {
     this.config = config;
     if (config.redis.isEmpty()) {
       redis = Optional.empty();
@@ -36,15 +36,15 @@ final class Stores {
       String unique = "its own in-memory log (" + UUID.randomUUID() + ")";
       identity = () -> unique;
     } else {
-      var shared = new RedisStores(config.redis.get(), config, pieces);
+      var shared = new RedisStores(config.redis.get(), config, closer);
       redis = Optional.of(shared);
       if (config.kafka.isEmpty()) {
-        log = shared.log(wiring.meters());
+        log = shared.log(context.meters());
         logAddress = shared.address();
         identity = shared::identity;
       } else {
         KafkaLog kafka =
-            pieces.keep(KafkaStores.connect(config.kafka.get(), config, wiring.meters()));
+            closer.keep(KafkaStores.connect(config.kafka.get(), config, context.meters()));
         log = kafka;
         logAddress = config.kafka.get().toString();
         String topic =
@@ -52,7 +52,7 @@ final class Stores {
         identity = () -> topic + " with " + shared.identity();
       }
     }
-    Gauge.builder("belfry.log.reachable", () -> log.reachable() ? 1 : 0).register(wiring.meters());
+    Gauge.builder("belfry.log.reachable", () -> log.reachable() ? 1 : 0).register(context.meters());
   }
 
   /** Creates what the log needs. Call it when nothing can refuse this process any more. */
@@ -62,7 +62,7 @@ final class Stores {
     }
   }
 
-  Source source(InletConfig inlet, CuratorFramework zookeeper) {
+  InletSource source(InletConfig inlet, CuratorFramework zookeeper) {
     return inlet instanceof InletConfig.KafkaTopic topic
         ? new KafkaSource(topic.kafka().orElseThrow(), topic.settings(), zookeeper)
         : redis.orElseThrow().source((InletConfig.RedisList) inlet);

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  * @param status as a shell gives it: 128 plus the number of a fatal signal
  * @param sinceStopSignal the time since {@code run} last got SIGTERM or SIGINT, if it ever did
  */
-record Ending(int status, @Nullable Duration sinceStopSignal) {
+public record Ending(int status, @Nullable Duration sinceStopSignal) {
   static final int BY_SIGNAL = 128;
   private static final int BY_SIGINT = BY_SIGNAL + 2;
   private static final int BY_SIGTERM = BY_SIGNAL + 15;
@@ -27,7 +27,7 @@ record Ending(int status, @Nullable Duration sinceStopSignal) {
    * Whether the program stopped because {@code run} was asked to. Many do that with a status of
    * their own (rsync gives 20), but one that had to be killed, or crashed on the way, did not obey.
    */
-  boolean obeyedStopSignal() {
+  public boolean obeyedStopSignal() {
     if (sinceStopSignal == null) {
       return false;
     }

@@ -9,7 +9,7 @@ import static java.nio.file.StandardOpenOption.WRITE;
 import io.belfry.member.PendingFarewell;
 import io.belfry.member.format.Farewell;
 import io.belfry.member.format.MemberId;
-import io.belfry.member.format.Names;
+import io.belfry.member.format.PathNames;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
@@ -60,7 +60,7 @@ record FarewellSpool(Path folder) {
     Files.write(
         draft,
         List.of(
-            Names.encode(pending.group()),
+            PathNames.encode(pending.group()),
             pending.id().farewellName(),
             data,
             EndTime.write(pending.age())));
@@ -92,7 +92,7 @@ record FarewellSpool(Path folder) {
     if (lines.size() != 4) {
       return Optional.empty();
     }
-    String group = Names.decode(lines.get(0));
+    String group = PathNames.decode(lines.get(0));
     MemberId id = MemberId.parse(lines.get(1));
     long endedNanos = System.nanoTime() - EndTime.age(lines.get(3)).toNanos();
     return Farewell.parse(lines.get(2).getBytes(UTF_8))

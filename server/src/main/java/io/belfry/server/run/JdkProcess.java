@@ -1,6 +1,6 @@
 package io.belfry.server.run;
 
-import io.belfry.server.config.Mistake;
+import io.belfry.server.support.UserException;
 import java.io.IOException;
 import java.lang.ProcessBuilder.Redirect;
 import java.util.HashMap;
@@ -39,7 +39,7 @@ record JdkProcess(Process process) implements ChildProcess {
     try {
       return new JdkProcess(launch.start());
     } catch (IOException failure) {
-      String reason = Mistake.reason(failure);
+      String reason = UserException.reason(failure);
       throw new StartException(
           reason.replaceFirst("^error=\\d+, ", ""), reason.startsWith("error=2,"));
     }

@@ -3,7 +3,8 @@ package io.belfry.server.run;
 import io.belfry.member.Member;
 import io.belfry.member.PendingFarewell;
 import io.belfry.member.ZooKeeperClients;
-import io.belfry.server.config.Mistake;
+import io.belfry.server.support.Signals;
+import io.belfry.server.support.UserException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -25,7 +26,7 @@ import org.slf4j.LoggerFactory;
  * spool, and a detached process sends it. If that process is killed with its container or unit, the
  * next run sends it. Owned by the main thread.
  */
-final class LateFarewells {
+public final class LateFarewells {
   private static final Logger LOG = LoggerFactory.getLogger(LateFarewells.class);
 
   /** The time that a short run gives to earlier farewells, once ZooKeeper has taken its own. */
@@ -38,19 +39,19 @@ final class LateFarewells {
   private final String hosts;
   private final Thread earlier = new Thread(this::sendInThisProcess, "earlier-farewells");
 
-  LateFarewells(String zookeeper) {
+  public LateFarewells(String zookeeper) {
     hosts = ZooKeeperClients.checkHosts(zookeeper);
     spool = FarewellSpool.of(hosts);
   }
 
   /** Sends what earlier runs have left, in the background, while this one lasts. */
-  void sendEarlierOnes() {
+  public void sendEarlierOnes() {
     earlier.setDaemon(true);
     earlier.start();
   }
 
   /** Call it when the member has ended, and just before the process exits. */
-  void handOver(Member member, Duration linger) throws InterruptedException {
+  public void handOver(Member member, Duration linger) throws InterruptedException {
     Optional<PendingFarewell> own = member.pendingFarewell();
     try {
       if (own.isPresent()) {
@@ -70,7 +71,8 @@ final class LateFarewells {
         startSender();
       }
     } catch (IOException failure) {
-      LOG.warn("Cannot send the farewells in {}: {}", spool.folder(), Mistake.reason(failure));
+      LOG.warn(
+          "Cannot send the farewells in {}: {}", spool.folder(), UserException.reason(failure));
     }
   }
 
@@ -84,7 +86,7 @@ final class LateFarewells {
           "The program's end cannot be kept in {} ({}), so it is lost if run exits before ZooKeeper"
               + " is back. Set BELFRY_SPOOL to a writable folder",
           spool.folder(),
-          Mistake.reason(failure));
+          UserException.reason(failure));
       return Optional.empty();
     }
   }

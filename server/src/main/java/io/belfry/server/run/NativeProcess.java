@@ -4,6 +4,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import com.sun.jna.Native;
 import com.sun.jna.ptr.IntByReference;
+import io.belfry.server.support.Signals;
 import java.util.concurrent.CountDownLatch;
 
 /**

@@ -3,6 +3,7 @@ package io.belfry.server.run;
 import com.sun.jna.Memory;
 import com.sun.jna.Pointer;
 import com.sun.jna.ptr.IntByReference;
+import io.belfry.server.support.Signals;
 import java.io.File;
 import java.io.FileDescriptor;
 import java.io.FileInputStream;

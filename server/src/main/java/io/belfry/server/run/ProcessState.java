@@ -2,6 +2,7 @@ package io.belfry.server.run;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import io.belfry.server.support.Signals;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -3,7 +3,8 @@ package io.belfry.server.run;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import com.sun.jna.Platform;
-import io.belfry.server.config.Mistake;
+import io.belfry.server.support.Signals;
+import io.belfry.server.support.UserException;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -17,7 +18,7 @@ import org.slf4j.LoggerFactory;
  * The watched program. It is handed this process's own input and output, so no byte passes through
  * Belfry, and the signals that this process gets, each of which arrives on a thread of its own.
  */
-final class Program {
+public final class Program {
   private static final Logger LOG = LoggerFactory.getLogger(Program.class);
   static final List<String> STOP_SIGNALS = List.of("TERM", "INT");
   private static final List<String> OTHER_SIGNALS = List.of("HUP", "USR1", "USR2", "ALRM", "WINCH");
@@ -41,7 +42,7 @@ final class Program {
     this.tree = new ProcessTree(process, unrelated);
   }
 
-  static Program start(List<String> command) throws StartException {
+  public static Program start(List<String> command) throws StartException {
     Inheritance caller = Inheritance.read();
     // The slow steps come before the handlers. A Ctrl-C until then ends run, and nothing starts.
     LibC libc = loadLibC();
@@ -76,17 +77,17 @@ final class Program {
           "Native code did not load ({}), so the program gets Java's signal mask and only three"
               + " file descriptors. Name a writable folder that allows execution, with"
               + " BELFRY_JAVA_OPTS=-Djna.tmpdir=FOLDER",
-          Mistake.reason(unavailable));
+          UserException.reason(unavailable));
       return null;
     }
   }
 
-  long pid() {
+  public long pid() {
     return process.pid();
   }
 
   /** After a stop, it also waits for all that the program has started. */
-  Ending awaitEnd() throws InterruptedException {
+  public Ending awaitEnd() throws InterruptedException {
     int status = process.waitFor();
     ended = true;
     // Ctrl-C and systemd signal both processes, so this one's signal may still be on its way.

@@ -12,18 +12,18 @@ import org.jspecify.annotations.Nullable;
  * Takes any change to a file's time or size as progress. The time is only compared with itself, so
  * it may come from a file server's clock. Owned by the thread that {@link #watch} starts.
  */
-final class ProgressFile {
+public final class ProgressFile {
   private record Stamp(FileTime modified, long size) {}
 
   private final Path file;
   private @Nullable Stamp last;
 
-  ProgressFile(Path file) {
+  public ProgressFile(Path file) {
     this.file = file;
   }
 
   /** Looks on a thread of its own, so that a hung mount is a stall and holds up nothing else. */
-  void watch(Duration stall, Runnable onProgress) {
+  public void watch(Duration stall, Runnable onProgress) {
     long pauseMs = Math.max(1, Math.min(1000, stall.toMillis() / 10));
     Poller.start(
         "progress-file",

@@ -2,6 +2,7 @@ package io.belfry.server.run;
 
 import com.sun.jna.Function;
 import com.sun.jna.Platform;
+import io.belfry.server.support.Signals;
 import java.time.Duration;
 
 /**

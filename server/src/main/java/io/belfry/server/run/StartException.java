@@ -1,7 +1,7 @@
 package io.belfry.server.run;
 
 /** The program could not be started. */
-final class StartException extends Exception {
+public final class StartException extends Exception {
   private static final long serialVersionUID = 1;
 
   // A shell's statuses for a program that cannot start.
@@ -15,7 +15,7 @@ final class StartException extends Exception {
     this.notFound = notFound;
   }
 
-  int status() {
+  public int status() {
     return notFound ? NOT_FOUND : NOT_EXECUTABLE;
   }
 }

@@ -2,9 +2,9 @@ package io.belfry.server.watch;
 
 import io.belfry.member.format.MemberPaths;
 import io.belfry.monitor.decide.GroupRule;
-import io.belfry.monitor.state.Who;
-import io.belfry.server.config.Mistake;
+import io.belfry.monitor.state.MemberRef;
 import io.belfry.server.config.Section;
+import io.belfry.server.support.UserException;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -24,10 +24,10 @@ final class GroupRules {
     for (Section entry : root.sections("watch")) {
       GroupRule rule = rule(entry);
       if (rule.path() != null && watched(rules, rule.path())) {
-        throw entry.mistake("path", "is watched twice, so each death would be too. Merge the two.");
+        throw entry.error("path", "is watched twice, so each death would be too. Merge the two.");
       }
       if (rules.putIfAbsent(rule.group(), rule) != null) {
-        throw entry.mistake("group", "is given twice. Merge the two, or rename one.");
+        throw entry.error("group", "is given twice. Merge the two, or rename one.");
       }
     }
     for (String typed : paths) {
@@ -35,11 +35,11 @@ final class GroupRules {
       try {
         path = path(typed.strip());
       } catch (IllegalArgumentException e) {
-        throw new Mistake("--watch " + e.getMessage(), e);
+        throw new UserException("--watch " + e.getMessage(), e);
       }
       String group = groupOf(path);
       if (!watched(rules, path) && rules.putIfAbsent(group, GroupRule.plain(group, path)) != null) {
-        throw new Mistake(
+        throw new UserException(
             "--watch %s would be the group \"%s\", which there is already. Name the path under `watch` in the configuration instead."
                 .formatted(path, group));
       }
@@ -61,18 +61,20 @@ final class GroupRules {
     boolean always = entry.flag("always", false);
     String group =
         named.or(() -> path.map(GroupRules::groupOf)).orElseThrow(() -> entry.missing("group"));
-    if (path.isPresent() && (group.contains("/") || group.contains(Who.MATCH_SEPARATOR))) {
-      throw entry.mistake("group", "must be a plain name, with no / or : in it.");
+    if (path.isPresent() && (group.contains("/") || group.contains(MemberRef.MATCH_SEPARATOR))) {
+      throw entry.error("group", "must be a plain name, with no / or : in it.");
     }
     if (always && !deaths) {
-      throw entry.mistake("always", "would report nothing with `deaths: false`. Remove one.");
+      throw entry.error("always", "would report nothing with `deaths: false`. Remove one.");
     }
     return new GroupRule(group, path.orElse(null), minimum, grace, deaths, pool, always);
   }
 
   /** {@code ispider} for {@code /ispider}: the path's fixed segments, joined by hyphens. */
   private static String groupOf(String path) {
-    return fixedSegments(path).collect(Collectors.joining("-")).replace(Who.MATCH_SEPARATOR, "-");
+    return fixedSegments(path)
+        .collect(Collectors.joining("-"))
+        .replace(MemberRef.MATCH_SEPARATOR, "-");
   }
 
   private static Stream<String> fixedSegments(String path) {

@@ -11,7 +11,7 @@ import io.belfry.monitor.decide.GroupRule;
 import io.belfry.monitor.decide.Policy;
 import io.belfry.monitor.notice.AlertKind;
 import io.belfry.monitor.notice.Text;
-import io.belfry.monitor.state.Who;
+import io.belfry.monitor.state.MemberRef;
 import io.belfry.push.dispatch.Dispatcher;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -49,8 +49,10 @@ final class RouteCheck {
     // Once a path with * has found groups, they stand in its place.
     seen.stream()
         .filter(
-            group -> !Who.family(group).equals(group) && policy.rule(Who.family(group)).expands())
-        .forEach(group -> groups.remove(Who.family(group)));
+            group ->
+                !MemberRef.family(group).equals(group)
+                    && policy.rule(MemberRef.family(group)).expands())
+        .forEach(group -> groups.remove(MemberRef.family(group)));
   }
 
   Result run() {
@@ -114,9 +116,9 @@ final class RouteCheck {
     if (Route.matches(pattern, group)) {
       return true;
     }
-    String prefix = group + Who.MATCH_SEPARATOR;
+    String prefix = group + MemberRef.MATCH_SEPARATOR;
     return policy.rule(group).expands()
-        && Who.family(group).equals(group)
+        && MemberRef.family(group).equals(group)
         && (pattern.startsWith(prefix) || pattern.startsWith("*"));
   }
 

@@ -3,11 +3,11 @@ package io.belfry.server.watch;
 import static io.vertx.core.http.HttpMethod.POST;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
+import io.belfry.monitor.admin.AdminService;
+import io.belfry.monitor.admin.Status.GroupView;
 import io.belfry.monitor.channel.ChannelFailure;
 import io.belfry.monitor.channel.NamedChannel;
 import io.belfry.monitor.decide.Policy;
-import io.belfry.monitor.desk.Desk;
-import io.belfry.monitor.desk.Status.GroupView;
 import io.belfry.monitor.notice.Notice;
 import io.belfry.server.http.Access;
 import io.belfry.server.http.Api;
@@ -32,10 +32,10 @@ final class TestAlertRoute {
   @JsonInclude(JsonInclude.Include.NON_NULL)
   record Result(String channel, boolean ok, @Nullable String error) {}
 
-  private final Desk desk;
+  private final AdminService desk;
   private final Supplier<Policy> policy;
 
-  TestAlertRoute(Desk desk, Supplier<Policy> policy) {
+  TestAlertRoute(AdminService desk, Supplier<Policy> policy) {
     this.desk = desk;
     this.policy = policy;
   }

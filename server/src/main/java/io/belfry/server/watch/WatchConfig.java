@@ -6,13 +6,13 @@ import io.belfry.monitor.decide.GroupRule;
 import io.belfry.monitor.decide.Policy;
 import io.belfry.monitor.decide.Tuning;
 import io.belfry.monitor.notice.Language;
-import io.belfry.monitor.state.Keys;
+import io.belfry.monitor.state.HashedKeys;
 import io.belfry.server.channel.ChannelConfig;
 import io.belfry.server.config.Checks;
-import io.belfry.server.config.Mistake;
+import io.belfry.server.config.NodeConfig;
 import io.belfry.server.config.Role;
 import io.belfry.server.config.Section;
-import io.belfry.server.config.Site;
+import io.belfry.server.support.UserException;
 import io.belfry.server.zookeeper.ZooKeeperConfig;
 import java.net.URI;
 import java.nio.file.Path;
@@ -26,7 +26,7 @@ import org.slf4j.LoggerFactory;
 
 /** The {@code watch} and {@code alerts} sections, and the monitor's part of {@code limits}. */
 public final class WatchConfig {
-  private final Site site;
+  private final NodeConfig node;
   private final Set<Role> roles;
   private final ZooKeeperConfig zookeeper;
   private final ChannelConfig channels;
@@ -37,21 +37,21 @@ public final class WatchConfig {
   private final Duration heartbeatEvery;
 
   private WatchConfig(
-      Site site,
+      NodeConfig node,
       Set<Role> roles,
       ZooKeeperConfig zookeeper,
       ChannelConfig channels,
       List<String> paths) {
-    this.site = site;
+    this.node = node;
     this.roles = roles;
     this.zookeeper = zookeeper;
     this.channels = channels;
     if (!paths.isEmpty() && !monitors()) {
-      throw new Mistake("--watch needs the monitor role. Add it to --roles.");
+      throw new UserException("--watch needs the monitor role. Add it to --roles.");
     }
-    groups = GroupRules.read(site.root(), paths);
-    Section alerts = site.root().section("alerts");
-    tuning = tuning(alerts, site.root().section("limits"));
+    groups = GroupRules.read(node.root(), paths);
+    Section alerts = node.root().section("alerts");
+    tuning = tuning(alerts, node.root().section("limits"));
     language = alerts.choice("language", Language.EN);
     heartbeatUrl = alerts.httpUrl("heartbeat-url");
     heartbeatEvery = alerts.positiveDuration("heartbeat-every", Duration.ofSeconds(30));
@@ -59,12 +59,12 @@ public final class WatchConfig {
 
   /** The paths are those given with {@code --watch}. */
   public static WatchConfig read(
-      Site site,
+      NodeConfig node,
       Set<Role> roles,
       ZooKeeperConfig zookeeper,
       ChannelConfig channels,
       List<String> paths) {
-    return new WatchConfig(site, roles, zookeeper, channels, paths);
+    return new WatchConfig(node, roles, zookeeper, channels, paths);
   }
 
   private static Tuning tuning(Section alerts, Section limits) {
@@ -110,12 +110,12 @@ public final class WatchConfig {
   /** Opens the channels. */
   Policy policy() {
     return new Policy(
-        groups, channels.open(), tuning, language, site.url().toString(), ZoneId.systemDefault());
+        groups, channels.open(), tuning, language, node.url().toString(), ZoneId.systemDefault());
   }
 
   MonitorSettings settings(Policy policy) {
     return new MonitorSettings(
-        site.name(),
+        node.name(),
         policy,
         zookeeper.embedded(),
         markerFile(),
@@ -125,9 +125,9 @@ public final class WatchConfig {
   /** A monitor on an outside ZooKeeper needs no disk otherwise, so it also runs without one. */
   private @Nullable Path markerFile() {
     try {
-      String name = zookeeper.embedded() ? "embedded" : Keys.of(zookeeper.hosts());
-      return site.dataDir().folder("monitor").resolve(name);
-    } catch (Mistake unusable) {
+      String name = zookeeper.embedded() ? "embedded" : HashedKeys.of(zookeeper.hosts());
+      return node.dataDir().folder("monitor").resolve(name);
+    } catch (UserException unusable) {
       LoggerFactory.getLogger(WatchConfig.class)
           .warn("A wipe of ZooKeeper may go unnoticed over a restart. {}", unusable.getMessage());
       return null;

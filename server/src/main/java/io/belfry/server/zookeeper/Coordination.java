@@ -3,7 +3,7 @@ package io.belfry.server.zookeeper;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.belfry.member.ZooKeeperClients;
-import io.belfry.server.config.Mistake;
+import io.belfry.server.support.UserException;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.ArrayBlockingQueue;
@@ -112,7 +112,7 @@ public final class Coordination implements AutoCloseable {
       zookeeper.addWatch(unused, event -> {}, AddWatchMode.PERSISTENT);
       zookeeper.removeAllWatches(unused, Watcher.WatcherType.Any, true);
     } catch (KeeperException.UnimplementedException tooOld) {
-      throw config.mistake(
+      throw config.error(
           "connect",
           "ZooKeeper at %s is older than 3.6, and has no persistent watches. Upgrade it; or remove this key to use the embedded one."
               .formatted(config.hosts()));
@@ -146,31 +146,31 @@ public final class Coordination implements AutoCloseable {
       Thread.currentThread().interrupt();
     }
     client.close();
-    throw config.mistake(
+    throw config.error(
         "connect",
         "ZooKeeper at %s did not answer within %d s. Start it or correct the address; or remove this key to use the embedded one."
             .formatted(config.hosts(), CONNECT_SECONDS));
   }
 
-  private static Mistake refusal(ZooKeeperConfig config, Exception cause) {
-    if (cause instanceof Mistake mistake) {
+  private static UserException refusal(ZooKeeperConfig config, Exception cause) {
+    if (cause instanceof UserException mistake) {
       return mistake;
     }
     if (cause instanceof KeeperException.NoAuthException) {
-      return config.mistake(
+      return config.error(
           "auth",
           "may not create or administer /belfry. Use the same value as the other Belfry processes;"
               + " to change it, list both for a while: auth: [new, old]. Before the first start, it"
               + " needs the right to create children of the root.");
     }
     if (cause instanceof KeeperException.NoNodeException) {
-      return config.mistake(
+      return config.error(
           "connect",
           "the path at its end does not exist in ZooKeeper. Create it, or leave it out.");
     }
-    return config.mistake(
+    return config.error(
         "connect",
-        "ZooKeeper failed (%s). Check that it is healthy.".formatted(Mistake.reason(cause)));
+        "ZooKeeper failed (%s). Check that it is healthy.".formatted(UserException.reason(cause)));
   }
 
   private static int grantedMillis(CuratorFramework client) throws Exception {
@@ -211,7 +211,7 @@ public final class Coordination implements AutoCloseable {
             }
           } catch (Exception e) {
             if (!upkeep.isShutdown()) {
-              LOG.warn("Could not check the ACLs under /belfry: {}", Mistake.reason(e));
+              LOG.warn("Could not check the ACLs under /belfry: {}", UserException.reason(e));
             }
           }
         });

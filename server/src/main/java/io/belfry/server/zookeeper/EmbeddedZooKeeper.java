@@ -4,7 +4,7 @@ import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.WRITE;
 
 import io.belfry.push.support.Loop;
-import io.belfry.server.config.Mistake;
+import io.belfry.server.support.UserException;
 import java.io.File;
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -56,18 +56,18 @@ final class EmbeddedZooKeeper implements AutoCloseable {
     try {
       FileChannel lock = FileChannel.open(folder.resolve("lock"), CREATE, WRITE);
       if (lock.tryLock() == null) {
-        throw new Mistake(
+        throw new UserException(
             "Another Belfry is running on %s. Stop it, or give this one its own data-dir."
                 .formatted(folder.getParent()));
       }
       var address = new InetSocketAddress(config.bind(), config.port());
       return new EmbeddedZooKeeper(lock, folder.resolve("data").toFile(), address);
-    } catch (Mistake e) {
+    } catch (UserException e) {
       throw e;
     } catch (Exception e) {
-      throw new Mistake(
+      throw new UserException(
           "The embedded ZooKeeper did not start on %s (%s). Check that the disk has room and that this user owns the folder."
-              .formatted(folder, Mistake.reason(e)),
+              .formatted(folder, UserException.reason(e)),
           e);
     }
   }

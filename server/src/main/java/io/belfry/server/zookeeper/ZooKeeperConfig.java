@@ -2,9 +2,9 @@ package io.belfry.server.zookeeper;
 
 import io.belfry.server.config.Checks;
 import io.belfry.server.config.DataDir;
-import io.belfry.server.config.Mistake;
+import io.belfry.server.config.NodeConfig;
 import io.belfry.server.config.Section;
-import io.belfry.server.config.Site;
+import io.belfry.server.support.UserException;
 import io.netty.util.NetUtil;
 import java.net.InetAddress;
 import java.time.Duration;
@@ -31,21 +31,21 @@ public final class ZooKeeperConfig {
     auth = section.list("auth", ZooKeeperConfig::checkAuth);
     readAuth = section.list("read-auth", ZooKeeperConfig::checkAuth);
     sessionTimeout = section.duration("session-timeout", Duration.ofSeconds(6));
-    bind = Site.bindAddress(section);
+    bind = NodeConfig.bindAddress(section);
     port = section.port("port", 2181);
     if (sessionTimeout.toSeconds() < 1 || sessionTimeout.toMinutes() > 10) {
-      throw mistake("session-timeout", "must be from 1s to 10m.");
+      throw error("session-timeout", "must be from 1s to 10m.");
     }
     if (ensemble.isPresent()) {
       if (auth.isEmpty()) {
-        throw mistake(
+        throw error(
             "auth",
             "is required with zookeeper.connect. Choose a user:password, the same for every Belfry"
                 + " process; it guards Belfry's own nodes, and ZooKeeper needs no set-up for it.");
       }
       for (String key : List.of("port", "bind")) {
         if (section.has(key)) {
-          throw mistake(key, "is for the embedded server. Remove it, or remove zookeeper.connect.");
+          throw error(key, "is for the embedded server. Remove it, or remove zookeeper.connect.");
         }
       }
     }
@@ -65,7 +65,7 @@ public final class ZooKeeperConfig {
     } catch (IllegalArgumentException malformed) {
       // Answered below, without the parser's wording.
     }
-    throw section.mistake(
+    throw section.error(
         "connect", "must be host:port pairs with ASCII commas, such as zk1:2181,zk2:2181.");
   }
 
@@ -127,10 +127,10 @@ public final class ZooKeeperConfig {
   }
 
   void requireFreePort() {
-    Site.requireFree(section, "port", bind, port);
+    NodeConfig.requireFree(section, "port", bind, port);
   }
 
-  Mistake mistake(String key, String problem) {
-    return section.mistake(key, problem);
+  UserException error(String key, String problem) {
+    return section.error(key, problem);
   }
 }

@@ -12,9 +12,9 @@ import io.belfry.monitor.notice.Notice;
 import io.belfry.server.config.Checks;
 import io.belfry.server.config.Checks.Finding;
 import io.belfry.server.config.ConfigFile;
-import io.belfry.server.config.Mistake;
+import io.belfry.server.config.NodeConfig;
 import io.belfry.server.config.Section;
-import io.belfry.server.config.Site;
+import io.belfry.server.support.UserException;
 import io.belfry.testkit.Mailbox;
 import io.belfry.testkit.Ports;
 import io.belfry.testkit.provider.Provider;
@@ -114,7 +114,7 @@ class ChannelConfigTest {
           """)
   void aMistakeNamesItsKeyAndNoSecret(String channel, String message) {
     assertThatThrownBy(() -> read("c: " + channel).open())
-        .isInstanceOf(Mistake.class)
+        .isInstanceOf(UserException.class)
         .hasMessageContaining("belfry.yaml:2: channels." + message)
         .hasMessageNotContaining("hush");
   }
@@ -143,7 +143,7 @@ class ChannelConfigTest {
     Path file =
         Files.writeString(folder.resolve("belfry.yaml"), "channels:\n" + channels.indent(2));
     Section root = new ConfigFile(file, Map.of()).root();
-    ChannelConfig config = ChannelConfig.read(new Site(root));
+    ChannelConfig config = ChannelConfig.read(new NodeConfig(root));
     root.refuseUnknownKeys();
     return config;
   }

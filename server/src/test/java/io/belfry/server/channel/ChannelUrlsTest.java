@@ -3,8 +3,8 @@ package io.belfry.server.channel;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.belfry.server.config.ConfigFile;
-import io.belfry.server.config.Mistake;
-import io.belfry.server.config.Site;
+import io.belfry.server.config.NodeConfig;
+import io.belfry.server.support.UserException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -29,8 +29,8 @@ class ChannelUrlsTest {
     Path file = folder.resolve("belfry.yaml");
     Files.writeString(file, yaml.replace("URL", "'http://u:hush@127.0.0.1'"));
 
-    assertThatThrownBy(() -> ChannelConfig.read(new Site(ConfigFile.load(file))))
-        .isInstanceOf(Mistake.class)
+    assertThatThrownBy(() -> ChannelConfig.read(new NodeConfig(ConfigFile.load(file))))
+        .isInstanceOf(UserException.class)
         .hasMessageContaining(key + ": must not hold user:password@")
         .hasMessageNotContaining("hush");
   }

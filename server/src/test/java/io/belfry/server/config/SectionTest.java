@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.belfry.server.support.UserException;
 import java.io.IOException;
 import java.nio.charset.Charset;
 import java.nio.file.Files;
@@ -100,7 +101,7 @@ class SectionTest {
               root.section("mail").text("password");
               root.refuseUnknownKeys();
             })
-        .isInstanceOf(Mistake.class)
+        .isInstanceOf(UserException.class)
         .hasMessageMatching(".*belfry\\.yaml:\\d+: .*")
         .hasMessageNotContaining("hunter2");
   }

@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.belfry.server.config.ConfigFile;
-import io.belfry.server.config.Site;
+import io.belfry.server.config.NodeConfig;
 import io.belfry.testkit.Belfry;
 import io.belfry.testkit.Child;
 import io.belfry.testkit.Reply;
@@ -40,8 +40,8 @@ class HttpListenerTest {
   }
 
   private void listen(Duration requestTime) {
-    var site = new Site(ConfigFile.load(caller.configFile()));
-    listener = new HttpListener(site, new HttpLimits(BODY, 2L * BODY, requestTime, CONNECTIONS));
+    var node = new NodeConfig(ConfigFile.load(caller.configFile()));
+    listener = new HttpListener(node, new HttpLimits(BODY, 2L * BODY, requestTime, CONNECTIONS));
     Api api = listener.api();
     api.route(POST, "/size", Access.PUBLISHER, call -> call.reply(200, call.body().length));
     api.route(POST, "/open", Access.ANYONE, call -> call.reply(200, call.json()));

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.belfry.server.config.ConfigFile;
-import io.belfry.server.config.Site;
+import io.belfry.server.config.NodeConfig;
 import io.belfry.testkit.Belfry;
 import io.belfry.testkit.Child;
 import java.io.BufferedReader;
@@ -39,8 +39,8 @@ class ShortcutTest {
   @BeforeEach
   void listen(@TempDir Path folder) throws IOException {
     var caller = new Belfry(folder, "http");
-    var site = new Site(ConfigFile.load(caller.configFile()));
-    listener = new HttpListener(site, new HttpLimits(BODY, 1 << 20, Child.PATIENCE, 10));
+    var node = new NodeConfig(ConfigFile.load(caller.configFile()));
+    listener = new HttpListener(node, new HttpLimits(BODY, 1 << 20, Child.PATIENCE, 10));
     Api api = listener.api();
     api.route(
         POST,

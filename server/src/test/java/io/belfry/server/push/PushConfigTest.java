@@ -5,12 +5,12 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.belfry.push.dispatch.Strategy;
 import io.belfry.push.kafka.KafkaSettings;
-import io.belfry.server.Config;
 import io.belfry.server.config.Checks;
 import io.belfry.server.config.ConfigFile;
-import io.belfry.server.config.Mistake;
 import io.belfry.server.config.Role;
 import io.belfry.server.config.Value;
+import io.belfry.server.node.Config;
+import io.belfry.server.support.UserException;
 import io.belfry.testkit.Ports;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -103,7 +103,7 @@ class PushConfigTest {
           """)
   void refusesWhatCannotWorkWithTheFix(String roles, String yaml, String advice) {
     assertThatThrownBy(() -> read(roles, yaml))
-        .isInstanceOf(Mistake.class)
+        .isInstanceOf(UserException.class)
         .hasMessageContaining(advice);
   }
 

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.belfry.monitor.decide.GroupRule;
 import io.belfry.server.config.ConfigFile;
-import io.belfry.server.config.Mistake;
+import io.belfry.server.support.UserException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -62,7 +62,7 @@ class GroupRulesTest {
           """)
   void aMistakeIsAnsweredWithItsFix(String entries, String answer) {
     assertThatThrownBy(() -> read(entries))
-        .isInstanceOf(Mistake.class)
+        .isInstanceOf(UserException.class)
         .hasMessageContaining(answer);
   }
 

@@ -1,0 +1,210 @@
+package io.belfry.monitor.admin;
+
+import static io.belfry.monitor.notice.AlertKind.GROUP_BELOW_MINIMUM;
+import static io.belfry.monitor.notice.AlertKind.MEMBER_FLAPPING;
+
+import io.belfry.monitor.admin.Status.SilenceView;
+import io.belfry.monitor.notice.Language;
+import io.belfry.monitor.state.HashedKeys;
+import io.belfry.monitor.state.Incident;
+import io.belfry.monitor.state.MemberRef;
+import io.belfry.monitor.state.Place;
+import io.belfry.monitor.state.Request;
+import io.belfry.monitor.state.Seat;
+import io.belfry.monitor.state.Shelf;
+import io.belfry.monitor.state.Silence;
+import io.belfry.monitor.store.Mirror;
+import io.belfry.monitor.store.Records;
+import io.belfry.monitor.store.Session;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.curator.framework.CuratorFramework;
+import org.apache.zookeeper.KeeperException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Serves operators from any process, through ZooKeeper. From the first call on it keeps a mirror of
+ * the stored state, so that a call costs ZooKeeper only what has changed. Safe for several threads;
+ * calls block.
+ */
+public final class AdminService implements AutoCloseable {
+  public static final int MOST_SILENCES = 1_000;
+
+  /** How long a ZooKeeper that seems connected may take to answer before it counts as away. */
+  private static final Duration PATIENCE = Duration.ofSeconds(2);
+
+  private static final Duration LEADER_PATIENCE = Duration.ofSeconds(5);
+  private static final Duration POLL = Duration.ofMillis(50);
+
+  /**
+   * The outcome of {@link #forget}.
+   *
+   * @param done false if no leader has acted yet; the next one will
+   */
+  public record Forgotten(int forgotten, boolean done) {}
+
+  private final CuratorFramework client;
+  private final Language language;
+  private final ChannelTestResults tests = new ChannelTestResults();
+  private @Nullable Mirror mirror;
+  private volatile Snapshot last = Snapshot.NONE;
+
+  public AdminService(CuratorFramework client, Language language) {
+    this.client = client;
+    this.language = language;
+  }
+
+  /**
+   * Without ZooKeeper it says so, and gives what it last read.
+   *
+   * @param unstored the incidents that only this process knows of
+   */
+  public Status status(List<Incident> unstored) throws InterruptedException {
+    try {
+      return report(read()).status(true, unstored);
+    } catch (KeeperException away) {
+      return report(last).status(false, unstored);
+    }
+  }
+
+  public List<SilenceView> silences() throws KeeperException, InterruptedException {
+    return report(read()).silences();
+  }
+
+  /** Whether a group or member of that name is known now. */
+  public boolean knows(MemberRef who) throws KeeperException, InterruptedException {
+    Snapshot stored = read();
+    return Stream.of(
+            stored.places().stream().map(place -> new MemberRef(place.group(), null)),
+            stored.seats().stream().map(Seat::who),
+            stored.incidents().stream().map(Incident::who))
+        .flatMap(Function.identity())
+        .anyMatch(known -> known.enclosing().contains(who));
+  }
+
+  /** Replaces any silence of the same group or member. Empty if there are too many others. */
+  public Optional<SilenceView> silence(MemberRef who, Duration length)
+      throws KeeperException, InterruptedException {
+    Instant now = Instant.now();
+    List<Silence> all = read().silences();
+    List<Silence> obsolete =
+        all.stream().filter(old -> old.who().equals(who) || !old.active(now)).toList();
+    if (all.size() - obsolete.size() >= MOST_SILENCES) {
+      return Optional.empty();
+    }
+    var silence = new Silence(UUID.randomUUID().toString(), who, now, now.plus(length));
+    Records.post(new Session(client), Shelf.SILENCES, silence);
+    remove(obsolete);
+    return Optional.of(SilenceView.of(silence));
+  }
+
+  /** Returns false if there was no such silence. */
+  public boolean endSilence(MemberRef who) throws KeeperException, InterruptedException {
+    List<Silence> ended = read().silences().stream().filter(old -> old.who().equals(who)).toList();
+    remove(ended);
+    return ended.stream().anyMatch(silence -> silence.active(Instant.now()));
+  }
+
+  private void remove(List<Silence> silences) throws KeeperException, InterruptedException {
+    var session = new Session(client);
+    silences.forEach(silence -> session.discard(Records.path(Shelf.SILENCES, silence.key())));
+    session.catchUp();
+  }
+
+  /** Asks the leader to resolve the deaths of a member, or all those of a group. */
+  public Forgotten forget(MemberRef who) throws KeeperException, InterruptedException {
+    Snapshot stored = read();
+    Set<String> vanished =
+        stored.places().stream()
+            .filter(Place::vanishedMatch)
+            .map(Place::group)
+            .collect(Collectors.toSet());
+    List<String> ids =
+        stored.incidents().stream()
+            .filter(incident -> incident.unresolved() && incident.who().enclosing().contains(who))
+            .filter(
+                incident ->
+                    incident.vacant()
+                        || incident.kind() == MEMBER_FLAPPING
+                        || (incident.kind() == GROUP_BELOW_MINIMUM
+                            && vanished.contains(incident.who().group())))
+            .map(Incident::key)
+            .toList();
+    if (ids.isEmpty()) {
+      return new Forgotten(0, true);
+    }
+    Request request = post(Request.Action.FORGET, ids);
+    long deadline = System.nanoTime() + LEADER_PATIENCE.toNanos();
+    for (stored = read(); stored.requests().contains(request); stored = read()) {
+      if (stored.monitors().isEmpty() || System.nanoTime() - deadline > 0) {
+        return new Forgotten(ids.size(), false);
+      }
+      Thread.sleep(POLL.toMillis());
+    }
+    return new Forgotten(ids.size(), true);
+  }
+
+  /** Has this process's status show how a test notice fared. With no error, it was taken. */
+  public void channelTested(String name, @Nullable String error) {
+    tests.add(name, error, Instant.now());
+  }
+
+  /** Tells the leader that these channels have just taken a test notice. */
+  public void channelsWork(List<String> names) throws KeeperException, InterruptedException {
+    Snapshot stored = read();
+    if (stored.channels().stream().anyMatch(c -> c.failure() != null && names.contains(c.name()))) {
+      post(Request.Action.CHANNELS_WORK, names);
+    }
+  }
+
+  /** Asking the same again adds nothing, so requests do not pile up while no monitor runs. */
+  private Request post(Request.Action action, List<String> targets)
+      throws KeeperException, InterruptedException {
+    List<String> sorted = targets.stream().sorted().toList();
+    var request = new Request(HashedKeys.of(action.name(), sorted.toString()), action, sorted);
+    try {
+      Records.post(new Session(client), Shelf.REQUESTS, request);
+    } catch (KeeperException.NodeExistsException askedBefore) {
+      // The leader will come to it.
+    }
+    return request;
+  }
+
+  private StatusReport report(Snapshot stored) {
+    return new StatusReport(stored, tests, language, Instant.now());
+  }
+
+  private Snapshot read() throws KeeperException, InterruptedException {
+    var session = new Session(client);
+    // Outside the lock, so that callers do not queue up behind a frozen connection.
+    session.catchUp(PATIENCE);
+    synchronized (this) {
+      if (mirror == null || mirror.broken()) {
+        close();
+        mirror = new Mirror(session, Shelf.ALL, () -> {});
+      }
+      try {
+        mirror.refresh();
+      } catch (KeeperException | InterruptedException | RuntimeException e) {
+        close();
+        throw e;
+      }
+      last = last.next(mirror, Instant.now());
+      return last;
+    }
+  }
+
+  @Override
+  public synchronized void close() {
+    if (mirror != null) {
+      mirror.close();
+    }
+  }
+}

@@ -1,0 +1,108 @@
+package io.belfry.monitor.admin;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import io.belfry.monitor.state.MemberRef;
+import io.belfry.monitor.state.Silence;
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The monitor's part of {@code /v1/status}. Absent fields are left out.
+ *
+ * @param zookeeper {@code connected}; or {@code unreachable}, when the rest is as last read
+ * @param now this process's time, so that a reader can tell ages without its own clock
+ * @param asOf when the rest was read; absent if it never was
+ * @param watchedAt the latest time at which a monitor is known to have been watching
+ * @param leader absent if no monitor is running
+ * @param history the latest resolved incidents, newest first
+ */
+@JsonInclude(JsonInclude.Include.NON_NULL)
+public record Status(
+    String zookeeper,
+    Instant now,
+    @Nullable Instant asOf,
+    @Nullable Instant watchedAt,
+    @Nullable String leader,
+    List<String> monitors,
+    List<GroupView> groups,
+    List<AlertView> alerts,
+    List<AlertView> history,
+    List<SilenceView> silences,
+    List<ChannelView> channels) {
+
+  /**
+   * One group.
+   *
+   * @param path absent for a group of only Belfry's own members
+   * @param state {@code watched}, {@code waiting} for its path, or {@code unreadable}
+   * @param alive how many of its members hold a node that goes when they die
+   * @param uncovered whether none of the leader's channels would hear of a death in it
+   */
+  @JsonInclude(JsonInclude.Include.NON_NULL)
+  public record GroupView(
+      String name,
+      @Nullable String path,
+      String state,
+      @Nullable String note,
+      int minimum,
+      int alive,
+      boolean silenced,
+      boolean uncovered,
+      List<MemberView> members) {}
+
+  /**
+   * One member, live or with an unresolved death.
+   *
+   * @param state {@code up}, {@code down}, {@code flapping}, {@code unreachable}, {@code stalled},
+   *     {@code problem}, or {@code persistent} if its node would outlive it
+   * @param since when it entered that state
+   */
+  @JsonInclude(JsonInclude.Include.NON_NULL)
+  public record MemberView(
+      String name, String state, @Nullable String host, Instant since, boolean silenced) {}
+
+  /**
+   * One incident.
+   *
+   * @param resolution {@code recovered}, {@code replaced}, {@code forgotten} or {@code closed}
+   */
+  @JsonInclude(JsonInclude.Include.NON_NULL)
+  public record AlertView(
+      String id,
+      String kind,
+      String status,
+      @Nullable String group,
+      @Nullable String member,
+      @Nullable String host,
+      Instant since,
+      String summary,
+      boolean silenced,
+      @Nullable Instant resolvedAt,
+      @Nullable String resolution) {}
+
+  /** One silence that is in force. */
+  @JsonInclude(JsonInclude.Include.NON_NULL)
+  public record SilenceView(String group, @Nullable String member, Instant since, Instant until) {
+    static SilenceView of(Silence silence) {
+      MemberRef who = silence.who();
+      return new SilenceView(who.group(), who.member(), silence.since(), silence.until());
+    }
+  }
+
+  /**
+   * One of the leader's channels.
+   *
+   * @param state {@code ok}, {@code failing}, or {@code limited} for the rest of the day
+   * @param pending how many incidents it is owed news of
+   */
+  @JsonInclude(JsonInclude.Include.NON_NULL)
+  public record ChannelView(
+      String name,
+      String type,
+      String state,
+      int pending,
+      @Nullable Instant lastSuccess,
+      @Nullable String lastError,
+      @Nullable Instant failingSince) {}
+}

@@ -1,0 +1,223 @@
+package io.belfry.monitor.admin;
+
+import static io.belfry.monitor.notice.AlertKind.GATEWAY_UNREACHABLE;
+import static io.belfry.monitor.notice.AlertKind.MEMBER_FLAPPING;
+import static io.belfry.monitor.notice.AlertKind.MEMBER_PROBLEM;
+import static io.belfry.monitor.notice.AlertKind.MEMBER_STALLED;
+import static java.util.Objects.requireNonNull;
+
+import io.belfry.monitor.admin.Status.AlertView;
+import io.belfry.monitor.admin.Status.ChannelView;
+import io.belfry.monitor.admin.Status.GroupView;
+import io.belfry.monitor.admin.Status.MemberView;
+import io.belfry.monitor.admin.Status.SilenceView;
+import io.belfry.monitor.notice.Alert;
+import io.belfry.monitor.notice.AlertKind;
+import io.belfry.monitor.notice.Language;
+import io.belfry.monitor.notice.Resolution;
+import io.belfry.monitor.notice.Wording;
+import io.belfry.monitor.state.ChannelState;
+import io.belfry.monitor.state.Incident;
+import io.belfry.monitor.state.MemberRef;
+import io.belfry.monitor.state.Place;
+import io.belfry.monitor.state.Seat;
+import io.belfry.monitor.state.Sighting;
+import io.belfry.monitor.state.Silence;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Turns stored records into the {@link Status} that people read. */
+final class StatusReport {
+  private static final int HISTORY = 200;
+
+  /** The kinds that give a live member a state, the gravest first. */
+  private static final List<Map.Entry<AlertKind, String>> STATES =
+      List.of(
+          Map.entry(MEMBER_FLAPPING, "flapping"),
+          Map.entry(GATEWAY_UNREACHABLE, "unreachable"),
+          Map.entry(MEMBER_STALLED, "stalled"),
+          Map.entry(MEMBER_PROBLEM, "problem"));
+
+  private final Snapshot stored;
+  private final ChannelTestResults tests;
+  private final Language language;
+  private final Instant now;
+  private final Predicate<MemberRef> silenced;
+  private final Map<MemberRef, List<Incident>> unresolved;
+  private final Map<String, List<Seat>> liveByGroup;
+
+  StatusReport(Snapshot stored, ChannelTestResults tests, Language language, Instant now) {
+    this.stored = stored;
+    this.tests = tests;
+    this.language = language;
+    this.now = now;
+    silenced = Silence.covering(stored.silences(), now);
+    liveByGroup =
+        stored.seats().stream().filter(Seat::live).collect(Collectors.groupingBy(Seat::group));
+    unresolved =
+        stored.incidents().stream()
+            .filter(Incident::unresolved)
+            .collect(Collectors.groupingBy(Incident::who));
+  }
+
+  Status status(boolean connected, List<Incident> unstored) {
+    List<Incident> incidents =
+        Stream.concat(unstored.stream(), stored.incidents().stream()).toList();
+    return new Status(
+        connected ? "connected" : "unreachable",
+        now,
+        stored.at(),
+        stored.watchedAt(),
+        stored.monitors().stream().findFirst().orElse(null),
+        stored.monitors(),
+        groups(),
+        incidents.stream()
+            .filter(incident -> incident.phase() == Incident.Phase.OPEN)
+            .sorted(Comparator.comparing(Incident::number))
+            .map(this::alert)
+            .toList(),
+        incidents.stream()
+            .filter(incident -> incident.alert().resolved())
+            .sorted(Comparator.comparing(StatusReport::resolvedAt).reversed())
+            .limit(HISTORY)
+            .map(this::alert)
+            .toList(),
+        silences(),
+        stored.channels().stream()
+            .sorted(Comparator.comparing(ChannelState::name))
+            .map(this::channel)
+            .map(tests::applyTo)
+            .toList());
+  }
+
+  List<SilenceView> silences() {
+    return stored.silences().stream()
+        .filter(silence -> silence.active(now))
+        .sorted(Comparator.comparing(Silence::until))
+        .map(SilenceView::of)
+        .toList();
+  }
+
+  private static Instant resolvedAt(Incident incident) {
+    return requireNonNull(incident.alert().resolution()).at();
+  }
+
+  private List<GroupView> groups() {
+    Map<String, List<Place>> places =
+        stored.places().stream()
+            .filter(place -> place.access() != Place.Access.EXPANDED)
+            .collect(Collectors.groupingBy(Place::group));
+    Map<String, List<Incident>> dead =
+        stored.incidents().stream()
+            .filter(incident -> incident.unresolved() && incident.vacant())
+            .collect(Collectors.groupingBy(incident -> incident.who().group()));
+    return Stream.of(places.keySet(), liveByGroup.keySet(), dead.keySet())
+        .flatMap(Set::stream)
+        .distinct()
+        .sorted()
+        .map(
+            name ->
+                group(
+                    name,
+                    places.getOrDefault(name, List.of()),
+                    liveByGroup.getOrDefault(name, List.of()),
+                    dead.getOrDefault(name, List.of())))
+        .toList();
+  }
+
+  private GroupView group(String name, List<Place> places, List<Seat> live, List<Incident> dead) {
+    Place foreign =
+        places.stream().filter(place -> !place.source().equals(Place.OWN)).findAny().orElse(null);
+    Place troubled = places.stream().filter(Place::troubled).findAny().orElse(null);
+    String state = "watched";
+    String note = null;
+    if (troubled != null) {
+      state = "unreadable";
+      note = troubled.note();
+    } else if (foreign != null && foreign.access() == Place.Access.MISSING) {
+      state = "waiting";
+      note = "waiting for " + foreign.source() + " to exist in ZooKeeper";
+    } else if (alive(live) < live.size()) {
+      note = "persistent nodes stay when their process dies, so they are not counted as alive";
+    }
+    return new GroupView(
+        name,
+        foreign == null ? null : foreign.source(),
+        state,
+        note,
+        places.stream().mapToInt(Place::minimum).max().orElse(0),
+        alive(live),
+        silenced.test(new MemberRef(name, null)),
+        stored.channels().isEmpty() || places.stream().anyMatch(Place::uncovered),
+        Stream.concat(live.stream().map(this::member), dead.stream().map(this::member))
+            .sorted(Comparator.comparing(MemberView::name))
+            .toList());
+  }
+
+  private static int alive(List<Seat> live) {
+    return (int) live.stream().filter(Seat::alive).count();
+  }
+
+  private MemberView member(Seat seat) {
+    Sighting node = seat.latest();
+    boolean quiet = silenced.test(seat.who());
+    for (Map.Entry<AlertKind, String> state : STATES) {
+      for (Incident incident : unresolved.getOrDefault(seat.who(), List.of())) {
+        if (incident.kind() == state.getKey() && incident.subject().startsWith(seat.key())) {
+          Instant since = incident.alert().since();
+          return new MemberView(node.name(), state.getValue(), node.host(), since, quiet);
+        }
+      }
+    }
+    Instant since = node.zxid() == 0 ? seat.changed() : node.created();
+    return new MemberView(
+        node.name(), node.persistent() ? "persistent" : "up", node.host(), since, quiet);
+  }
+
+  private MemberView member(Incident death) {
+    Alert alert = death.alert();
+    return new MemberView(
+        String.valueOf(alert.member()),
+        "down",
+        alert.facts().host(),
+        death.kind() == MEMBER_FLAPPING ? death.changed() : alert.since(),
+        silenced.test(death.who()));
+  }
+
+  private AlertView alert(Incident incident) {
+    Alert alert = incident.alert();
+    Resolution resolution = alert.resolution();
+    int size = alive(liveByGroup.getOrDefault(incident.who().group(), List.of()));
+    return new AlertView(
+        alert.id(),
+        alert.kind().label(),
+        alert.status(),
+        alert.group(),
+        alert.member(),
+        alert.facts().host(),
+        alert.since(),
+        Wording.summary(incident.alertWithSize(resolution == null ? size : null), language),
+        resolution == null && alert.group() != null && silenced.test(incident.who()),
+        resolution == null ? null : resolution.at(),
+        resolution == null ? null : resolution.cause().name().toLowerCase(Locale.ROOT));
+  }
+
+  private ChannelView channel(ChannelState channel) {
+    ChannelState.Failure failure = channel.failure();
+    return new ChannelView(
+        channel.name(),
+        channel.type(),
+        failure != null ? "failing" : channel.limited(now) ? "limited" : "ok",
+        channel.pending(),
+        channel.usage() == null ? null : channel.usage().last(),
+        failure == null ? null : failure.reason(),
+        failure == null ? null : failure.since());
+  }
+}

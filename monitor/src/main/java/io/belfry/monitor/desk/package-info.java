@@ -1,5 +1,0 @@
-/** What operators see and do, from any process: status, silences and forgetting. */
-@NullMarked
-package io.belfry.monitor.desk;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,47 @@
+package io.belfry.push.registry;
+
+import io.belfry.push.support.Loop;
+import java.time.Duration;
+import org.apache.curator.framework.CuratorFramework;
+import org.apache.zookeeper.KeeperException;
+
+/**
+ * Whether a registered gateway cannot read this release's cursors, as during a rolling upgrade.
+ * While ZooKeeper is away, the last answer stands. Thread-safe.
+ */
+public final class GatewayVersions implements AutoCloseable {
+  private final Loop loop = new Loop("older-gateways", Duration.ofSeconds(5), this::read);
+  private final GatewayDirectory directory;
+  private volatile boolean present;
+
+  private GatewayVersions(CuratorFramework curator) {
+    directory = new GatewayDirectory(curator, loop::wake);
+  }
+
+  /** Blocks for the first answer, which a gateway needs before its first client. */
+  public static GatewayVersions watch(CuratorFramework curator) throws Exception {
+    var older = new GatewayVersions(curator);
+    older.read();
+    older.loop.start();
+    return older;
+  }
+
+  public boolean present() {
+    return present;
+  }
+
+  @Override
+  public void close() {
+    loop.close();
+  }
+
+  private void read() throws Exception {
+    try {
+      present =
+          directory.read().stream()
+              .anyMatch(gateway -> gateway.cursorVersion() < GatewayRecord.CURSOR_VERSION);
+    } catch (KeeperException.NoNodeException noneRegisteredYet) {
+      // A first start finds none. After a wipe they all register again, so the answer stands.
+    }
+  }
+}

@@ -1,0 +1,51 @@
+package io.belfry.server.command;
+
+import io.belfry.server.config.Checks;
+import io.belfry.server.config.Checks.Finding;
+import io.belfry.server.http.ApiJson;
+import io.belfry.server.node.Config;
+import io.belfry.server.support.UserException;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+    name = "check",
+    description = "Validates a configuration and tries each service that it names. Sends no alert.")
+public final class CheckCommand implements Callable<Integer> {
+  @Mixin private ProcessOptions process = new ProcessOptions();
+
+  @Option(names = "--json", description = "Print JSON, for scripts.")
+  private boolean json;
+
+  @Override
+  public Integer call() {
+    List<Finding> findings = findings();
+    boolean ok = findings.stream().allMatch(Finding::ok);
+    if (json) {
+      System.out.println(ApiJson.MAPPER.writeValueAsString(Map.of("ok", ok, "checks", findings)));
+    } else {
+      for (Finding finding : findings) {
+        String verdict = !finding.ok() ? "FAILED" : finding.warning() ? "WARN" : "ok";
+        System.out.printf("%-6s %s: %s%n", verdict, finding.service(), finding.detail());
+      }
+    }
+    return ok ? 0 : 1;
+  }
+
+  private List<Finding> findings() {
+    Config config;
+    try {
+      config = process.read(List.of());
+    } catch (UserException mistake) {
+      return List.of(new Finding("Configuration", false, UserException.reason(mistake)));
+    }
+    var checks = new Checks();
+    checks.attempt("Configuration", () -> config.node().root().file().toString());
+    config.check(checks);
+    return checks.findings();
+  }
+}

@@ -1,0 +1,148 @@
+package io.belfry.server.command;
+
+import io.belfry.member.Member;
+import io.belfry.server.run.Ending;
+import io.belfry.server.run.LateFarewells;
+import io.belfry.server.run.Program;
+import io.belfry.server.run.ProgressFile;
+import io.belfry.server.run.StartException;
+import io.belfry.server.support.UserException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Stack;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.IParameterConsumer;
+import picocli.CommandLine.Model.ArgSpec;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** {@code belfry run}: starts a program, stands for it in the roster, and ends as it does. */
+@Command(
+    name = "run",
+    description = "Run any program as a watched member.",
+    showEndOfOptionsDelimiterInUsageHelp = true,
+    sortOptions = false)
+public final class RunCommand implements Callable<Integer> {
+  private static final Duration DEFAULT_STALL = Duration.ofMinutes(10);
+
+  @Option(names = "--group", required = true, paramLabel = "GROUP", description = "Its group.")
+  private String group = "";
+
+  @Option(
+      names = "--name",
+      paramLabel = "NAME",
+      description = "Its name, the same at each start. Default: host and process id.")
+  private @Nullable String name;
+
+  @Option(
+      names = "--zookeeper",
+      paramLabel = "HOSTS",
+      defaultValue = "${env:BELFRY_ZOOKEEPER:-" + Member.DEFAULT_ZOOKEEPER + "}",
+      description = "Default: BELFRY_ZOOKEEPER, or else " + Member.DEFAULT_ZOOKEEPER + ".")
+  private String zookeeper = "";
+
+  @Option(
+      names = "--session-timeout",
+      paramLabel = "TIME",
+      description = "How long a lost host goes unnoticed. Default: 6s.")
+  private @Nullable Duration sessionTimeout;
+
+  @Option(
+      names = "--progress-file",
+      paramLabel = "FILE",
+      description =
+          "A file that the program changes only when it gets work done."
+              + " Not a log that ticks by itself, nor buffered output.")
+  private @Nullable Path progressFile;
+
+  @Option(
+      names = "--stall",
+      paramLabel = "TIME",
+      description = "Alert when that file has not changed for this long. Default: 10m.")
+  private @Nullable Duration stall;
+
+  @Option(
+      names = "--linger",
+      paramLabel = "TIME",
+      description =
+          "If ZooKeeper is away when the program ends, wait this long for it before exiting."
+              + " For a container or unit, in which no process can stay behind.")
+  private Duration linger = Duration.ZERO;
+
+  @Parameters(
+      arity = "1..*",
+      paramLabel = "COMMAND",
+      parameterConsumer = TheRest.class,
+      description = "The program and arguments.")
+  private List<String> command = List.of();
+
+  @Override
+  public Integer call() throws InterruptedException {
+    Member.Builder builder = describeMember();
+    var late = new LateFarewells(zookeeper);
+    Program program;
+    try {
+      // Before joining, so that the program waits for nothing of ZooKeeper's.
+      program = Program.start(command);
+    } catch (StartException failure) {
+      System.err.println("belfry: cannot run " + command.get(0) + ": " + failure.getMessage());
+      Member member = builder.join();
+      member.exit(failure.status());
+      late.handOver(member, linger);
+      return failure.status();
+    }
+    Member member = builder.pid(program.pid()).join();
+    late.sendEarlierOnes();
+    if (progressFile != null) {
+      new ProgressFile(progressFile).watch(stallTime(), member::progress);
+    }
+    Ending ending = program.awaitEnd();
+    if (ending.obeyedStopSignal()) {
+      member.leave();
+    } else {
+      member.exit(ending.status());
+    }
+    late.handOver(member, linger);
+    return ending.status();
+  }
+
+  private Member.Builder describeMember() {
+    if (stall != null && progressFile == null) {
+      throw new UserException(
+          "--stall needs --progress-file, a file that the program keeps changing.");
+    }
+    try {
+      Member.Builder builder = Member.builder(group).zookeeper(zookeeper).watchJvm(false);
+      if (name != null) {
+        builder.name(name);
+      }
+      if (sessionTimeout != null) {
+        builder.sessionTimeout(sessionTimeout);
+      }
+      return progressFile == null ? builder : builder.stallAfter(stallTime());
+    } catch (IllegalArgumentException wrong) {
+      throw new UserException(wrong.getMessage() + ".", wrong);
+    }
+  }
+
+  private Duration stallTime() {
+    return stall == null ? DEFAULT_STALL : stall;
+  }
+
+  /** Whatever follows the program's name is the program's, with or without {@code --}. */
+  static final class TheRest implements IParameterConsumer {
+    @Override
+    public void consumeParameters(Stack<String> arguments, ArgSpec parameter, CommandSpec run) {
+      List<String> rest = new ArrayList<>();
+      while (!arguments.isEmpty()) {
+        rest.add(arguments.pop());
+      }
+      parameter.setValue(rest);
+    }
+  }
+}

@@ -1,0 +1,113 @@
+package io.belfry.server.command;
+
+import io.belfry.server.config.Role;
+import io.belfry.server.node.Config;
+import io.belfry.server.node.Server;
+import io.belfry.server.support.Signals;
+import io.belfry.server.support.Version;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(name = "serve", description = "Runs the server. It needs no configuration to start.")
+public final class ServeCommand implements Callable<Integer> {
+  /** EX_SOFTWARE of sysexits.h. */
+  private static final int CRASHED = 70;
+
+  @Mixin private ProcessOptions process = new ProcessOptions();
+
+  @Option(
+      names = "--watch",
+      paramLabel = "PATH",
+      description = "A ZooKeeper path whose children are workers. May be repeated.")
+  private List<String> watchPaths = new ArrayList<>();
+
+  private final CountDownLatch stopping = new CountDownLatch(1);
+
+  @Override
+  public Integer call() throws InterruptedException {
+    // Netty's sampling of leaks takes a stack trace for one buffer in 128.
+    System.getProperties().putIfAbsent("io.netty.leakDetection.level", "disabled");
+    Thread.setDefaultUncaughtExceptionHandler(ServeCommand::crash);
+    // A closed terminal or a log rotation sends it, and neither means "stop watching".
+    Signals.handle("HUP", () -> log().info("SIGHUP is ignored; SIGTERM stops Belfry"));
+    Config config = process.read(watchPaths);
+    var server = new Server(config);
+    // Not a shutdown hook, which would make any other end of the JVM look like a clean stop too.
+    Signals.handle("TERM", stopping::countDown);
+    Signals.handle("INT", stopping::countDown);
+    if (awaitReady(server)) {
+      System.out.println(greeting(config, server));
+      stopping.await();
+    }
+    log().info("Stopping");
+    server.close();
+    return 0;
+  }
+
+  /** Returns false if a stop was asked for first. */
+  private boolean awaitReady(Server server) throws InterruptedException {
+    while (!server.waitingFor().isEmpty()) {
+      if (stopping.await(20, TimeUnit.MILLISECONDS)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /**
+   * A process that has lost a thread may look healthy while a part of it does nothing. It ends with
+   * no farewell, so that the other monitors report it and its supervisor starts it again.
+   */
+  private static void crash(Thread thread, Throwable failure) {
+    try {
+      log().error("The thread {} died, so Belfry exits", thread.getName(), failure);
+    } finally {
+      Runtime.getRuntime().halt(CRASHED);
+    }
+  }
+
+  /** Not a field, or printing the list of commands would set logging up. */
+  private static Logger log() {
+    return LoggerFactory.getLogger(Server.class);
+  }
+
+  private static String greeting(Config config, Server server) {
+    Path file = config.node().root().file().path();
+    String belfry = System.getProperty("belfry.command", "belfry");
+    String where = file == null ? "" : " --config " + quoted(file.toString());
+    List<String> lines = new ArrayList<>();
+    lines.add("Belfry " + Version.current() + " is ready.");
+    lines.add("  Console    " + server.consoleLink());
+    lines.add(
+        "  ZooKeeper  "
+            + config.zookeeper().hosts()
+            + (config.zookeeper().embedded() ? " (embedded)" : ""));
+    if (config.node().generatesApiKey()) {
+      lines.add("  API key    in " + config.node().dataDir().secretsFile());
+    }
+    lines.add("Try, in other terminals:");
+    if (config.roles().contains(Role.DISPATCHER)) {
+      lines.add("  " + belfry + " listen alice" + where);
+      lines.add("  " + belfry + " send alice hello" + where);
+    }
+    if (config.roles().contains(Role.MONITOR)) {
+      String zookeeper = file == null ? "" : " --zookeeper " + config.zookeeper().hosts();
+      lines.add("  " + belfry + " run --group demo" + zookeeper + " -- sh -c 'sleep 3; exit 1'");
+    }
+    lines.add("  " + belfry + " status" + where);
+    return String.join(System.lineSeparator(), lines);
+  }
+
+  private static String quoted(String word) {
+    return word.matches("[\\w./-]+") ? word : "'" + word.replace("'", "'\\''") + "'";
+  }
+}

@@ -1,0 +1,21 @@
+package io.belfry.server.command.remote;
+
+import io.belfry.server.console.Console;
+import io.belfry.server.http.ApiJson;
+import java.net.URI;
+import java.util.Map;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+
+@Command(name = "console", description = "Prints a link that signs in to the console, once.")
+public final class ConsoleCommand implements Runnable {
+  @Mixin private ServerOptions server = new ServerOptions();
+
+  @Override
+  public void run() {
+    String code = server.client().call("POST", Console.CODES, null).path("code").asString();
+    URI link = Console.link(server.url(), code);
+    System.out.println(
+        server.json() ? ApiJson.MAPPER.writeValueAsString(Map.of("link", link)) : link);
+  }
+}

@@ -1,0 +1,77 @@
+package io.belfry.server.command.remote;
+
+import io.belfry.client.BelfryClient;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+/** {@code belfry listen}: a client that prints what it receives. */
+@Command(name = "listen", description = "Prints a user's messages as they arrive.")
+public final class ListenCommand implements Runnable {
+  private static final Duration TOKEN_LIFE = Duration.ofHours(1);
+
+  @Spec private CommandSpec spec = CommandSpec.create();
+  @Mixin private ServerOptions server = new ServerOptions();
+
+  @Parameters(paramLabel = "USER", arity = "0..1", description = "Not needed with --token.")
+  private @Nullable String user;
+
+  @Option(
+      names = {"--topic", "--topics"},
+      split = ",",
+      paramLabel = "TOPIC",
+      description = "Subscribe to this topic too.")
+  private List<String> topics = new ArrayList<>();
+
+  @Option(names = "--token", paramLabel = "TOKEN", description = "Listen as this token's user.")
+  private @Nullable String token;
+
+  @Override
+  public void run() {
+    BelfryClient.Builder builder =
+        ClientUrl.open(server, BelfryClient::dispatcher)
+            .httpClient(server.http())
+            .topics(topics.toArray(String[]::new));
+    if (token != null) {
+      try {
+        builder.token(token);
+      } catch (IllegalArgumentException e) {
+        throw new ParameterException(spec.commandLine(), "--token: " + e.getMessage(), e);
+      }
+    } else if (user != null) {
+      builder.tokens(mintedFor(user));
+    } else {
+      throw new ParameterException(spec.commandLine(), "Give USER or --token.");
+    }
+    Printer printer = new Printer(server.json());
+    BelfryClient client = builder.connect(printer);
+    try {
+      printer.awaitEnd();
+    } finally {
+      client.close();
+    }
+  }
+
+  /** Mints the first token at once, so that a wrong key or name is reported in its own words. */
+  private Callable<String> mintedFor(String name) {
+    AtomicReference<@Nullable String> first = new AtomicReference<>(mint(name));
+    return () -> {
+      String spare = first.getAndSet(null);
+      return spare == null ? mint(name) : spare;
+    };
+  }
+
+  private String mint(String name) {
+    return TokenCommand.mint(server, name, topics, TOKEN_LIFE);
+  }
+}

@@ -1,0 +1,35 @@
+package io.belfry.server.command.remote;
+
+import io.belfry.monitor.notice.Text;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.time.format.DateTimeFormatter;
+import java.util.Locale;
+import tools.jackson.databind.JsonNode;
+
+/** Fields of the API's replies as the terminal shows them. */
+final class ReplyText {
+  private static final int LONGEST = 2_000;
+  private static final DateTimeFormatter TIME =
+      DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss", Locale.ROOT)
+          .withZone(ZoneId.systemDefault());
+
+  private ReplyText() {}
+
+  /** On one line and with no control characters, since workers choose their own names. */
+  static String text(JsonNode json, String field) {
+    return Text.line(json.path(field).asString(""), LONGEST);
+  }
+
+  static String time(JsonNode json, String field) {
+    return TIME.format(Instant.parse(json.path(field).asString()));
+  }
+
+  static String who(JsonNode json) {
+    return text(json, "group") + (json.hasNonNull("member") ? "/" + text(json, "member") : "");
+  }
+
+  static String silence(JsonNode json) {
+    return who(json) + " is silenced until " + time(json, "until");
+  }
+}

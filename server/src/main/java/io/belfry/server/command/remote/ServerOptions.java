@@ -1,0 +1,146 @@
+package io.belfry.server.command.remote;
+
+import io.belfry.http.OutboundClient;
+import io.belfry.http.Urls;
+import io.belfry.server.config.ConfigFile;
+import io.belfry.server.config.NodeConfig;
+import io.belfry.server.support.UserException;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/**
+ * How a command finds its server: by {@code --url} and {@code --api-key}, else by {@code --config},
+ * else by the environment, else as the local default one. Only the keys that this needs are read
+ * from a configuration, so that a command needs none of the channels' variables.
+ */
+public final class ServerOptions {
+  @Option(
+      names = "--url",
+      paramLabel = "URL",
+      description = "The server. Default: BELFRY_URL, or the local one.")
+  private @Nullable String url;
+
+  @Option(
+      names = "--api-key",
+      paramLabel = "KEY",
+      description = "Default: BELFRY_API_KEY, or the local server's.")
+  private @Nullable String apiKey;
+
+  @Option(
+      names = "--config",
+      paramLabel = "FILE",
+      description = "Find the server and its secrets in this file.")
+  private @Nullable Path config;
+
+  @Option(names = "--json", description = "Print JSON, for scripts.")
+  private boolean json;
+
+  private @Nullable NodeConfig node;
+
+  public boolean json() {
+    return json;
+  }
+
+  /** The server's address, with no query, fragment or slash at its end. */
+  public URI url() {
+    try {
+      URI found =
+          givenUrl()
+              .map(text -> Urls.parseWithoutCredentials(text, "the API key takes its place"))
+              .orElseGet(() -> node().url());
+      // People paste the console's link, which holds a sign-in code.
+      return URI.create(
+          found.getScheme()
+              + "://"
+              + found.getRawAuthority()
+              + found.getRawPath().replaceFirst("/+$", ""));
+    } catch (IllegalArgumentException e) {
+      throw new UserException("--url (or BELFRY_URL) " + e.getMessage(), e);
+    }
+  }
+
+  public String apiKey() {
+    String key = given(apiKey, "BELFRY_API_KEY").orElseGet(this::ownKey);
+    if (!key.matches("[!-~]+")) {
+      throw new UserException("The API key must be ASCII with no spaces. Check how it was copied.");
+    }
+    return key;
+  }
+
+  /** What to say when the server refuses the key. Of several places, the wrong one may have won. */
+  public String wrongKey() {
+    String source;
+    if (given(apiKey, "BELFRY_API_KEY").isPresent()) {
+      source = apiKey == null ? "BELFRY_API_KEY" : "--api-key";
+    } else {
+      source = String.valueOf(node().generatesApiKey() ? node().dataDir().secretsFile() : config);
+    }
+    return "%s refused the API key from %s. Give the --config that it was started with, or its key with --api-key."
+        .formatted(url(), source);
+  }
+
+  /** Whether the server is one whose configuration and secrets this command can read. */
+  private boolean ownsServer() {
+    return config != null || givenUrl().isEmpty() || isLoopback(url());
+  }
+
+  /** The configuration given with {@code --config}, or the defaults. */
+  public NodeConfig node() {
+    if (node == null) {
+      node = new NodeConfig(ConfigFile.load(config));
+    }
+    return node;
+  }
+
+  /** For the client library. It also trusts the configuration's certificate, if there is one. */
+  public HttpClient http() {
+    var http =
+        HttpClient.newBuilder()
+            .version(HttpClient.Version.HTTP_1_1)
+            .connectTimeout(Duration.ofSeconds(5));
+    node().tls().ifPresent(tls -> http.sslContext(OutboundClient.tlsContext(tls.trust())));
+    return http.build();
+  }
+
+  public ApiClient client() {
+    OutboundClient http =
+        node()
+            .tls()
+            .map(tls -> OutboundClient.trusting(tls.trust()))
+            .orElse(OutboundClient.DEFAULT);
+    return new ApiClient(http, url(), apiKey(), wrongKey());
+  }
+
+  private String ownKey() {
+    // The local server's key is never sent to another host.
+    if (!ownsServer()) {
+      throw new UserException("Give that server's key with --api-key or BELFRY_API_KEY.");
+    }
+    if (node().generatesApiKey() && !Files.exists(node().dataDir().secretsFile())) {
+      throw new UserException(
+          "No server has run here yet. Start one with `belfry serve`, or name one with --config, or"
+              + " with --url and --api-key.");
+    }
+    return node().apiKeys().get(0);
+  }
+
+  private Optional<String> givenUrl() {
+    return given(url, "BELFRY_URL");
+  }
+
+  private Optional<String> given(@Nullable String option, String variable) {
+    return Optional.ofNullable(option == null && config == null ? System.getenv(variable) : option)
+        .map(String::strip)
+        .filter(value -> !value.isEmpty());
+  }
+
+  private static boolean isLoopback(URI url) {
+    return Urls.host(url).matches("localhost|127(\\.\\d+){3}|\\[::1]");
+  }
+}

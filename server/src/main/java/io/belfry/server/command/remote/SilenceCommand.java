@@ -1,0 +1,66 @@
+package io.belfry.server.command.remote;
+
+import io.belfry.server.support.UserException;
+import java.time.Duration;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** {@code belfry silence}. */
+@Command(
+    name = "silence",
+    description = "Holds back new alerts about a group or member for a time.")
+public final class SilenceCommand implements Runnable {
+  @Mixin private ServerOptions server = new ServerOptions();
+  @Mixin private Target target = new Target();
+
+  @Option(names = "--for", paramLabel = "TIME", description = "How long, such as 30m or 2h.")
+  private @Nullable Duration length;
+
+  @Option(names = "--end", description = "End the silence now.")
+  private boolean end;
+
+  @Option(names = "--list", description = "Show the silences that are in force.")
+  private boolean list;
+
+  @Override
+  public void run() {
+    if (Stream.of(length != null, end, list).filter(given -> given).count() != 1) {
+      throw new UserException(
+          "Give one of --for, --end and --list, as in: belfry silence crawlers --for 30m");
+    }
+    if (length != null) {
+      begin(length);
+    } else if (end) {
+      JsonNode reply = server.client().call("POST", "/v1/silences/end", target.json());
+      System.out.println(
+          server.json() ? reply : ReplyText.who(target.json()) + " is no longer silenced");
+    } else {
+      list();
+    }
+  }
+
+  private void begin(Duration time) {
+    ObjectNode body = target.json().put("for", time.toMillis() + "ms");
+    JsonNode reply = server.client().call("POST", "/v1/silences", body);
+    System.out.println(server.json() ? reply : ReplyText.silence(reply));
+    if (!reply.path("known").asBoolean()) {
+      System.err.println("Nothing of that name is watched now. Check it against `belfry status`.");
+    }
+  }
+
+  private void list() {
+    JsonNode reply = server.client().get("/v1/silences");
+    if (server.json()) {
+      System.out.println(reply);
+    } else if (reply.path("silences").isEmpty()) {
+      System.out.println("Nothing is silenced");
+    } else {
+      reply.path("silences").forEach(silence -> System.out.println(ReplyText.silence(silence)));
+    }
+  }
+}

@@ -1,0 +1,39 @@
+package io.belfry.server.command.remote;
+
+import io.belfry.server.http.ApiJson;
+import io.belfry.server.support.UserException;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import tools.jackson.databind.node.ObjectNode;
+
+/** The group or member that a command is about. */
+final class Target {
+  @Parameters(
+      arity = "0..1",
+      paramLabel = "GROUP[/MEMBER]",
+      description = "As `belfry status` shows it. The member is all that follows the first /.")
+  private @Nullable String typed;
+
+  @Option(
+      names = "--member",
+      paramLabel = "NAME",
+      description = "The member, for a group whose own name has a / in it.")
+  private @Nullable String member;
+
+  /** The start of a request's body. */
+  ObjectNode json() {
+    if (typed == null) {
+      throw new UserException("Name a group or a member, such as crawlers or crawlers/10.0.0.7.");
+    }
+    int slash = member == null ? typed.indexOf('/') : -1;
+    if (slash == 0) {
+      throw new UserException(
+          "Name the group, not its path. `belfry status` shows the groups' names.");
+    }
+    return ApiJson.MAPPER
+        .createObjectNode()
+        .put("group", slash < 0 ? typed : typed.substring(0, slash))
+        .put("member", slash < 0 ? member : typed.substring(slash + 1));
+  }
+}

@@ -1,0 +1,56 @@
+package io.belfry.server.command.remote;
+
+import io.belfry.server.push.TokenConfig;
+import io.belfry.server.push.TokensRoute;
+import io.belfry.server.support.UserException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** {@code belfry token}. */
+@Command(name = "token", description = "Print a client token for a user.")
+public final class TokenCommand implements Runnable {
+  @Mixin private ServerOptions server = new ServerOptions();
+
+  @Parameters(paramLabel = "USER")
+  private String user = "";
+
+  @Option(
+      names = {"--topics", "--topic"},
+      split = ",",
+      paramLabel = "TOPIC",
+      description = "Topics that it may subscribe to; news.* grants a prefix.")
+  private List<String> topics = new ArrayList<>();
+
+  @Option(
+      names = "--for",
+      paramLabel = "TIME",
+      defaultValue = TokensRoute.USUAL_LIFE,
+      description = "How long it lasts. Default: ${DEFAULT-VALUE}.")
+  private Duration life = Duration.ZERO;
+
+  /** Signs with the configuration's secret if {@code --config} is given, else asks the server. */
+  public static String mint(ServerOptions server, String user, List<String> topics, Duration life) {
+    if (server.node().root().file().path() == null) {
+      var request = Map.of("user", user, "topics", topics, "for", life.toMillis() + "ms");
+      return server.client().call("POST", TokensRoute.PATH, request).path("token").asString();
+    }
+    TokenConfig config = new TokenConfig(server.node());
+    try {
+      return TokensRoute.mint(config.open(), config.nameBytes(), user, topics, life);
+    } catch (IllegalArgumentException e) {
+      throw new UserException(String.valueOf(e.getMessage()), e);
+    }
+  }
+
+  @Override
+  public void run() {
+    String token = mint(server, user, topics, life);
+    System.out.println(server.json() ? "{\"token\":\"" + token + "\"}" : token);
+  }
+}

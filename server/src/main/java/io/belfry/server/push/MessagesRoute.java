@@ -1,0 +1,39 @@
+package io.belfry.server.push;
+
+import io.belfry.push.message.BadMessageException;
+import io.belfry.push.message.Publisher;
+import io.belfry.server.http.Access;
+import io.belfry.server.http.Api;
+import io.belfry.server.http.ApiError;
+import io.belfry.server.http.Call;
+import io.vertx.core.http.HttpMethod;
+import java.util.concurrent.CompletableFuture;
+
+/** {@code POST /v1/messages}. */
+public final class MessagesRoute {
+  private static final String PATH = "/v1/messages";
+
+  private MessagesRoute() {}
+
+  public static void add(Api api, Publisher publisher) {
+    api.route(HttpMethod.POST, PATH, Access.PUBLISHER, call -> publish(call, publisher));
+  }
+
+  private static void publish(Call call, Publisher publisher) {
+    CompletableFuture<Void> written;
+    try {
+      written = publisher.append(publisher.check(call.body()));
+    } catch (BadMessageException e) {
+      throw new ApiError(e.tooLarge() ? 413 : 400, "Nothing was published: " + e.getMessage());
+    }
+    call.after(written.handle((done, failure) -> failure == null), held -> answer(call, held));
+  }
+
+  private static void answer(Call call, boolean held) {
+    if (!held) {
+      throw new ApiError(
+          503, "The log did not confirm the write. Retry; give messages an id to avoid repeats.");
+    }
+    call.accepted();
+  }
+}

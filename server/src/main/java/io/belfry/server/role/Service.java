@@ -1,0 +1,17 @@
+package io.belfry.server.role;
+
+import java.util.List;
+import tools.jackson.databind.node.ObjectNode;
+
+/** One of the two jobs, running in this process as far as its roles go. */
+public interface Service extends AutoCloseable {
+  /** What keeps it from serving, in words for {@code /readyz}; empty when ready. Never blocks. */
+  List<String> waitingFor();
+
+  /** Adds its fields to {@code /v1/status}. May block, but answers soon even without ZooKeeper. */
+  void describe(ObjectNode status) throws Exception;
+
+  /** Stops in good order, draining first. HTTP and ZooKeeper are still up while it does. */
+  @Override
+  void close();
+}

@@ -1,0 +1,5 @@
+/** What a process asks of Watch and Push, and what it gives them. */
+@NullMarked
+package io.belfry.server.role;
+
+import org.jspecify.annotations.NullMarked;
