@@ -1,13 +1,13 @@
 package io.belfry.bench.chaos;
 
 import io.belfry.bench.chaos.check.Verdict;
+import io.belfry.bench.chaos.cluster.ChaosCluster;
+import io.belfry.bench.chaos.cluster.RecoveryCheck;
+import io.belfry.bench.chaos.cluster.Traffic;
 import io.belfry.bench.chaos.history.Event;
 import io.belfry.bench.chaos.history.Fault;
 import io.belfry.bench.chaos.history.History;
 import io.belfry.bench.chaos.history.Recorder;
-import io.belfry.bench.chaos.rig.Checkup;
-import io.belfry.bench.chaos.rig.Rig;
-import io.belfry.bench.chaos.rig.Traffic;
 import io.belfry.bench.cluster.Cluster.Log;
 import io.belfry.testkit.Repository;
 import java.nio.file.Files;
@@ -49,21 +49,22 @@ public final class ChaosRun {
     System.out.println("Logs and history: " + folder);
     var recorder = new Recorder();
     ExecutorService hands = Executors.newCachedThreadPool();
-    try (var rig = new Rig(folder, log, recorder)) {
-      rig.start();
-      try (var traffic = new Traffic(rig, recorder)) {
-        var checkup = new Checkup(rig, traffic, recorder);
-        Iterator<List<Fault>> rounds = new Schedule(seed, rig.targets()).rounds(faults).iterator();
-        boolean healthy = checkup.awaitHealth();
+    try (var cluster = new ChaosCluster(folder, log, recorder)) {
+      cluster.start();
+      try (var traffic = new Traffic(cluster, recorder)) {
+        var recovery = new RecoveryCheck(cluster, traffic, recorder);
+        Iterator<List<Fault>> rounds =
+            new Schedule(seed, cluster.targets()).rounds(faults).iterator();
+        boolean healthy = recovery.awaitHealth();
         while (healthy && rounds.hasNext()) {
           List<Fault> round = rounds.next();
           System.out.println(recorder.now().truncatedTo(ChronoUnit.SECONDS) + " " + round);
-          inflict(round, rig, hands);
-          healthy = checkup.awaitHealth();
+          inflict(round, cluster, hands);
+          healthy = recovery.awaitHealth();
         }
         if (healthy) {
           // Once more, so that what was published during the last recovery is owed too.
-          checkup.awaitHealth();
+          recovery.awaitHealth();
         }
       }
     } finally {
@@ -75,13 +76,13 @@ public final class ChaosRun {
     return recorder.history();
   }
 
-  private static void inflict(List<Fault> round, Rig rig, ExecutorService hands)
+  private static void inflict(List<Fault> round, ChaosCluster cluster, ExecutorService hands)
       throws InterruptedException, ExecutionException {
     List<Callable<Fault>> strikes = new ArrayList<>();
     for (Fault fault : round) {
       strikes.add(
           () -> {
-            rig.inflict(fault);
+            cluster.inflict(fault);
             return fault;
           });
     }

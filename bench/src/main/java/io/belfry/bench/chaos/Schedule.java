@@ -1,9 +1,9 @@
 package io.belfry.bench.chaos;
 
+import io.belfry.bench.chaos.cluster.Endpoint;
+import io.belfry.bench.chaos.history.Component;
 import io.belfry.bench.chaos.history.Fault;
 import io.belfry.bench.chaos.history.Fault.Action;
-import io.belfry.bench.chaos.history.Kind;
-import io.belfry.bench.chaos.rig.Party;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -23,10 +23,10 @@ final class Schedule {
       Stream.of(1, 3, 6, 8, 10, 20).map(Duration::ofSeconds).toList();
 
   private final Random random;
-  private final Map<Party, List<Kind>> targets;
+  private final Map<Endpoint, List<Component>> targets;
 
   /** The map's order is part of the seed. */
-  Schedule(long seed, Map<Party, List<Kind>> targets) {
+  Schedule(long seed, Map<Endpoint, List<Component>> targets) {
     random = new Random(seed);
     this.targets = targets;
   }
@@ -42,34 +42,34 @@ final class Schedule {
   }
 
   private List<Fault> round() {
-    List<Kind> kinds =
-        new ArrayList<>(targets.keySet().stream().map(Party::kind).distinct().toList());
+    List<Component> kinds =
+        new ArrayList<>(targets.keySet().stream().map(Endpoint::kind).distinct().toList());
     Collections.shuffle(kinds, random);
     List<Fault> faults = new ArrayList<>();
-    for (Kind kind : kinds.subList(0, 1 + random.nextInt(MOST_DRAWS))) {
-      List<Party> parties =
+    for (Component kind : kinds.subList(0, 1 + random.nextInt(MOST_DRAWS))) {
+      List<Endpoint> endpoints =
           new ArrayList<>(targets.keySet().stream().filter(one -> one.kind() == kind).toList());
-      Collections.shuffle(parties, random);
+      Collections.shuffle(endpoints, random);
       // Often more than one, so that a quorum, both monitors or every gateway can be away.
-      int count = random.nextBoolean() ? 1 : 1 + random.nextInt(parties.size());
-      parties.subList(0, count).forEach(party -> faults.add(fault(party)));
+      int count = random.nextBoolean() ? 1 : 1 + random.nextInt(endpoints.size());
+      endpoints.subList(0, count).forEach(endpoint -> faults.add(fault(endpoint)));
     }
     return faults;
   }
 
-  private Fault fault(Party party) {
+  private Fault fault(Endpoint endpoint) {
     Action action =
         pick(
             Stream.of(Action.values())
-                .filter(one -> one.onNetwork() || party.kind() != Kind.CLIENTS)
+                .filter(one -> one.onNetwork() || endpoint.kind() != Component.CLIENTS)
                 .toList());
-    Kind peers =
+    Component peers =
         action.onNetwork() && random.nextBoolean()
-            ? pick(Objects.requireNonNull(targets.get(party)))
+            ? pick(Objects.requireNonNull(targets.get(endpoint)))
             : null;
     Duration longest = pick(HOLDS);
     Duration hold = longest.minus(upTo(longest.dividedBy(4)));
-    return new Fault(action, party.kind(), party.name(), peers, upTo(LATEST_START), hold);
+    return new Fault(action, endpoint.kind(), endpoint.name(), peers, upTo(LATEST_START), hold);
   }
 
   private Duration upTo(Duration most) {

@@ -1,6 +1,6 @@
 package io.belfry.bench.cluster;
 
-import io.belfry.bench.speed.Figure;
+import io.belfry.bench.speed.Measurement;
 import io.belfry.testkit.Belfry;
 import io.belfry.testkit.Repository;
 import java.nio.file.Path;
@@ -85,42 +85,42 @@ public final class FailoverBench {
     List<Double> shares = hashReadShares(hashing);
     hashing.process().terminate();
     List<Kill> kills = new ArrayList<>();
-    try (var crowd = new Crowd(cluster, hub, CLIENTS)) {
-      crowd.keepPublishing(PAUSE);
-      gateways.forEach(gateway -> kills.add(kill(gateway, crowd)));
+    try (var traffic = new NumberedTraffic(cluster, hub, CLIENTS)) {
+      traffic.keepPublishing(PAUSE);
+      gateways.forEach(gateway -> kills.add(kill(gateway, traffic)));
     }
     return new Result(
-        Figure.median(kills, Kill::webhookSeconds),
-        Figure.median(kills, Kill::caughtUpSeconds),
+        Measurement.median(kills, Kill::webhookSeconds),
+        Measurement.median(kills, Kill::caughtUpSeconds),
         shares,
         kills);
   }
 
   private List<Double> hashReadShares(Belfry dispatcher) {
     Cluster.awaitAssignable(dispatcher, gateways);
-    try (var crowd = new Crowd(cluster, dispatcher, CLIENTS)) {
+    try (var traffic = new NumberedTraffic(cluster, dispatcher, CLIENTS)) {
       for (int round = 0; round < HASH_ROUNDS; round++) {
-        crowd.catchUp();
+        traffic.catchUp();
       }
       return gateways.stream().map(g -> Cluster.recordsRead(g) / (CLIENTS * HASH_ROUNDS)).toList();
     }
   }
 
   /** The gateway is started again afterwards, so later kills send clients to a cold process. */
-  private Kill kill(Belfry gateway, Crowd crowd) {
-    crowd.catchUp();
-    long clients = crowd.spread().getOrDefault(gateway.name(), 0L);
-    int attempts = crowd.attempts();
+  private Kill kill(Belfry gateway, NumberedTraffic traffic) {
+    traffic.catchUp();
+    long clients = traffic.spread().getOrDefault(gateway.name(), 0L);
+    int attempts = traffic.attempts();
     long killedAt = System.nanoTime();
     gateway.process().kill();
-    crowd.catchUp();
+    traffic.catchUp();
     long caughtUpAt = System.nanoTime();
     long toldAt =
         cluster.onCall.awaitAlert("firing gateway-unreachable gateways/" + gateway.name()).nanos();
     var kill =
         new Kill(
             clients,
-            crowd.attempts() - attempts,
+            traffic.attempts() - attempts,
             (toldAt - killedAt) / 1e9,
             (caughtUpAt - killedAt) / 1e9);
     System.err.println(kill);

@@ -1,5 +1,8 @@
 package io.belfry.bench.speed;
 
+import io.belfry.bench.speed.load.LoadGenerator;
+import io.belfry.bench.speed.load.ResourceUsage;
+import io.belfry.bench.speed.servers.BelfryProtocol;
 import io.belfry.testkit.Belfry;
 import io.belfry.testkit.Child;
 import io.belfry.testkit.RedisServer;
@@ -85,7 +88,7 @@ public final class GrowthBench {
                           .count()
                       == gatewayCount);
       Map<String, List<String>> placed =
-          Generator.users(connections).parallelStream()
+          LoadGenerator.users(connections).parallelStream()
               .collect(Collectors.groupingBy(user -> assign(dispatcher, user)));
       long emptyHeap = liveHeapKib();
       for (int i = 0; i < gatewayCount; i++) {
@@ -94,10 +97,11 @@ public final class GrowthBench {
       double heap = (liveHeapKib() - emptyHeap) / (double) connections;
 
       traffic(WARM_ROUNDS);
-      var gatewayTime = new Stopwatch(new Usage(gateways.stream().map(Belfry::process).toList()));
-      var redisTime = new Stopwatch(new Usage(List.of(redis.process())));
+      var gatewayTime =
+          new Stopwatch(new ResourceUsage(gateways.stream().map(Belfry::process).toList()));
+      var redisTime = new Stopwatch(new ResourceUsage(List.of(redis.process())));
       traffic(MEASURED_ROUNDS);
-      long messages = (long) MEASURED_ROUNDS * Shard.MESSAGES_PER_ROUND * gatewayCount;
+      long messages = (long) MEASURED_ROUNDS * ClientProcess.MESSAGES_PER_ROUND * gatewayCount;
       var cost =
           new Cost(
               connections,
@@ -115,7 +119,7 @@ public final class GrowthBench {
 
   private static String assign(Belfry dispatcher, String user) {
     return dispatcher
-        .call("POST", "/v1/assign", BelfryDialect.token(user), "")
+        .call("POST", "/v1/assign", BelfryProtocol.token(user), "")
         .json()
         .required("gateway")
         .asString();
@@ -125,7 +129,10 @@ public final class GrowthBench {
     Path list = Files.write(Files.createTempFile(folder, "users", null), users);
     Child shard =
         Child.java(
-            Shard.class, "" + gateway.gatewayPort(), "" + gateway.httpPort(), list.toString());
+            ClientProcess.class,
+            "" + gateway.gatewayPort(),
+            "" + gateway.httpPort(),
+            list.toString());
     shards.add(shard);
     shard.awaitOutput("step 0 done");
   }

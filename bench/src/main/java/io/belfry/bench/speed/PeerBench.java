@@ -1,5 +1,11 @@
 package io.belfry.bench.speed;
 
+import io.belfry.bench.speed.load.LoadGenerator;
+import io.belfry.bench.speed.load.ResourceUsage;
+import io.belfry.bench.speed.servers.MeasuredServer;
+import io.belfry.bench.speed.servers.Nats;
+import io.belfry.bench.speed.servers.Nchan;
+import io.belfry.bench.speed.servers.SocketIo;
 import io.belfry.testkit.Child;
 import io.belfry.testkit.Repository;
 import java.io.IOException;
@@ -17,12 +23,12 @@ public final class PeerBench {
   private static final Duration REST = Duration.ofSeconds(3);
 
   private final String name;
-  private final Contender server;
-  private final Usage usage;
-  private final Repeats repeats;
+  private final MeasuredServer server;
+  private final ResourceUsage usage;
+  private final RetryBudget repeats;
   private final Results results;
 
-  private PeerBench(String name, Contender server, Repeats repeats, Results results) {
+  private PeerBench(String name, MeasuredServer server, RetryBudget repeats, Results results) {
     this.repeats = repeats;
     this.name = name;
     this.server = server;
@@ -38,7 +44,7 @@ public final class PeerBench {
     int runs = quick ? 1 : 3;
     Duration forRepeats = Duration.ofSeconds(quick ? 12 : 40);
     String self = Long.toString(ProcessHandle.current().pid());
-    if (Child.start("taskset", "-a", "-p", "-c", Contender.GENERATOR_CORE, self).exitStatus()
+    if (Child.start("taskset", "-a", "-p", "-c", MeasuredServer.GENERATOR_CORE, self).exitStatus()
         != 0) {
       throw new IOException("this benchmark needs two cores, 0 and 1");
     }
@@ -46,17 +52,17 @@ public final class PeerBench {
     for (int run = 1; run <= runs; run++) {
       System.err.printf("Run %d of %d%n", run, runs);
       for (String name : servers) {
-        try (Contender server = start(name, Repository.newFolder("bench"))) {
-          new PeerBench(name, server, new Repeats(forRepeats), results).measure();
+        try (MeasuredServer server = start(name, Repository.newFolder("bench"))) {
+          new PeerBench(name, server, new RetryBudget(forRepeats), results).measure();
         }
       }
     }
     System.out.println(options.contains("--json") ? results.json() : results.table());
   }
 
-  private static Contender start(String name, Path folder) throws IOException {
+  private static MeasuredServer start(String name, Path folder) throws IOException {
     return switch (name) {
-      case Results.BELFRY -> Contender.belfry(folder);
+      case Results.BELFRY -> MeasuredServer.belfry(folder);
       case "nchan" -> Nchan.start(folder);
       case "nats" -> Nats.start(folder);
       case "socket.io" -> SocketIo.start();
@@ -65,26 +71,27 @@ public final class PeerBench {
   }
 
   private void measure() throws IOException {
-    try (var generator = new Generator(server.dialect(), Generator.users(CLIENTS), false)) {
+    try (var generator =
+        new LoadGenerator(server.protocol(), LoadGenerator.users(CLIENTS), false)) {
       memory(generator);
       connects(generator);
-      var loads = new Loads(generator, usage, repeats, Loads.CONNECTIONS);
+      var loads = new Workloads(generator, usage, repeats, Workloads.CONNECTIONS);
       results.add(name, Row.UNICAST_BATCHED, loads.unicastBatched());
-      if (server.dialect().overHttp()) {
+      if (server.protocol().overHttp()) {
         results.add(name, Row.UNICAST_SINGLE, loads.unicastSingle());
       }
       results.add(name, Row.LATENCY_P99, loads.latency(Duration.ofSeconds(8)));
     }
-    try (var generator = new Generator(server.dialect(), Generator.users(CLIENTS), true)) {
+    try (var generator = new LoadGenerator(server.protocol(), LoadGenerator.users(CLIENTS), true)) {
       generator.connect(CLIENTS, HANDSHAKES_AT_ONCE);
-      var loads = new Loads(generator, usage, repeats, Loads.CONNECTIONS);
+      var loads = new Workloads(generator, usage, repeats, Workloads.CONNECTIONS);
       results.add(name, Row.BROADCAST_SINGLE, loads.broadcast(1));
       results.add(name, Row.BROADCAST_BURST, loads.broadcast(100));
       addSize(Row.RESIDENT_AFTER_LOAD, usage.residentKib() / 1024.0);
     }
   }
 
-  private void memory(Generator generator) throws IOException {
+  private void memory(LoadGenerator generator) throws IOException {
     churn();
     generator.idle(REST);
     long before = usage.residentKib();
@@ -102,8 +109,8 @@ public final class PeerBench {
    * a collector's young generation, where it would seem to cost nothing.
    */
   private void churn() throws IOException {
-    List<String> visitors = Generator.users(100).stream().map(user -> "v" + user).toList();
-    try (var generator = new Generator(server.dialect(), visitors, false)) {
+    List<String> visitors = LoadGenerator.users(100).stream().map(user -> "v" + user).toList();
+    try (var generator = new LoadGenerator(server.protocol(), visitors, false)) {
       for (int round = 0; round < 200; round++) {
         generator.connect(visitors.size(), visitors.size());
         generator.disconnect();
@@ -112,25 +119,25 @@ public final class PeerBench {
   }
 
   /** The median of the last five of ten rounds. */
-  private void connects(Generator generator) throws IOException {
-    List<Figure> rounds = new ArrayList<>();
+  private void connects(LoadGenerator generator) throws IOException {
+    List<Measurement> rounds = new ArrayList<>();
     while (rounds.size() < 10) {
       long began = System.nanoTime();
       generator.disconnect();
       awaitQuiet(generator);
       var stopwatch = new Stopwatch(usage);
       generator.connect(CLIENTS, HANDSHAKES_AT_ONCE);
-      Figure round = stopwatch.rate(CLIENTS);
+      Measurement round = stopwatch.rate(CLIENTS);
       Duration cost = Duration.ofNanos(System.nanoTime() - began);
       if (rounds.size() < 5 || !repeats.granted(round, cost)) {
         rounds.add(round);
       }
     }
-    results.add(name, Row.CONNECTS, Figure.median(rounds.subList(5, 10)));
+    results.add(name, Row.CONNECTS, Measurement.median(rounds.subList(5, 10)));
   }
 
   /** Until the server has dealt with the closed connections. */
-  private void awaitQuiet(Generator generator) throws IOException {
+  private void awaitQuiet(LoadGenerator generator) throws IOException {
     Duration step = Duration.ofMillis(200);
     for (long used = Long.MAX_VALUE; used > step.toNanos() / 5; ) {
       long before = usage.cpuNanos();
@@ -140,6 +147,6 @@ public final class PeerBench {
   }
 
   private void addSize(Row row, double size) {
-    results.add(name, row, Figure.size(size));
+    results.add(name, row, Measurement.size(size));
   }
 }

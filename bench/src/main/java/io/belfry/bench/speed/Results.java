@@ -15,13 +15,13 @@ final class Results {
   static final String BELFRY = "belfry";
 
   private final List<String> servers;
-  private final Map<Row, Map<String, List<Figure>>> runs = new EnumMap<>(Row.class);
+  private final Map<Row, Map<String, List<Measurement>>> runs = new EnumMap<>(Row.class);
 
   Results(List<String> servers) {
     this.servers = servers;
   }
 
-  void add(String server, Row row, Figure figure) {
+  void add(String server, Row row, Measurement figure) {
     runs.computeIfAbsent(row, r -> new LinkedHashMap<>())
         .computeIfAbsent(server, s -> new ArrayList<>())
         .add(figure);
@@ -32,7 +32,7 @@ final class Results {
     ObjectNode json = JsonMapper.shared().createObjectNode();
     for (Row row : runs.keySet()) {
       ObjectNode entry = json.putObject(row.key()).put("unit", row.unit);
-      Map<String, Figure> medians = medians(row);
+      Map<String, Measurement> medians = medians(row);
       medians.forEach((server, figure) -> entry.put(server, round(figure.value())));
       ratio(row)
           .ifPresent(
@@ -60,7 +60,7 @@ final class Results {
     var table = new StringBuilder("| Row | Unit | " + String.join(" | ", servers) + " | Ratio |\n");
     table.append("|---".repeat(servers.size() + 3)).append("|\n");
     for (Row row : runs.keySet()) {
-      Map<String, Figure> medians = medians(row);
+      Map<String, Measurement> medians = medians(row);
       table.append("| `").append(row.key()).append("` | ").append(row.unit);
       for (String server : servers) {
         table
@@ -76,22 +76,22 @@ final class Results {
         + " ! The host took the cores away meanwhile.";
   }
 
-  private Map<String, Figure> medians(Row row) {
-    Map<String, Figure> medians = new LinkedHashMap<>();
+  private Map<String, Measurement> medians(Row row) {
+    Map<String, Measurement> medians = new LinkedHashMap<>();
     runs.getOrDefault(row, Map.of())
-        .forEach((server, all) -> medians.put(server, Figure.median(all)));
+        .forEach((server, all) -> medians.put(server, Measurement.median(all)));
     return medians;
   }
 
   private Optional<Row.Ratio> ratio(Row row) {
-    Map<String, Figure> peers = medians(row);
-    Figure belfry = peers.remove(BELFRY);
+    Map<String, Measurement> peers = medians(row);
+    Measurement belfry = peers.remove(BELFRY);
     return belfry == null || peers.isEmpty()
         ? Optional.empty()
         : Optional.of(row.ratio(belfry, peers.values()));
   }
 
-  private static String cell(Figure figure) {
+  private static String cell(Measurement figure) {
     return number(figure.value())
         + (figure.generatorLimited() ? "*" : "")
         + (figure.disturbed() ? "!" : "")

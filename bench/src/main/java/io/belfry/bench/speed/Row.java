@@ -31,12 +31,12 @@ enum Row {
   }
 
   /** A rate that the generator held down says nothing of the server, but its CPU time does. */
-  Ratio ratio(Figure belfry, Collection<Figure> peers) {
-    if (belfry.generatorLimited() || peers.stream().anyMatch(Figure::generatorLimited)) {
-      double least = peers.stream().mapToDouble(Figure::cpuMicros).min().orElseThrow();
+  Ratio ratio(Measurement belfry, Collection<Measurement> peers) {
+    if (belfry.generatorLimited() || peers.stream().anyMatch(Measurement::generatorLimited)) {
+      double least = peers.stream().mapToDouble(Measurement::cpuMicros).min().orElseThrow();
       return new Ratio(least / belfry.cpuMicros(), true);
     }
-    var values = peers.stream().mapToDouble(Figure::value).summaryStatistics();
+    var values = peers.stream().mapToDouble(Measurement::value).summaryStatistics();
     return new Ratio(
         higherIsBetter ? belfry.value() / values.getMax() : values.getMin() / belfry.value(),
         false);

@@ -1,5 +1,9 @@
 package io.belfry.bench.speed;
 
+import io.belfry.bench.speed.load.LoadGenerator;
+import io.belfry.bench.speed.load.ResourceUsage;
+import io.belfry.bench.speed.servers.BelfryProtocol;
+import io.belfry.bench.speed.servers.MeasuredServer;
 import io.belfry.testkit.Belfry;
 import io.belfry.testkit.Child;
 import io.belfry.testkit.KafkaBroker;
@@ -33,19 +37,23 @@ public final class StoreBench {
   }
 
   static Belfry belfry(Path folder, RedisServer redis) {
-    return new Belfry(folder, "bench").program(Contender.LAUNCHER).set("redis.url", redis.url());
+    return new Belfry(folder, "bench")
+        .program(MeasuredServer.LAUNCHER)
+        .set("redis.url", redis.url());
   }
 
   private static void measure(String name, Belfry belfry, Child store, Results results)
       throws IOException {
     try (belfry;
         var generator =
-            new Generator(
-                new BelfryDialect(belfry.start()), Generator.users(PeerBench.CLIENTS), false)) {
+            new LoadGenerator(
+                new BelfryProtocol(belfry.start()),
+                LoadGenerator.users(PeerBench.CLIENTS),
+                false)) {
       generator.connect(PeerBench.CLIENTS, PeerBench.HANDSHAKES_AT_ONCE);
-      var usage = new Usage(List.of(belfry.process(), store));
-      var repeats = new Repeats(Duration.ofSeconds(90));
-      var loads = new Loads(generator, usage, repeats, 8 * Loads.CONNECTIONS);
+      var usage = new ResourceUsage(List.of(belfry.process(), store));
+      var repeats = new RetryBudget(Duration.ofSeconds(90));
+      var loads = new Workloads(generator, usage, repeats, 8 * Workloads.CONNECTIONS);
       // Up to three JVMs share the two cores while they compile, so they take longer to warm up.
       loads.unicastBatched();
       for (int run = 0; run < 3; run++) {

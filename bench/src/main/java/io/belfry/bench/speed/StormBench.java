@@ -1,5 +1,8 @@
 package io.belfry.bench.speed;
 
+import io.belfry.bench.speed.load.LoadGenerator;
+import io.belfry.bench.speed.load.Protocol;
+import io.belfry.bench.speed.servers.BelfryProtocol;
 import io.belfry.testkit.Belfry;
 import io.belfry.testkit.RedisServer;
 import io.belfry.testkit.Repository;
@@ -14,7 +17,7 @@ import tools.jackson.databind.json.JsonMapper;
 /** Ten thousand clients, each with messages to catch up on, resume at once on a cold gateway. */
 public final class StormBench {
   private static final int MISSED = 5;
-  private static final List<String> USERS = Generator.users(PeerBench.CLIENTS);
+  private static final List<String> USERS = LoadGenerator.users(PeerBench.CLIENTS);
 
   private StormBench() {}
 
@@ -24,7 +27,7 @@ public final class StormBench {
       seconds.add(storm(Repository.newFolder("bench")));
       System.err.printf("Run %d of 3: %.2f s%n", run, seconds.get(run - 1));
     }
-    double median = Results.round(Figure.median(seconds, Double::doubleValue));
+    double median = Results.round(Measurement.median(seconds, Double::doubleValue));
     System.out.println(
         List.of(args).contains("--json")
             ? "{\"storm-seconds\":" + median + "}"
@@ -44,7 +47,7 @@ public final class StormBench {
       Map<String, String> cursors = cursors(gateway);
       gateway.process().kill();
       for (int i = 0; i < MISSED; i++) {
-        Map<String, Object> message = Map.of("users", USERS, "data", Dialect.PAYLOAD);
+        Map<String, Object> message = Map.of("users", USERS, "data", Protocol.PAYLOAD);
         if (dispatcher
                 .post("/v1/messages", JsonMapper.shared().writeValueAsString(message))
                 .status()
@@ -52,8 +55,8 @@ public final class StormBench {
           throw new IOException("a publish failed");
         }
       }
-      var resuming = new BelfryDialect(gateway.gatewayPort(), gateway.httpPort(), cursors);
-      try (var generator = new Generator(resuming, USERS, false)) {
+      var resuming = new BelfryProtocol(gateway.gatewayPort(), gateway.httpPort(), cursors);
+      try (var generator = new LoadGenerator(resuming, USERS, false)) {
         gateway.start();
         long start = System.nanoTime();
         generator.connect(USERS.size(), USERS.size());
@@ -65,7 +68,7 @@ public final class StormBench {
   }
 
   private static Map<String, String> cursors(Belfry gateway) throws IOException {
-    try (var generator = new Generator(new BelfryDialect(gateway), USERS, false)) {
+    try (var generator = new LoadGenerator(new BelfryProtocol(gateway), USERS, false)) {
       generator.connect(USERS.size(), PeerBench.HANDSHAKES_AT_ONCE);
       Map<String, String> cursors = new HashMap<>();
       for (int i = 0; i < USERS.size(); i++) {

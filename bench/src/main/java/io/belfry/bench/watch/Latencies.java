@@ -25,11 +25,11 @@ final class Latencies {
 
   private Latencies() {}
 
-  static void measure(Path folder, Figures figures) throws Exception {
+  static void measure(Path folder, Results figures) throws Exception {
     try (var mailbox = new Mailbox();
         var hook = new Receiver();
         Belfry belfry =
-            Product.unpaced(folder, "latencies")
+            ServerProcess.unpaced(folder, "latencies")
                 .arguments("--watch", "/ispider")
                 .set("channels.mail", mailbox.channel())
                 .set("channels.hook", hook.channel())
@@ -47,7 +47,7 @@ final class Latencies {
       for (int i = 0; i < VANISHINGS; i++) {
         client.create().withMode(CreateMode.EPHEMERAL).forPath("/ispider/w" + i);
       }
-      Product.awaitAlive(belfry, "ispider", VANISHINGS);
+      ServerProcess.awaitAlive(belfry, "ispider", VANISHINGS);
       for (int i = 0; i < VANISHINGS; i++) {
         long began = System.nanoTime();
         client.delete().forPath("/ispider/w" + i);
@@ -62,12 +62,12 @@ final class Latencies {
     List<Long> nanos = new ArrayList<>();
     for (int i = 0; i < CRASHES; i++) {
       String group = "run" + i;
-      List<String> command = new ArrayList<>(Product.launcher());
+      List<String> command = new ArrayList<>(ServerProcess.launcher());
       command.addAll(
           List.of("run", "--group", group, "--name", "w", "--zookeeper", belfry.zookeeper()));
       command.addAll(List.of("--", "sh", "-c", "read line; exit 1"));
       try (Child run = Child.start(new ProcessBuilder(command))) {
-        Product.awaitAlive(belfry, group, 1);
+        ServerProcess.awaitAlive(belfry, group, 1);
         long began = System.nanoTime();
         run.stdin().close();
         nanos.add(hook.awaitAlert("firing member-down " + group + "/w").nanos() - began);
@@ -81,7 +81,7 @@ final class Latencies {
     for (int i = 0; i < KILLS; i++) {
       workers.add(Child.java(LibraryWorker.class, belfry.zookeeper(), "w" + i));
     }
-    Product.awaitAlive(belfry, "library", KILLS);
+    ServerProcess.awaitAlive(belfry, "library", KILLS);
     List<Long> killedAt = new ArrayList<>();
     for (Child worker : workers) {
       Thread.sleep(BETWEEN_KILLS.toMillis());

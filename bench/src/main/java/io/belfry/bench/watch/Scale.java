@@ -44,14 +44,14 @@ final class Scale {
     this.belfry = belfry;
   }
 
-  static void measure(Path folder, int size, Figures figures) throws Exception {
+  static void measure(Path folder, int size, Results figures) throws Exception {
     List<String> program = new ArrayList<>(List.of("env", "BELFRY_JAVA_OPTS=-Xmx256m"));
-    program.addAll(Product.launcher());
+    program.addAll(ServerProcess.launcher());
     try (var zookeeper = new ZooKeeperServer();
         var hook = new Receiver();
         CuratorFramework client = zookeeper.client();
         Belfry belfry =
-            Product.unpaced(folder, "scale")
+            ServerProcess.unpaced(folder, "scale")
                 .program(program)
                 .roles("monitor")
                 .zookeeper(zookeeper.hosts())
@@ -66,11 +66,11 @@ final class Scale {
     }
   }
 
-  private void join(int size, String name, Figures figures) throws Exception {
+  private void join(int size, String name, Results figures) throws Exception {
     for (int first = 0; first < size; first += BATCH) {
       members.multi(IntStream.range(first, first + BATCH).mapToObj(Scale::creation).toList());
     }
-    Product.awaitAlive(belfry, GROUP, size);
+    ServerProcess.awaitAlive(belfry, GROUP, size);
     List<Long> nanos = new ArrayList<>();
     for (int i = 0; i < 11; i++) {
       long began = System.nanoTime();
@@ -78,15 +78,15 @@ final class Scale {
       nanos.add(System.nanoTime() - began);
     }
     figures.addTimes(name + "status", nanos);
-    figures.add(name + "live-heap-mb", Product.liveHeapMegabytes(belfry));
+    figures.add(name + "live-heap-mb", ServerProcess.liveHeapMegabytes(belfry));
   }
 
   /** Each member returns before the next dies, so the work is that of a death and a return. */
-  private void dieOneByOne(String name, Figures figures) throws Exception {
+  private void dieOneByOne(String name, Results figures) throws Exception {
     for (int i = 0; i < WARM_UP; i++) {
       dieAndReturn(i);
     }
-    Duration cpu = Product.cpu(belfry);
+    Duration cpu = ServerProcess.cpu(belfry);
     long requests = zooKeeperRequests();
     List<Long> nanos = new ArrayList<>();
     for (int i = WARM_UP; i < WARM_UP + SAMPLES; i++) {
@@ -94,7 +94,8 @@ final class Scale {
     }
     figures.addTimes(name + "death-to-webhook", nanos);
     figures.add(
-        name + "cpu-ms-per-death", Product.cpu(belfry).minus(cpu).toMillis() / (double) SAMPLES);
+        name + "cpu-ms-per-death",
+        ServerProcess.cpu(belfry).minus(cpu).toMillis() / (double) SAMPLES);
     figures.add(
         name + "zookeeper-requests-per-death", (zooKeeperRequests() - requests) / (double) SAMPLES);
   }
@@ -118,7 +119,7 @@ final class Scale {
     return System.nanoTime() - began;
   }
 
-  private void dieTogether(int size, String name, Figures figures) throws InterruptedException {
+  private void dieTogether(int size, String name, Results figures) throws InterruptedException {
     int expected = 2 * (WARM_UP + SAMPLES) + size;
     long began = System.nanoTime();
     members.close();
@@ -136,7 +137,7 @@ final class Scale {
   /** All that the server has received, this program's own two for each death included. */
   private long zooKeeperRequests() throws Exception {
     String report = FourLetterWordMain.send4LetterWord("127.0.0.1", zookeeper.port(), "srvr");
-    return Product.number(report, "Received: (\\d+)");
+    return ServerProcess.number(report, "Received: (\\d+)");
   }
 
   private static String path(int member) {

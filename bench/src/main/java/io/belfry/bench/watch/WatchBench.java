@@ -22,9 +22,9 @@ public final class WatchBench {
       System.exit(2);
     }
     Path folder = Repository.newFolder("watch");
-    var figures = new Figures();
+    var figures = new Results();
     // The launcher may want to build, which must not count as starting.
-    Child.start(Product.launcher().get(0), "--version").endsWithin(Duration.ofMinutes(10));
+    Child.start(ServerProcess.launcher().get(0), "--version").endsWithin(Duration.ofMinutes(10));
     measureStart(folder, figures);
     Latencies.measure(folder, figures);
     Scale.measure(folder, 1_000, figures);
@@ -33,16 +33,16 @@ public final class WatchBench {
     System.exit(0);
   }
 
-  private static void measureStart(Path folder, Figures figures) throws Exception {
+  private static void measureStart(Path folder, Results figures) throws Exception {
     List<Long> nanos = new ArrayList<>();
     for (int i = 1; i <= STARTS; i++) {
-      try (Belfry belfry = new Belfry(folder, "idle").program(Product.launcher())) {
+      try (Belfry belfry = new Belfry(folder, "idle").program(ServerProcess.launcher())) {
         long began = System.nanoTime();
         belfry.start();
         nanos.add(System.nanoTime() - began);
         if (i == STARTS) {
           Thread.sleep(IDLE.toMillis());
-          figures.add("idle-resident-mb", Product.residentMegabytes(belfry));
+          figures.add("idle-resident-mb", ServerProcess.residentMegabytes(belfry));
         }
       }
     }

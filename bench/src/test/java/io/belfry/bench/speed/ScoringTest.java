@@ -2,6 +2,8 @@ package io.belfry.bench.speed;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.belfry.bench.speed.load.Protocol;
+import io.belfry.bench.speed.load.Subscriber;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.List;
@@ -12,7 +14,7 @@ import org.junit.jupiter.api.Test;
 class ScoringTest {
   @Test
   void thePayloadIs128BytesWithOneMark() {
-    assertThat(Dialect.ascii(Dialect.PAYLOAD)).hasSize(128).containsOnlyOnce(Dialect.MARK);
+    assertThat(Protocol.ascii(Protocol.PAYLOAD)).hasSize(128).containsOnlyOnce(Protocol.MARK);
   }
 
   @Test
@@ -21,11 +23,11 @@ class ScoringTest {
     for (int round = 0; round < 2000; round++) {
       byte[] bytes = new byte[1 + random.nextInt(100)];
       for (int i = 0; i < bytes.length; i++) {
-        bytes[i] = (byte) (Dialect.MARK ^ (random.nextBoolean() ? 0 : 1 << random.nextInt(8)));
+        bytes[i] = (byte) (Protocol.MARK ^ (random.nextBoolean() ? 0 : 1 << random.nextInt(8)));
       }
       int from = random.nextInt(bytes.length);
       long marks =
-          IntStream.range(from, bytes.length).filter(i -> bytes[i] == Dialect.MARK).count();
+          IntStream.range(from, bytes.length).filter(i -> bytes[i] == Protocol.MARK).count();
       assertThat(Subscriber.countMarks(ByteBuffer.wrap(bytes), from, bytes.length))
           .isEqualTo(marks);
     }
@@ -33,20 +35,21 @@ class ScoringTest {
 
   @Test
   void theRatioIsAgainstTheBestPeerWhicheverWayIsBetter() {
-    var peers = List.of(new Figure(10, 5, false, false), new Figure(40, 8, false, false));
-    assertThat(Row.CONNECTS.ratio(new Figure(20, 1, false, false), peers))
+    var peers = List.of(new Measurement(10, 5, false, false), new Measurement(40, 8, false, false));
+    assertThat(Row.CONNECTS.ratio(new Measurement(20, 1, false, false), peers))
         .isEqualTo(new Row.Ratio(0.5, false));
-    assertThat(Row.LATENCY_P99.ratio(new Figure(5, 1, false, false), peers))
+    assertThat(Row.LATENCY_P99.ratio(new Measurement(5, 1, false, false), peers))
         .isEqualTo(new Row.Ratio(2, false));
-    assertThat(Row.CONNECTS.ratio(new Figure(20, 1, true, false), peers))
+    assertThat(Row.CONNECTS.ratio(new Measurement(20, 1, true, false), peers))
         .isEqualTo(new Row.Ratio(5, true));
   }
 
   @Test
   void onlyWhatTheHostDisturbedIsRepeatedAndOnlyWithinTheAllowance() {
-    var repeats = new Repeats(Duration.ofSeconds(10));
-    var disturbed = new Figure(1, 1, false, true);
-    assertThat(repeats.granted(new Figure(1, 1, true, false), Duration.ofSeconds(1))).isFalse();
+    var repeats = new RetryBudget(Duration.ofSeconds(10));
+    var disturbed = new Measurement(1, 1, false, true);
+    assertThat(repeats.granted(new Measurement(1, 1, true, false), Duration.ofSeconds(1)))
+        .isFalse();
     assertThat(repeats.granted(disturbed, Duration.ofSeconds(8))).isTrue();
     assertThat(repeats.granted(disturbed, Duration.ofSeconds(4))).isFalse();
   }

@@ -10,7 +10,7 @@ import static io.belfry.system.cluster.Steps.send;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.belfry.bench.cluster.Cluster;
-import io.belfry.bench.cluster.Crowd;
+import io.belfry.bench.cluster.NumberedTraffic;
 import io.belfry.client.BelfryClient;
 import io.belfry.client.Listener;
 import io.belfry.client.Message;
@@ -47,7 +47,7 @@ abstract class ClusterStory {
   Belfry hub;
 
   List<Belfry> gateways;
-  private Crowd crowd;
+  private NumberedTraffic traffic;
 
   abstract Cluster.Log log();
 
@@ -69,8 +69,8 @@ abstract class ClusterStory {
     gateways = Stream.of("gw-1", "gw-2", "gw-3").map(name -> process(name, "gateway")).toList();
     Cluster.start(Stream.concat(Stream.of(hub), gateways.stream()).toList());
     Cluster.awaitAssignable(hub, gateways);
-    crowd = new Crowd(cluster, hub, 3000);
-    crowd.keepPublishing(Duration.ofSeconds(1));
+    traffic = new NumberedTraffic(cluster, hub, 3000);
+    traffic.keepPublishing(Duration.ofSeconds(1));
   }
 
   private Belfry process(String name, String roles) {
@@ -82,8 +82,8 @@ abstract class ClusterStory {
 
   @AfterAll
   void stop() throws Exception {
-    if (crowd != null) {
-      crowd.close();
+    if (traffic != null) {
+      traffic.close();
     }
     cluster.close();
   }
@@ -91,9 +91,9 @@ abstract class ClusterStory {
   @Test
   @Order(1)
   void aBurstOfClientsIsSpreadEvenly() {
-    crowd.catchUp();
+    traffic.catchUp();
 
-    assertThat(crowd.spread().values()).hasSize(3).allMatch(held -> held >= 900 && held <= 1100);
+    assertThat(traffic.spread().values()).hasSize(3).allMatch(held -> held >= 900 && held <= 1100);
     // A gateway has no dispatcher to ask, and finds out by itself.
     eventually()
         .until(
@@ -138,9 +138,9 @@ abstract class ClusterStory {
       assertThat(gateway.process().terminate()).isZero();
       Cluster.awaitAssignable(hub, List.of(gateway.start()));
     }
-    crowd.catchUp();
+    traffic.catchUp();
 
-    assertThat(crowd.welcomes()).isGreaterThanOrEqualTo(6000);
+    assertThat(traffic.welcomes()).isGreaterThanOrEqualTo(6000);
     assertThat(open(hub)).isEmpty();
     assertThat(hub.status().path("history")).isEmpty();
     assertThat(cluster.onCall.story()).isEmpty();
@@ -150,16 +150,16 @@ abstract class ClusterStory {
   @Order(4)
   void aKilledGatewayLosesNothingAndIsOneIncident() {
     Belfry killed = gateways.get(0);
-    assertThat(crowd.spread().get("gw-1")).isGreaterThan(900);
+    assertThat(traffic.spread().get("gw-1")).isGreaterThan(900);
     try (RawClient stranded = connect(killed, "stranded")) {
       awaitPresence(hub, "stranded", "gw-1");
       killed.process().kill();
       assertThat(stranded.rest()).noneMatch(frame -> frame.has("reason"));
     }
     awaitPresence(hub, "stranded");
-    crowd.catchUp();
+    traffic.catchUp();
 
-    assertThat(crowd.spread()).doesNotContainKey("gw-1");
+    assertThat(traffic.spread()).doesNotContainKey("gw-1");
     assertOneIncidentUntilItReturns(killed, killed::start, "gw-1");
   }
 
@@ -167,13 +167,13 @@ abstract class ClusterStory {
   @Order(5)
   void aFrozenGatewayIsLeftAndReported() {
     Belfry frozen = gateways.get(1);
-    assertThat(crowd.spread().get("gw-2")).isGreaterThan(900);
+    assertThat(traffic.spread().get("gw-2")).isGreaterThan(900);
     frozen.process().signal("STOP");
-    crowd.catchUp();
-    eventually().until(() -> !crowd.spread().containsKey("gw-2"));
+    traffic.catchUp();
+    eventually().until(() -> !traffic.spread().containsKey("gw-2"));
 
     assertOneIncidentUntilItReturns(frozen, () -> frozen.process().signal("CONT"), "gw-1", "gw-2");
-    crowd.catchUp();
+    traffic.catchUp();
   }
 
   @Test
@@ -196,7 +196,7 @@ abstract class ClusterStory {
                         client -> assertThat(client.data(1)).containsExactly(round.toString()));
                 return System.nanoTime() - until > 0;
               });
-      crowd.catchUp();
+      traffic.catchUp();
     } finally {
       steady.forEach(RawClient::close);
       cluster.zookeeper.restart();
@@ -204,7 +204,7 @@ abstract class ClusterStory {
 
     eventually()
         .until(() -> hub.status().path("zookeeper").asString().equals("connected") && alive() == 3);
-    crowd.catchUp();
+    traffic.catchUp();
     assertThat(cluster.onCall.alerts().stream().skip(2).map(Receiver.Alert::kind))
         .containsExactly("zookeeper-unreachable");
   }
@@ -212,8 +212,8 @@ abstract class ClusterStory {
   @Test
   @Order(7)
   void withTheLogDownPublishingIsRefusedAndOnCallIsToldUntilItIsBack() {
-    crowd.close();
-    crowd = null;
+    traffic.close();
+    traffic = null;
     try (RawClient alice = connect(gateways.get(2), "alice")) {
       store().signal("STOP");
       try {

@@ -10,7 +10,7 @@ import static io.belfry.system.cluster.Steps.send;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.belfry.bench.cluster.Cluster;
-import io.belfry.bench.cluster.Crowd;
+import io.belfry.bench.cluster.NumberedTraffic;
 import io.belfry.testkit.Belfry;
 import io.belfry.testkit.Child;
 import io.belfry.testkit.Ports;
@@ -60,15 +60,15 @@ class SmallClusterTest {
   @Test
   @Order(1)
   void underHashDispatchersAgreeAndEachGatewayReadsItsShare() {
-    try (var crowd = new Crowd(cluster, a, 400)) {
-      crowd.catchUp();
+    try (var traffic = new NumberedTraffic(cluster, a, 400)) {
+      traffic.catchUp();
 
       assertThat(List.of(Cluster.recordsRead(a), Cluster.recordsRead(b)))
           .allMatch(read -> read > 160 && read < 240);
       eventually()
           .until(
               () -> Cluster.gateways(monitor, "sent").get("a"),
-              crowd.spread().get("a").toString()::equals);
+              traffic.spread().get("a").toString()::equals);
     }
     for (int user = 1; user <= 50; user++) {
       String token = cluster.token(Integer.toString(user));

@@ -3,7 +3,7 @@ package io.belfry.system.upgrade;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.belfry.bench.cluster.Cluster;
-import io.belfry.bench.cluster.Crowd;
+import io.belfry.bench.cluster.NumberedTraffic;
 import io.belfry.testkit.Belfry;
 import io.belfry.testkit.Release;
 import java.nio.file.Path;
@@ -28,35 +28,35 @@ class RollingUpgradeTest {
       Cluster.start(List.of(last, first, one, two));
       Cluster.awaitAssignable(last, List.of(one, two));
 
-      // The crowd fails at a gap, a repeat or a number that it skipped.
-      try (var crowd = new Crowd(cluster, last, 40)) {
-        crowd.keepPublishing(Duration.ofMillis(250));
+      // A client fails at a gap, a repeat or a number that it skipped.
+      try (var traffic = new NumberedTraffic(cluster, last, 40)) {
+        traffic.keepPublishing(Duration.ofMillis(250));
         upgrade(first);
         upgrade(one);
         Cluster.awaitAssignable(last, List.of(one));
-        crowd.catchUp();
+        traffic.catchUp();
         // Clients move to the new build, back to the old one, and to the new one again.
         assertThat(two.process().terminate()).isZero();
-        crowd.catchUp();
+        traffic.catchUp();
         Cluster.awaitAssignable(last, List.of(two.start()));
         assertThat(one.process().terminate()).isZero();
-        crowd.catchUp();
+        traffic.catchUp();
         Cluster.awaitAssignable(last, List.of(one.start()));
         upgrade(two);
-        crowd.catchUp();
-        assertThat(crowd.spread()).containsOnlyKeys("gw-1");
+        traffic.catchUp();
+        assertThat(traffic.spread()).containsOnlyKeys("gw-1");
       }
 
       // Now the new build writes, and an old gateway reads.
       assertThat(two.process().terminate()).isZero();
       two.program(Release.program()).start();
       Cluster.awaitAssignable(first, List.of(one, two));
-      try (var crowd = new Crowd(cluster, first, 40)) {
-        crowd.keepPublishing(Duration.ofMillis(250));
-        assertThat(crowd.spread()).containsOnlyKeys("gw-1", "gw-2");
+      try (var traffic = new NumberedTraffic(cluster, first, 40)) {
+        traffic.keepPublishing(Duration.ofMillis(250));
+        assertThat(traffic.spread()).containsOnlyKeys("gw-1", "gw-2");
         upgrade(last);
         upgrade(two);
-        crowd.catchUp();
+        traffic.catchUp();
       }
       assertThat(first.status().path("alerts")).isEmpty();
       assertThat(first.status().path("history")).isEmpty();

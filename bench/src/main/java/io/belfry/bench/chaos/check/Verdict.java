@@ -22,8 +22,8 @@ import java.util.stream.Stream;
 public record Verdict(List<Violation> violations, int lostBehindGaps, int deaths, int forgiven) {
   public static Verdict on(History history) {
     var rounds = new Rounds(history);
-    var deliveries = new Deliveries(history, rounds);
-    var deaths = new Deaths(history, rounds);
+    var deliveries = new PushChecker(history, rounds);
+    var deaths = new WatchChecker(history, rounds);
     List<Violation> violations =
         Stream.of(recovery(history, rounds), deaths.violations(), deliveries.violations())
             .flatMap(List::stream)

@@ -10,7 +10,12 @@ import org.jspecify.annotations.Nullable;
  * @param peers the only kind that a network fault cuts the target off from, or null for all
  */
 public record Fault(
-    Action action, Kind kind, String target, @Nullable Kind peers, Duration delay, Duration hold) {
+    Action action,
+    Component kind,
+    String target,
+    @Nullable Component peers,
+    Duration delay,
+    Duration hold) {
 
   /** What is done to the target. */
   public enum Action {

@@ -13,6 +13,7 @@ import static io.belfry.bench.chaos.check.Violation.Breach.NO_RECOVERY;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.belfry.bench.chaos.check.Violation.Breach;
+import io.belfry.bench.chaos.history.Component;
 import io.belfry.bench.chaos.history.Event;
 import io.belfry.bench.chaos.history.Event.Address;
 import io.belfry.bench.chaos.history.Event.Alerted;
@@ -32,7 +33,6 @@ import io.belfry.bench.chaos.history.Event.Welcomed;
 import io.belfry.bench.chaos.history.Fault;
 import io.belfry.bench.chaos.history.Fault.Action;
 import io.belfry.bench.chaos.history.History;
-import io.belfry.bench.chaos.history.Kind;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -184,10 +184,10 @@ class VerdictTest {
   @Test
   void aForeignDeathIsForgivenOnlyNearAnOutage() {
     events.add(new Registered(at(0), "spiders/b", "node", true));
-    events.add(new Struck(at(5), fault(Kind.WORKER)));
+    events.add(new Struck(at(5), fault(Component.WORKER)));
     events.add(new Lost(at(10), "spiders/b", "node"));
     assertThat(breaches()).containsExactly(DEATH_MISSED);
-    events.add(new Mended(at(12), fault(Kind.ZOOKEEPER)));
+    events.add(new Mended(at(12), fault(Component.ZOOKEEPER)));
     assertThat(breaches()).isEmpty();
     assertThat(verdict().forgiven()).isOne();
   }
@@ -208,7 +208,7 @@ class VerdictTest {
 
   @Test
   void catchesAClusterThatStaysIll() {
-    events.add(new Struck(at(110), fault(Kind.REDIS)));
+    events.add(new Struck(at(110), fault(Component.REDIS)));
     assertThat(breaches()).containsExactly(NO_RECOVERY);
     events.add(new Unhealthy(at(200), List.of("gateway-1 is not ready")));
     assertThat(breaches()).containsExactly(NO_RECOVERY, NO_RECOVERY);
@@ -237,7 +237,7 @@ class VerdictTest {
     events.add(new Alerted(at(second + 5), "id" + second, kind, WORKER, at(second), true));
   }
 
-  private static Fault fault(Kind kind) {
+  private static Fault fault(Component kind) {
     return new Fault(Action.KILL, kind, "b", null, Duration.ZERO, Duration.ZERO);
   }
 
