@@ -6,7 +6,7 @@ import tools.jackson.core.JsonPointer;
 
 /** Follows a JSON Pointer without building a tree, which can take many times a document's size. */
 public final class JsonPointers {
-  /** The scanner recurses. */
+  /** The parser keeps an object for each level. */
   private static final int MAX_DEPTH = 1000;
 
   private JsonPointers() {}
@@ -16,29 +16,27 @@ public final class JsonPointers {
    * two equal keys the later counts.
    */
   public static Optional<byte[]> find(byte[] document, JsonPointer pointer) throws JsonException {
-    var json = new JsonScanner(document, MAX_DEPTH);
+    var json = new JsonReader(document, MAX_DEPTH);
     byte[] found = find(json, pointer);
     json.end();
     return Optional.ofNullable(found);
   }
 
-  private static byte @Nullable [] find(JsonScanner json, JsonPointer pointer)
-      throws JsonException {
+  private static byte @Nullable [] find(JsonReader json, JsonPointer pointer) throws JsonException {
     if (pointer.matches()) {
       return json.rawValue();
     }
     byte[] found = null;
-    if (json.peek() == '{') {
-      for (json.beginObject(); json.hasKey(); ) {
-        if (pointer.matchesProperty(json.key())) {
+    if (json.isObject()) {
+      for (String key = json.nextKey(); key != null; key = json.nextKey()) {
+        if (pointer.matchesProperty(key)) {
           found = find(json, pointer.tail());
         } else {
           json.skipValue();
         }
       }
-    } else if (json.peek() == '[') {
-      json.beginArray();
-      for (int index = 0; json.hasElement(); index++) {
+    } else if (json.isArray()) {
+      for (int index = 0; json.nextElement(); index++) {
         if (pointer.matchesElement(index)) {
           found = find(json, pointer.tail());
         } else {

@@ -2,7 +2,7 @@ package io.belfry.push.message;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.belfry.push.json.JsonValue;
+import io.belfry.push.json.JsonText;
 import io.netty.buffer.ByteBuf;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
@@ -16,6 +16,11 @@ import org.jspecify.annotations.Nullable;
  * <pre>
  * version (1) | kind | name count (32 bits) | (length, UTF-8 name)... | length, JSON id | JSON data
  * </pre>
+ *
+ * <p>A later release can add a record in two ways. With version 1 and a kind from 0x80 to 0xFF, a
+ * reader that does not know the kind skips the record, whatever follows those two bytes. With any
+ * other version or kind, such a reader reports {@code gap}. Belfry 0.1.0 skips nothing, so a
+ * skippable record must not be written while a process of that release reads the log.
  */
 public final class LogRecord {
   /** The name that stands for {@code everyone}. No topic can have it. */
@@ -23,18 +28,24 @@ public final class LogRecord {
 
   private static final byte VERSION = 1;
   private static final int NAMES_AT = 6;
+  private static final int SKIPPABLE_BIT = 0x80;
+
+  /** Stands in for the content of a skipped record: no names, no id and no data. */
+  private static final byte[] NO_CONTENT = new byte[NAMES_AT + 2];
 
   /** What a record's names mean. */
   public enum Kind {
     USERS('u'),
     /** One topic, or {@link #EVERYONE}. */
     SHARED('s'),
-    DISCONNECT('d');
+    DISCONNECT('d'),
+    /** Of a later release, and marked as safe to skip. It takes an offset, and has no names. */
+    SKIPPED(SKIPPABLE_BIT);
 
     private static final List<Kind> ALL = List.of(values());
     private final byte code;
 
-    Kind(char code) {
+    Kind(int code) {
       this.code = (byte) code;
     }
 
@@ -44,7 +55,7 @@ public final class LogRecord {
           return kind;
         }
       }
-      return null;
+      return (code & SKIPPABLE_BIT) != 0 ? SKIPPED : null;
     }
   }
 
@@ -67,10 +78,13 @@ public final class LogRecord {
     this.dataAt = idAt + lengthAt(bytes, idAt - 2);
   }
 
-  /** Returns null if the bytes are damaged or of a later version. */
+  /** Returns null if the bytes are damaged, or are of a later release and not skippable. */
   public static @Nullable LogRecord read(byte[] bytes, long offset, long timeMillis) {
-    Kind kind = bytes.length >= NAMES_AT && bytes[0] == VERSION ? Kind.of(bytes[1]) : null;
-    if (kind == null || nameCount(bytes) < 1) {
+    Kind kind = bytes.length >= 2 && bytes[0] == VERSION ? Kind.of(bytes[1]) : null;
+    if (kind == Kind.SKIPPED) {
+      return new LogRecord(NO_CONTENT, offset, timeMillis, kind, NO_CONTENT.length);
+    }
+    if (kind == null || bytes.length < NAMES_AT || nameCount(bytes) < 1) {
       return null;
     }
     int at = NAMES_AT;
@@ -84,14 +98,13 @@ public final class LogRecord {
     return record.dataAt + (kind == Kind.DISCONNECT ? 0 : 1) <= bytes.length ? record : null;
   }
 
-  static byte[] write(
-      Kind kind, List<String> names, @Nullable String id, @Nullable JsonValue data) {
+  static byte[] write(Kind kind, List<String> names, @Nullable String id, byte @Nullable [] data) {
     byte[][] fields = new byte[names.size() + 1][];
     for (int i = 0; i < names.size(); i++) {
       fields[i] = names.get(i).getBytes(UTF_8);
     }
-    fields[names.size()] = id == null ? new byte[0] : JsonValue.quote(id).getBytes(UTF_8);
-    int size = NAMES_AT + (data == null ? 0 : data.length());
+    fields[names.size()] = id == null ? new byte[0] : JsonText.quote(id).getBytes(UTF_8);
+    int size = NAMES_AT + (data == null ? 0 : data.length);
     for (byte[] field : fields) {
       size += 2 + field.length;
     }
@@ -101,7 +114,7 @@ public final class LogRecord {
       out.putChar((char) field.length).put(field);
     }
     if (data != null) {
-      data.copyTo(out);
+      out.put(data);
     }
     return record;
   }

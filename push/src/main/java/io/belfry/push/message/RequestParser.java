@@ -1,8 +1,8 @@
 package io.belfry.push.message;
 
 import io.belfry.push.json.JsonException;
-import io.belfry.push.json.JsonScanner;
-import io.belfry.push.json.JsonValue;
+import io.belfry.push.json.JsonReader;
+import io.belfry.push.json.JsonText;
 import io.belfry.push.message.LogRecord.Kind;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
@@ -17,20 +17,19 @@ final class RequestParser {
   private static final String ONE_TARGET = "give one of user, users, topic and \"everyone\":true";
   private static final int SHOWN_KEY_LENGTH = 40;
 
-  private final JsonScanner json;
+  private final JsonReader json;
   private final MessageLimits limits;
   private int recipients;
 
-  private RequestParser(byte[] bytes, MessageLimits limits) {
-    this.json = new JsonScanner(bytes, limits.jsonDepth());
+  private RequestParser(byte[] bytes, MessageLimits limits) throws JsonException {
+    this.json = new JsonReader(bytes, limits.jsonDepth());
     this.limits = limits;
   }
 
   static List<Message> request(byte[] bytes, MessageLimits limits) throws BadMessageException {
-    RequestParser parser = new RequestParser(bytes, limits);
     try {
-      List<Message> messages =
-          parser.json.peek() == '[' ? parser.batch() : List.of(parser.message());
+      RequestParser parser = new RequestParser(bytes, limits);
+      List<Message> messages = parser.json.isArray() ? parser.batch() : List.of(parser.message());
       parser.json.end();
       return messages;
     } catch (JsonException e) {
@@ -41,9 +40,9 @@ final class RequestParser {
   /** Reads a document that is all {@code data}. */
   static Message event(String user, String id, byte[] bytes, MessageLimits limits)
       throws BadMessageException {
-    RequestParser parser = new RequestParser(bytes, limits);
     try {
-      JsonValue data = parser.data();
+      RequestParser parser = new RequestParser(bytes, limits);
+      byte[] data = parser.data();
       parser.json.end();
       return new Message(
           Kind.USERS, List.of(Names.check("user", user, limits.nameBytes())), id, data);
@@ -55,7 +54,7 @@ final class RequestParser {
   private List<Message> batch() throws BadMessageException {
     List<Message> messages = new ArrayList<>();
     try {
-      for (json.beginArray(); json.hasElement(); ) {
+      while (json.nextElement()) {
         messages.add(message());
       }
       return messages;
@@ -70,15 +69,15 @@ final class RequestParser {
     Kind kind = Kind.USERS;
     List<String> names = null;
     String id = null;
-    JsonValue data = null;
+    byte[] data = null;
     int seen = 0;
-    for (json.beginObject(); json.hasKey(); ) {
-      String key = json.key();
+    json.requireObject();
+    for (String key = json.nextKey(); key != null; key = json.nextKey()) {
       seen = checkKey(key, seen);
       if (key.equals("data")) {
         data = data();
       } else if (key.equals("id")) {
-        id = json.skipNull() ? null : name("id");
+        id = json.isNull() ? null : name("id");
       } else {
         List<String> target = target(key);
         if (target != null && names != null) {
@@ -104,7 +103,7 @@ final class RequestParser {
     if (index < 0) {
       String shown = key.substring(0, Math.min(key.length(), SHOWN_KEY_LENGTH));
       throw new BadMessageException(
-          "unknown key " + JsonValue.quote(shown) + "; the keys are " + String.join(", ", KEYS));
+          "unknown key " + JsonText.quote(shown) + "; the keys are " + String.join(", ", KEYS));
     }
     if ((seen & (1 << index)) != 0) {
       throw new BadMessageException(key + " is given twice");
@@ -114,7 +113,7 @@ final class RequestParser {
 
   /** Returns null for {@code null}, {@code false} and {@code []}: a field that was left unset. */
   private @Nullable List<String> target(String key) throws JsonException, BadMessageException {
-    if (json.skipNull()) {
+    if (json.isNull()) {
       return null;
     }
     return switch (key) {
@@ -126,11 +125,11 @@ final class RequestParser {
   }
 
   private @Nullable List<String> users() throws JsonException, BadMessageException {
-    if (json.peek() != '[') {
+    if (!json.isArray()) {
       throw new BadMessageException("users must be an array");
     }
     Set<String> users = new LinkedHashSet<>();
-    for (json.beginArray(); json.hasElement(); ) {
+    while (json.nextElement()) {
       users.add(counted(name("a name in users")));
     }
     return users.isEmpty() ? null : List.copyOf(users);
@@ -148,12 +147,12 @@ final class RequestParser {
     return recipient;
   }
 
-  private JsonValue data() throws JsonException, BadMessageException {
-    JsonValue data = json.value();
-    if (data.length() > limits.messageBytes()) {
+  private byte[] data() throws JsonException, BadMessageException {
+    byte[] data = JsonText.compact(json.rawValue());
+    if (data.length > limits.messageBytes()) {
       throw new BadMessageException(
           "data has %s bytes, more than limits.message (%s)"
-              .formatted(data.length(), limits.messageBytes()),
+              .formatted(data.length, limits.messageBytes()),
           true);
     }
     return data;

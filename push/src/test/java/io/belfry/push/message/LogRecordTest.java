@@ -18,7 +18,7 @@ import org.junit.jupiter.params.provider.CsvFileSource;
 class LogRecordTest {
   @Test
   void opensVersion1() throws IOException {
-    assertThat(samples())
+    assertThat(samples("v1"))
         .map(bytes -> describe(LogRecord.read(bytes, 0, 0)))
         .containsExactly(
             "USERS [alice, 张三] \"a7\" {\"n\":1.10}",
@@ -35,14 +35,30 @@ class LogRecordTest {
 
   @Test
   void doesNotGuessAtALaterVersion() throws IOException {
-    byte[] later = samples().get(0);
+    byte[] later = samples("v1").get(0);
     later[0] = 2;
     assertThat(LogRecord.read(later, 0, 0)).isNull();
   }
 
   @Test
+  void skipsAnUnknownKindOnlyIfItIsMarked() throws IOException {
+    assertThat(samples("v1-skippable"))
+        .hasSize(3)
+        .allSatisfy(
+            bytes -> {
+              assertThat(describe(LogRecord.read(bytes, 7, 0))).isEqualTo("SKIPPED []  ");
+              assertThat(LogRecord.read(bytes, 7, 0).offset()).isEqualTo(7);
+              bytes[0] = 2;
+              assertThat(LogRecord.read(bytes, 7, 0)).isNull();
+            });
+    byte[] unmarked = samples("v1").get(0);
+    unmarked[1] = 'x';
+    assertThat(LogRecord.read(unmarked, 0, 0)).isNull();
+  }
+
+  @Test
   void aDamagedRecordIsRefusedOrSafeToUse() throws IOException {
-    List<byte[]> samples = samples();
+    List<byte[]> samples = samples("v1");
     Random random = new Random(3);
     int opened = 0;
     for (int i = 0; i < 40_000; i++) {
@@ -62,8 +78,9 @@ class LogRecordTest {
     return record.kind() + " " + record.names() + " " + content.toString(UTF_8);
   }
 
-  private static List<byte[]> samples() throws IOException {
-    try (InputStream in = LogRecordTest.class.getResourceAsStream("/formats/log-records-v1.hex")) {
+  private static List<byte[]> samples(String name) throws IOException {
+    String path = "/formats/log-records-" + name + ".hex";
+    try (InputStream in = LogRecordTest.class.getResourceAsStream(path)) {
       return new String(in.readAllBytes(), UTF_8).lines().map(HexFormat.of()::parseHex).toList();
     }
   }
