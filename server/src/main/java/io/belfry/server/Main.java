@@ -80,8 +80,8 @@ public final class Main {
         .setErr(new PrintWriter(System.err, true, UTF_8))
         .registerConverter(Duration.class, converter(Units::duration))
         .registerConverter(Role.class, converter(text -> Value.choice(text, Role.class)))
-        .setParameterExceptionHandler((mistake, typed) -> misused(mistake))
-        .setExecutionExceptionHandler(Main::failed);
+        .setParameterExceptionHandler((error, arguments) -> printUsageError(error))
+        .setExecutionExceptionHandler(Main::printFailure);
   }
 
   private static <T> ITypeConverter<T> converter(Function<String, T> parser) {
@@ -94,28 +94,28 @@ public final class Main {
     };
   }
 
-  private static int misused(ParameterException mistake) {
-    CommandLine line = mistake.getCommandLine();
-    line.getErr().println("belfry: " + explain(mistake));
-    if (!UnmatchedArgumentException.printSuggestions(mistake, line.getErr())) {
+  private static int printUsageError(ParameterException error) {
+    CommandLine line = error.getCommandLine();
+    line.getErr().println("belfry: " + explain(error));
+    if (!UnmatchedArgumentException.printSuggestions(error, line.getErr())) {
       line.usage(line.getErr());
     }
     return CommandLine.ExitCode.USAGE;
   }
 
   /** Picocli would repeat all that follows an unknown option, which may be a key. */
-  private static String explain(ParameterException mistake) {
-    if (!(mistake instanceof UnmatchedArgumentException unmatched && unmatched.isUnknownOption())) {
-      return String.valueOf(mistake.getMessage());
+  private static String explain(ParameterException error) {
+    if (!(error instanceof UnmatchedArgumentException unmatched && unmatched.isUnknownOption())) {
+      return String.valueOf(error.getMessage());
     }
     String fix =
-        mistake.getCommandLine().getParent() == null
+        error.getCommandLine().getParent() == null
             ? "Options go after the command, as in: belfry status --json"
             : "Put -- before an argument that starts with a dash.";
     return "Unknown option %s. %s".formatted(unmatched.getUnmatched().get(0).split("=", 2)[0], fix);
   }
 
-  private static int failed(Exception failure, CommandLine line, ParseResult parsed)
+  private static int printFailure(Exception failure, CommandLine line, ParseResult parsed)
       throws Exception {
     if (!(failure instanceof UserException)) {
       throw failure;

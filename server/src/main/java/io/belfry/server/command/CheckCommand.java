@@ -2,7 +2,6 @@ package io.belfry.server.command;
 
 import io.belfry.server.config.Checks;
 import io.belfry.server.config.Checks.Finding;
-import io.belfry.server.http.ApiJson;
 import io.belfry.server.node.Config;
 import io.belfry.server.support.UserException;
 import java.util.List;
@@ -11,12 +10,13 @@ import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
+import tools.jackson.databind.json.JsonMapper;
 
 @Command(
     name = "check",
     description = "Validates a configuration and tries each service that it names. Sends no alert.")
 public final class CheckCommand implements Callable<Integer> {
-  @Mixin private ProcessOptions process = new ProcessOptions();
+  @Mixin private NodeOptions options = new NodeOptions();
 
   @Option(names = "--json", description = "Print JSON, for scripts.")
   private boolean json;
@@ -26,7 +26,8 @@ public final class CheckCommand implements Callable<Integer> {
     List<Finding> findings = findings();
     boolean ok = findings.stream().allMatch(Finding::ok);
     if (json) {
-      System.out.println(ApiJson.MAPPER.writeValueAsString(Map.of("ok", ok, "checks", findings)));
+      System.out.println(
+          JsonMapper.shared().writeValueAsString(Map.of("ok", ok, "checks", findings)));
     } else {
       for (Finding finding : findings) {
         String verdict = !finding.ok() ? "FAILED" : finding.warning() ? "WARN" : "ok";
@@ -39,9 +40,9 @@ public final class CheckCommand implements Callable<Integer> {
   private List<Finding> findings() {
     Config config;
     try {
-      config = process.read(List.of());
-    } catch (UserException mistake) {
-      return List.of(new Finding("Configuration", false, UserException.reason(mistake)));
+      config = options.read(List.of());
+    } catch (UserException error) {
+      return List.of(new Finding("Configuration", false, String.valueOf(error.getMessage())));
     }
     var checks = new Checks();
     checks.attempt("Configuration", () -> config.node().root().file().toString());

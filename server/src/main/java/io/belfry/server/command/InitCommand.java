@@ -2,6 +2,7 @@ package io.belfry.server.command;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.belfry.push.support.Failures;
 import io.belfry.server.config.DataDir;
 import io.belfry.server.support.UserException;
 import java.io.IOException;
@@ -20,16 +21,16 @@ import picocli.CommandLine.Parameters;
 @Command(name = "init", description = "Writes a commented configuration with fresh secrets.")
 public final class InitCommand implements Runnable {
   @Parameters(arity = "0..1", paramLabel = "FILE", description = "Default: belfry.yaml.")
-  private Path named = Path.of("belfry.yaml");
+  private Path argument = Path.of("belfry.yaml");
 
   @Option(names = "--config", paramLabel = "FILE", description = "The same as FILE.")
   private @Nullable Path option;
 
   @Override
   public void run() {
-    Path file = Objects.requireNonNullElse(option, named);
+    Path file = Objects.requireNonNullElse(option, argument);
     try (InputStream template =
-        Objects.requireNonNull(getClass().getResourceAsStream("init.yaml"))) {
+        Objects.requireNonNull(getClass().getResourceAsStream("/io/belfry/server/init.yaml"))) {
       String text =
           Pattern.compile("@SECRET@")
               .matcher(new String(template.readAllBytes(), UTF_8))
@@ -40,7 +41,7 @@ public final class InitCommand implements Runnable {
     } catch (NoSuchFileException e) {
       throw new UserException(file + ": its folder does not exist. Create that first.", e);
     } catch (IOException e) {
-      throw new UserException(file + " cannot be written: " + UserException.reason(e), e);
+      throw new UserException(file + " cannot be written: " + Failures.describe(e), e);
     }
     System.out.println(
         "Wrote " + file + ", readable only by you. Pass it to any command with --config.");

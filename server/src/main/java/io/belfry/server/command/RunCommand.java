@@ -21,7 +21,6 @@ import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-/** {@code belfry run}: starts a program, stands for it in the roster, and ends as it does. */
 @Command(
     name = "run",
     description = "Run any program as a watched member.",

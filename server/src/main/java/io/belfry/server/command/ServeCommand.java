@@ -22,7 +22,7 @@ public final class ServeCommand implements Callable<Integer> {
   /** EX_SOFTWARE of sysexits.h. */
   private static final int CRASHED = 70;
 
-  @Mixin private ProcessOptions process = new ProcessOptions();
+  @Mixin private NodeOptions options = new NodeOptions();
 
   @Option(
       names = "--watch",
@@ -36,16 +36,16 @@ public final class ServeCommand implements Callable<Integer> {
   public Integer call() throws InterruptedException {
     // Netty's sampling of leaks takes a stack trace for one buffer in 128.
     System.getProperties().putIfAbsent("io.netty.leakDetection.level", "disabled");
-    Thread.setDefaultUncaughtExceptionHandler(ServeCommand::crash);
+    Thread.setDefaultUncaughtExceptionHandler(ServeCommand::halt);
     // A closed terminal or a log rotation sends it, and neither means "stop watching".
     Signals.handle("HUP", () -> log().info("SIGHUP is ignored; SIGTERM stops Belfry"));
-    Config config = process.read(watchPaths);
+    Config config = options.read(watchPaths);
     var server = new Server(config);
     // Not a shutdown hook, which would make any other end of the JVM look like a clean stop too.
     Signals.handle("TERM", stopping::countDown);
     Signals.handle("INT", stopping::countDown);
     if (awaitReady(server)) {
-      System.out.println(greeting(config, server));
+      System.out.println(readyMessage(config, server));
       stopping.await();
     }
     log().info("Stopping");
@@ -67,7 +67,7 @@ public final class ServeCommand implements Callable<Integer> {
    * A process that has lost a thread may look healthy while a part of it does nothing. It ends with
    * no farewell, so that the other monitors report it and its supervisor starts it again.
    */
-  private static void crash(Thread thread, Throwable failure) {
+  private static void halt(Thread thread, Throwable failure) {
     try {
       log().error("The thread {} died, so Belfry exits", thread.getName(), failure);
     } finally {
@@ -80,10 +80,10 @@ public final class ServeCommand implements Callable<Integer> {
     return LoggerFactory.getLogger(Server.class);
   }
 
-  private static String greeting(Config config, Server server) {
+  private static String readyMessage(Config config, Server server) {
     Path file = config.node().root().file().path();
     String belfry = System.getProperty("belfry.command", "belfry");
-    String where = file == null ? "" : " --config " + quoted(file.toString());
+    String configOption = file == null ? "" : " --config " + shellQuoted(file.toString());
     List<String> lines = new ArrayList<>();
     lines.add("Belfry " + Version.current() + " is ready.");
     lines.add("  Console    " + server.consoleLink());
@@ -96,18 +96,18 @@ public final class ServeCommand implements Callable<Integer> {
     }
     lines.add("Try, in other terminals:");
     if (config.roles().contains(Role.DISPATCHER)) {
-      lines.add("  " + belfry + " listen alice" + where);
-      lines.add("  " + belfry + " send alice hello" + where);
+      lines.add("  " + belfry + " listen alice" + configOption);
+      lines.add("  " + belfry + " send alice hello" + configOption);
     }
     if (config.roles().contains(Role.MONITOR)) {
       String zookeeper = file == null ? "" : " --zookeeper " + config.zookeeper().hosts();
       lines.add("  " + belfry + " run --group demo" + zookeeper + " -- sh -c 'sleep 3; exit 1'");
     }
-    lines.add("  " + belfry + " status" + where);
+    lines.add("  " + belfry + " status" + configOption);
     return String.join(System.lineSeparator(), lines);
   }
 
-  private static String quoted(String word) {
+  private static String shellQuoted(String word) {
     return word.matches("[\\w./-]+") ? word : "'" + word.replace("'", "'\\''") + "'";
   }
 }

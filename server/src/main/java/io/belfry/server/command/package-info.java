@@ -1,4 +1,4 @@
-/** The commands that run on this machine alone. */
+/** The commands that need no running server: they start one, prepare one, or run a program. */
 @NullMarked
 package io.belfry.server.command;
 

@@ -1,6 +1,6 @@
 package io.belfry.server.run;
 
-import io.belfry.server.support.UserException;
+import io.belfry.push.support.Failures;
 import java.io.IOException;
 import java.lang.ProcessBuilder.Redirect;
 import java.util.HashMap;
@@ -39,7 +39,7 @@ record JdkProcess(Process process) implements ChildProcess {
     try {
       return new JdkProcess(launch.start());
     } catch (IOException failure) {
-      String reason = UserException.reason(failure);
+      String reason = Failures.describe(failure);
       throw new StartException(
           reason.replaceFirst("^error=\\d+, ", ""), reason.startsWith("error=2,"));
     }

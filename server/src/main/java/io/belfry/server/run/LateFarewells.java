@@ -3,8 +3,8 @@ package io.belfry.server.run;
 import io.belfry.member.Member;
 import io.belfry.member.PendingFarewell;
 import io.belfry.member.ZooKeeperClients;
+import io.belfry.push.support.Failures;
 import io.belfry.server.support.Signals;
-import io.belfry.server.support.UserException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -71,8 +71,7 @@ public final class LateFarewells {
         startSender();
       }
     } catch (IOException failure) {
-      LOG.warn(
-          "Cannot send the farewells in {}: {}", spool.folder(), UserException.reason(failure));
+      LOG.warn("Cannot send the farewells in {}: {}", spool.folder(), Failures.describe(failure));
     }
   }
 
@@ -86,7 +85,7 @@ public final class LateFarewells {
           "The program's end cannot be kept in {} ({}), so it is lost if run exits before ZooKeeper"
               + " is back. Set BELFRY_SPOOL to a writable folder",
           spool.folder(),
-          UserException.reason(failure));
+          Failures.describe(failure));
       return Optional.empty();
     }
   }

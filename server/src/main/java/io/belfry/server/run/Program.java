@@ -3,8 +3,8 @@ package io.belfry.server.run;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import com.sun.jna.Platform;
+import io.belfry.push.support.Failures;
 import io.belfry.server.support.Signals;
-import io.belfry.server.support.UserException;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -77,7 +77,7 @@ public final class Program {
           "Native code did not load ({}), so the program gets Java's signal mask and only three"
               + " file descriptors. Name a writable folder that allows execution, with"
               + " BELFRY_JAVA_OPTS=-Djna.tmpdir=FOLDER",
-          UserException.reason(unavailable));
+          Failures.describe(unavailable));
       return null;
     }
   }

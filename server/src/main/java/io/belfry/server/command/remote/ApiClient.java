@@ -1,68 +1,75 @@
 package io.belfry.server.command.remote;
 
 import io.belfry.http.HttpFailure;
-import io.belfry.http.OutboundClient;
 import io.belfry.http.Request;
 import io.belfry.http.Response;
-import io.belfry.server.http.ApiJson;
 import io.belfry.server.support.UserException;
 import java.net.URI;
 import java.time.Duration;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
 
 /** Calls the HTTP API for a command. Every failure is a {@link UserException}. */
-public final class ApiClient {
+record ApiClient(ServerOptions server) {
   private static final Duration TIMEOUT = Duration.ofSeconds(60);
   private static final int MAX_REPLY_BYTES = 64 << 20;
 
-  private final OutboundClient http;
-  private final URI url;
-  private final String apiKey;
-  private final String wrongKey;
+  /** Matches an untrusted or misnamed certificate. The clients report only a failure's text. */
+  private static final Pattern CERTIFICATE_FAILURE =
+      Pattern.compile(" certific|subject alternative|name matching");
 
-  ApiClient(OutboundClient http, URI url, String apiKey, String wrongKey) {
-    this.http = http;
-    this.url = url;
-    this.apiKey = apiKey;
-    this.wrongKey = wrongKey;
+  /** The error for a server that cannot be reached, with the likely fix. */
+  static UserException unreachable(String detail) {
+    return new UserException(
+        detail
+            + (CERTIFICATE_FAILURE.matcher(detail).find()
+                ? ". The certificate must be trusted, and must name the host in --url or http.url."
+                    + " A self-signed one is trusted as tls.certificate in --config."
+                : ". Is `belfry serve` running there, and is http or https right?"
+                    + " Name another server with --url or --config."));
   }
 
-  public JsonNode get(String path) {
+  JsonNode get(String path) {
     return call("GET", path, null);
   }
 
-  public JsonNode call(String method, String path, @Nullable Object json) {
+  JsonNode post(String path, @Nullable Object json) {
+    return call("POST", path, json);
+  }
+
+  private JsonNode call(String method, String path, @Nullable Object json) {
     Request request =
-        new Request(method, URI.create(url + path), TIMEOUT)
-            .header("Authorization", "Bearer " + apiKey)
+        new Request(method, URI.create(server.url() + path), TIMEOUT)
+            .header("Authorization", "Bearer " + server.apiKey())
             .header("Content-Type", "application/json")
-            .body(json == null ? "" : ApiJson.MAPPER.writeValueAsString(json))
+            .body(json == null ? "" : JsonMapper.shared().writeValueAsString(json))
             .readAtMost(MAX_REPLY_BYTES);
     try {
-      return read(http.send(request));
+      return read(server.outboundClient().send(request));
     } catch (HttpFailure e) {
-      throw NoAnswer.error(
-          "cannot reach %s: %s".formatted(url, e.refused() ? "no connection" : e.getMessage()));
+      String reason = e.refused() ? "no connection" : e.getMessage();
+      throw unreachable("cannot reach %s: %s".formatted(server.url(), reason));
     }
   }
 
   private JsonNode read(Response response) {
     try {
-      JsonNode reply = ApiJson.MAPPER.readTree(response.body());
+      JsonNode reply = JsonMapper.shared().readTree(response.body());
       if (response.status() == 401) {
-        throw new UserException(wrongKey);
+        throw new UserException(server.wrongKeyMessage());
       }
       if (response.status() >= 300) {
         throw new UserException(
-            reply.path("detail").asString(url + " answered " + response.status()));
+            reply.path("detail").asString(server.url() + " answered " + response.status()));
       }
       return reply;
     } catch (JacksonException e) {
       throw new UserException(
           "%s answered %d, but not as Belfry does. Check the address and port; behind a proxy, check that Belfry is running."
-              .formatted(url, response.status()),
+              .formatted(server.url(), response.status()),
           e);
     }
   }

@@ -15,10 +15,9 @@ import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.Spec;
 
-/** {@code belfry listen}: a client that prints what it receives. */
 @Command(name = "listen", description = "Prints a user's messages as they arrive.")
 public final class ListenCommand implements Runnable {
-  private static final Duration TOKEN_LIFE = Duration.ofHours(1);
+  private static final Duration TOKEN_LIFETIME = Duration.ofHours(1);
 
   @Spec private CommandSpec spec = CommandSpec.create();
   @Mixin private ServerOptions server = new ServerOptions();
@@ -39,8 +38,9 @@ public final class ListenCommand implements Runnable {
   @Override
   public void run() {
     BelfryClient.Builder builder =
-        ClientUrl.open(server, BelfryClient::dispatcher)
-            .httpClient(server.http())
+        server
+            .newClient(BelfryClient::dispatcher)
+            .httpClient(server.httpClient())
             .topics(topics.toArray(String[]::new));
     if (token != null) {
       try {
@@ -49,11 +49,11 @@ public final class ListenCommand implements Runnable {
         throw new ParameterException(spec.commandLine(), "--token: " + e.getMessage(), e);
       }
     } else if (user != null) {
-      builder.tokens(mintedFor(user));
+      builder.tokens(tokenSource(user));
     } else {
       throw new ParameterException(spec.commandLine(), "Give USER or --token.");
     }
-    Printer printer = new Printer(server.json());
+    MessagePrinter printer = new MessagePrinter(server.json());
     BelfryClient client = builder.connect(printer);
     try {
       printer.awaitEnd();
@@ -63,15 +63,15 @@ public final class ListenCommand implements Runnable {
   }
 
   /** Mints the first token at once, so that a wrong key or name is reported in its own words. */
-  private Callable<String> mintedFor(String name) {
+  private Callable<String> tokenSource(String name) {
     AtomicReference<@Nullable String> first = new AtomicReference<>(mint(name));
     return () -> {
-      String spare = first.getAndSet(null);
-      return spare == null ? mint(name) : spare;
+      String minted = first.getAndSet(null);
+      return minted == null ? mint(name) : minted;
     };
   }
 
   private String mint(String name) {
-    return TokenCommand.mint(server, name, topics, TOKEN_LIFE);
+    return TokenCommand.mint(server, name, topics, TOKEN_LIFETIME);
   }
 }

@@ -9,7 +9,7 @@ import tools.jackson.databind.JsonNode;
 
 /** Fields of the API's replies as the terminal shows them. */
 final class ReplyText {
-  private static final int LONGEST = 2_000;
+  private static final int MAX_LENGTH = 2_000;
   private static final DateTimeFormatter TIME =
       DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss", Locale.ROOT)
           .withZone(ZoneId.systemDefault());
@@ -18,18 +18,18 @@ final class ReplyText {
 
   /** On one line and with no control characters, since workers choose their own names. */
   static String text(JsonNode json, String field) {
-    return Text.line(json.path(field).asString(""), LONGEST);
+    return Text.line(json.path(field).asString(""), MAX_LENGTH);
   }
 
   static String time(JsonNode json, String field) {
     return TIME.format(Instant.parse(json.path(field).asString()));
   }
 
-  static String who(JsonNode json) {
+  static String groupOrMember(JsonNode json) {
     return text(json, "group") + (json.hasNonNull("member") ? "/" + text(json, "member") : "");
   }
 
   static String silence(JsonNode json) {
-    return who(json) + " is silenced until " + time(json, "until");
+    return groupOrMember(json) + " is silenced until " + time(json, "until");
   }
 }

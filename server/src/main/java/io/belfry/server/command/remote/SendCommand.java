@@ -20,14 +20,13 @@ import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.Spec;
 
-/** {@code belfry send}: publishes one message. */
 @Command(
     name = "send",
     description = "Publishes a message to a user, a topic or everyone.",
     customSynopsis = "belfry send [OPTIONS] (USER | --topic TOPIC | --everyone) DATA")
 public final class SendCommand implements Callable<Integer> {
-  /** Enough for a hiccup, and short for somebody who forgot to start the server. */
-  private static final Duration RETRIES = Duration.ofSeconds(2);
+  /** Covers a brief outage, and still fails soon if the server is not running. */
+  private static final Duration RETRY_TIME = Duration.ofSeconds(2);
 
   @Spec private CommandSpec spec = CommandSpec.create();
   @Mixin private ServerOptions server = new ServerOptions();
@@ -49,15 +48,16 @@ public final class SendCommand implements Callable<Integer> {
       paramLabel = "[USER] DATA",
       hideParamSyntax = true,
       description = "DATA is JSON, or else a string. A lone - reads it from standard input.")
-  private List<String> words = List.of();
+  private List<String> arguments = List.of();
 
   @Override
   public Integer call() throws IOException, InterruptedException {
     Publication message = id == null ? publication() : publication().withId(id);
     try {
-      ClientUrl.open(server, url -> BelfryPublisher.create(url, server.apiKey()))
-          .withHttpClient(server.http())
-          .withRetriesFor(RETRIES)
+      server
+          .newClient(url -> BelfryPublisher.create(url, server.apiKey()))
+          .withHttpClient(server.httpClient())
+          .withRetriesFor(RETRY_TIME)
           .publish(message);
     } catch (BelfryException e) {
       throw explain(e, message);
@@ -72,10 +72,10 @@ public final class SendCommand implements Callable<Integer> {
   private UserException explain(BelfryException failure, Publication message) {
     String detail = String.valueOf(failure.getMessage());
     if (failure.status() == 0) {
-      return NoAnswer.error(detail);
+      return ApiClient.unreachable(detail);
     }
     if (failure.status() == 401) {
-      return new UserException(server.wrongKey(), failure);
+      return new UserException(server.wrongKeyMessage(), failure);
     }
     return new UserException(
         failure.status() < 500
@@ -87,20 +87,20 @@ public final class SendCommand implements Callable<Integer> {
 
   private Publication publication() throws IOException {
     int recipients = (topic == null ? 0 : 1) + (everyone ? 1 : 0);
-    if (words.isEmpty() || recipients + words.size() != 2) {
+    if (arguments.isEmpty() || recipients + arguments.size() != 2) {
       throw new ParameterException(
           spec.commandLine(),
           "Give one of USER, --topic and --everyone, then DATA. Put quotes round DATA with spaces.");
     }
-    String data = words.get(words.size() - 1);
+    String data = arguments.get(arguments.size() - 1);
     if (data.equals("-")) {
-      // The byte-order mark and the last line end are the editor's, not the message's.
+      // An editor adds the byte-order mark and the last line end. They are not part of the message.
       data = new String(System.in.readAllBytes(), UTF_8).replaceAll("\\A\uFEFF|\\r?\\n\\z", "");
     }
     String json = Json.isValue(data) ? data : Json.quote(data);
     if (topic != null) {
       return Publication.toTopic(topic, json);
     }
-    return everyone ? Publication.toEveryone(json) : Publication.toUser(words.get(0), json);
+    return everyone ? Publication.toEveryone(json) : Publication.toUser(arguments.get(0), json);
   }
 }

@@ -11,6 +11,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -19,7 +20,7 @@ import picocli.CommandLine.Option;
  * else by the environment, else as the local default one. Only the keys that this needs are read
  * from a configuration, so that a command needs none of the channels' variables.
  */
-public final class ServerOptions {
+final class ServerOptions {
   @Option(
       names = "--url",
       paramLabel = "URL",
@@ -43,12 +44,12 @@ public final class ServerOptions {
 
   private @Nullable NodeConfig node;
 
-  public boolean json() {
+  boolean json() {
     return json;
   }
 
   /** The server's address, with no query, fragment or slash at its end. */
-  public URI url() {
+  URI url() {
     try {
       URI found =
           givenUrl()
@@ -65,16 +66,16 @@ public final class ServerOptions {
     }
   }
 
-  public String apiKey() {
-    String key = given(apiKey, "BELFRY_API_KEY").orElseGet(this::ownKey);
+  String apiKey() {
+    String key = given(apiKey, "BELFRY_API_KEY").orElseGet(this::configuredKey);
     if (!key.matches("[!-~]+")) {
       throw new UserException("The API key must be ASCII with no spaces. Check how it was copied.");
     }
     return key;
   }
 
-  /** What to say when the server refuses the key. Of several places, the wrong one may have won. */
-  public String wrongKey() {
+  /** Names where the refused key came from, because the user may have meant another source. */
+  String wrongKeyMessage() {
     String source;
     if (given(apiKey, "BELFRY_API_KEY").isPresent()) {
       source = apiKey == null ? "BELFRY_API_KEY" : "--api-key";
@@ -85,13 +86,8 @@ public final class ServerOptions {
         .formatted(url(), source);
   }
 
-  /** Whether the server is one whose configuration and secrets this command can read. */
-  private boolean ownsServer() {
-    return config != null || givenUrl().isEmpty() || isLoopback(url());
-  }
-
   /** The configuration given with {@code --config}, or the defaults. */
-  public NodeConfig node() {
+  NodeConfig node() {
     if (node == null) {
       node = new NodeConfig(ConfigFile.load(config));
     }
@@ -99,7 +95,7 @@ public final class ServerOptions {
   }
 
   /** For the client library. It also trusts the configuration's certificate, if there is one. */
-  public HttpClient http() {
+  HttpClient httpClient() {
     var http =
         HttpClient.newBuilder()
             .version(HttpClient.Version.HTTP_1_1)
@@ -108,18 +104,25 @@ public final class ServerOptions {
     return http.build();
   }
 
-  public ApiClient client() {
-    OutboundClient http =
-        node()
-            .tls()
-            .map(tls -> OutboundClient.trusting(tls.trust()))
-            .orElse(OutboundClient.DEFAULT);
-    return new ApiClient(http, url(), apiKey(), wrongKey());
+  OutboundClient outboundClient() {
+    return node()
+        .tls()
+        .map(tls -> OutboundClient.trusting(tls.trust()))
+        .orElse(OutboundClient.DEFAULT);
   }
 
-  private String ownKey() {
+  /** Gives the address to a factory of the client library, which refuses some valid URLs. */
+  <T> T newClient(Function<String, T> factory) {
+    try {
+      return factory.apply(url().toString());
+    } catch (IllegalArgumentException e) {
+      throw new UserException("Cannot use " + url() + ": " + e.getMessage() + ".", e);
+    }
+  }
+
+  private String configuredKey() {
     // The local server's key is never sent to another host.
-    if (!ownsServer()) {
+    if (config == null && givenUrl().isPresent() && !isLoopback(url())) {
       throw new UserException("Give that server's key with --api-key or BELFRY_API_KEY.");
     }
     if (node().generatesApiKey() && !Files.exists(node().dataDir().secretsFile())) {

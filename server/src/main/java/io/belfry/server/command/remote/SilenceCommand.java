@@ -10,13 +10,12 @@ import picocli.CommandLine.Option;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** {@code belfry silence}. */
 @Command(
     name = "silence",
     description = "Holds back new alerts about a group or member for a time.")
 public final class SilenceCommand implements Runnable {
   @Mixin private ServerOptions server = new ServerOptions();
-  @Mixin private Target target = new Target();
+  @Mixin private GroupOrMember target = new GroupOrMember();
 
   @Option(names = "--for", paramLabel = "TIME", description = "How long, such as 30m or 2h.")
   private @Nullable Duration length;
@@ -34,19 +33,21 @@ public final class SilenceCommand implements Runnable {
           "Give one of --for, --end and --list, as in: belfry silence crawlers --for 30m");
     }
     if (length != null) {
-      begin(length);
+      start(length);
     } else if (end) {
-      JsonNode reply = server.client().call("POST", "/v1/silences/end", target.json());
+      JsonNode reply = new ApiClient(server).post("/v1/silences/end", target.json());
       System.out.println(
-          server.json() ? reply : ReplyText.who(target.json()) + " is no longer silenced");
+          server.json()
+              ? reply
+              : ReplyText.groupOrMember(target.json()) + " is no longer silenced");
     } else {
       list();
     }
   }
 
-  private void begin(Duration time) {
+  private void start(Duration time) {
     ObjectNode body = target.json().put("for", time.toMillis() + "ms");
-    JsonNode reply = server.client().call("POST", "/v1/silences", body);
+    JsonNode reply = new ApiClient(server).post("/v1/silences", body);
     System.out.println(server.json() ? reply : ReplyText.silence(reply));
     if (!reply.path("known").asBoolean()) {
       System.err.println("Nothing of that name is watched now. Check it against `belfry status`.");
@@ -54,7 +55,7 @@ public final class SilenceCommand implements Runnable {
   }
 
   private void list() {
-    JsonNode reply = server.client().get("/v1/silences");
+    JsonNode reply = new ApiClient(server).get("/v1/silences");
     if (server.json()) {
       System.out.println(reply);
     } else if (reply.path("silences").isEmpty()) {

@@ -1,15 +1,14 @@
 package io.belfry.server.command.remote;
 
-import io.belfry.server.http.ApiJson;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.node.ObjectNode;
 
-/** {@code belfry test-alert}. */
 @Command(
     name = "test-alert",
     description = "Has the server send a test notice through its channels.")
@@ -21,8 +20,8 @@ public final class TestAlertCommand implements Callable<Integer> {
 
   @Override
   public Integer call() {
-    ObjectNode body = ApiJson.MAPPER.createObjectNode().put("channel", channel);
-    JsonNode reply = server.client().call("POST", "/v1/test-alert", body);
+    ObjectNode body = JsonMapper.shared().createObjectNode().put("channel", channel);
+    JsonNode reply = new ApiClient(server).post("/v1/test-alert", body);
     JsonNode results = reply.path("results");
     // A server of release 0.1.0 says nothing of routing.
     boolean routed = reply.at("/routing/ok").asBoolean(true);

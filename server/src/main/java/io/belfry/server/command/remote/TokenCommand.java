@@ -12,7 +12,6 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-/** {@code belfry token}. */
 @Command(name = "token", description = "Print a client token for a user.")
 public final class TokenCommand implements Runnable {
   @Mixin private ServerOptions server = new ServerOptions();
@@ -30,19 +29,19 @@ public final class TokenCommand implements Runnable {
   @Option(
       names = "--for",
       paramLabel = "TIME",
-      defaultValue = TokensRoute.USUAL_LIFE,
+      defaultValue = "1h",
       description = "How long it lasts. Default: ${DEFAULT-VALUE}.")
-  private Duration life = Duration.ZERO;
+  private Duration lifetime = Duration.ZERO;
 
   /** Signs with the configuration's secret if {@code --config} is given, else asks the server. */
-  public static String mint(ServerOptions server, String user, List<String> topics, Duration life) {
+  static String mint(ServerOptions server, String user, List<String> topics, Duration lifetime) {
     if (server.node().root().file().path() == null) {
-      var request = Map.of("user", user, "topics", topics, "for", life.toMillis() + "ms");
-      return server.client().call("POST", TokensRoute.PATH, request).path("token").asString();
+      var request = Map.of("user", user, "topics", topics, "for", lifetime.toMillis() + "ms");
+      return new ApiClient(server).post("/v1/tokens", request).path("token").asString();
     }
     TokenConfig config = new TokenConfig(server.node());
     try {
-      return TokensRoute.mint(config.open(), config.nameBytes(), user, topics, life);
+      return TokensRoute.mint(config.open(), config.nameBytes(), user, topics, lifetime);
     } catch (IllegalArgumentException e) {
       throw new UserException(String.valueOf(e.getMessage()), e);
     }
@@ -50,7 +49,7 @@ public final class TokenCommand implements Runnable {
 
   @Override
   public void run() {
-    String token = mint(server, user, topics, life);
+    String token = mint(server, user, topics, lifetime);
     System.out.println(server.json() ? "{\"token\":\"" + token + "\"}" : token);
   }
 }

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** The options that describe a server process, for starting it and for checking it. */
-final class ProcessOptions {
+final class NodeOptions {
   @Option(names = "--config", paramLabel = "FILE", description = "The configuration file.")
   private @Nullable Path file;
 

@@ -1,19 +1,19 @@
 package io.belfry.server.command.remote;
 
-import io.belfry.server.http.ApiJson;
 import io.belfry.server.support.UserException;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
+import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.node.ObjectNode;
 
 /** The group or member that a command is about. */
-final class Target {
+final class GroupOrMember {
   @Parameters(
       arity = "0..1",
       paramLabel = "GROUP[/MEMBER]",
       description = "As `belfry status` shows it. The member is all that follows the first /.")
-  private @Nullable String typed;
+  private @Nullable String argument;
 
   @Option(
       names = "--member",
@@ -21,19 +21,19 @@ final class Target {
       description = "The member, for a group whose own name has a / in it.")
   private @Nullable String member;
 
-  /** The start of a request's body. */
+  /** A request body with the group and the member, to which a command may add fields. */
   ObjectNode json() {
-    if (typed == null) {
+    if (argument == null) {
       throw new UserException("Name a group or a member, such as crawlers or crawlers/10.0.0.7.");
     }
-    int slash = member == null ? typed.indexOf('/') : -1;
+    int slash = member == null ? argument.indexOf('/') : -1;
     if (slash == 0) {
       throw new UserException(
           "Name the group, not its path. `belfry status` shows the groups' names.");
     }
-    return ApiJson.MAPPER
+    return JsonMapper.shared()
         .createObjectNode()
-        .put("group", slash < 0 ? typed : typed.substring(0, slash))
-        .put("member", slash < 0 ? member : typed.substring(slash + 1));
+        .put("group", slash < 0 ? argument : argument.substring(0, slash))
+        .put("member", slash < 0 ? member : argument.substring(slash + 1));
   }
 }

@@ -6,29 +6,29 @@ import io.belfry.client.Message;
 import io.belfry.client.Outage;
 import io.belfry.server.support.UserException;
 import java.time.Duration;
-import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Prints messages on standard output, one a line, and everything else on standard error. Payloads
  * stay JSON, so that a sender's line ends and escape codes never reach the terminal. The client's
  * thread owns it.
  */
-final class Printer implements Listener {
+final class MessagePrinter implements Listener {
   private final boolean json;
-  private final CompletableFuture<Optional<UserException>> end = new CompletableFuture<>();
+  private final CompletableFuture<@Nullable UserException> result = new CompletableFuture<>();
   private boolean everConnected;
   private String lastOutage = "";
 
-  Printer(boolean json) {
+  MessagePrinter(boolean json) {
     this.json = json;
   }
 
   /** Returns when nobody reads the output any more, and throws when listening has failed. */
   void awaitEnd() {
-    Optional<UserException> mistake = end.join();
-    if (mistake.isPresent()) {
-      throw mistake.get();
+    UserException error = result.join();
+    if (error != null) {
+      throw error;
     }
   }
 
@@ -61,7 +61,7 @@ final class Printer implements Listener {
 
   @Override
   public void onRefused(String topic) {
-    fail(
+    result.complete(
         new UserException(
             "The topic "
                 + topic
@@ -71,9 +71,9 @@ final class Printer implements Listener {
   @Override
   public void onOutage(Outage outage, Duration retryIn) {
     if (!everConnected && outage.cause() == Outage.Cause.NETWORK) {
-      fail(NoAnswer.error(outage.detail()));
+      result.complete(ApiClient.unreachable(outage.detail()));
     } else if (!everConnected && outage.cause() == Outage.Cause.TOKEN) {
-      fail(
+      result.complete(
           new UserException(
               outage.detail() + ". Give the server's --config, or a --token that it accepts."));
     } else if (!outage.detail().equals(lastOutage)) {
@@ -84,18 +84,14 @@ final class Printer implements Listener {
 
   @Override
   public void onStopped(BelfryException reason) {
-    fail(new UserException(reason.getMessage() + ".", reason));
-  }
-
-  private void fail(UserException mistake) {
-    end.complete(Optional.of(mistake));
+    result.complete(new UserException(reason.getMessage() + ".", reason));
   }
 
   private void print(String line) {
     System.out.println(line);
     // Java ignores SIGPIPE, so `belfry listen alice | head -1` would never end.
     if (System.out.checkError()) {
-      end.complete(Optional.empty());
+      result.complete(null);
     }
   }
 }

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
-class NoAnswerTest {
+class ApiClientTest {
   @Test
   void aRefusedCertificateIsNotBlamedOnAStoppedServer() {
     for (String reason :
@@ -13,7 +13,7 @@ class NoAnswerTest {
             "No subject alternative names present",
             "No name matching localhost found",
             "unable to find valid certification path to requested target")) {
-      assertThat(NoAnswer.error("cannot reach https://localhost:7070: " + reason))
+      assertThat(ApiClient.unreachable("cannot reach https://localhost:7070: " + reason))
           .hasMessageContaining("tls.certificate")
           .hasMessageNotContaining("running");
     }
@@ -21,7 +21,8 @@ class NoAnswerTest {
 
   @Test
   void aHostsNameIsNoReason() {
-    assertThat(NoAnswer.error("cannot reach https://certificates.example.com: no connection"))
+    assertThat(
+            ApiClient.unreachable("cannot reach https://certificates.example.com: no connection"))
         .hasMessageContaining("Is `belfry serve` running");
   }
 }
