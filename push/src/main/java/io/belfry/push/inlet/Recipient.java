@@ -8,14 +8,12 @@ import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import org.jspecify.annotations.Nullable;
 
-/** Finds the user in an event that was not written for Belfry. */
-public final class Recipient {
-  private final @Nullable EventField field;
-
-  private Recipient(@Nullable EventField field) {
-    this.field = field;
-  }
-
+/**
+ * Finds the user in an event that was not written for Belfry.
+ *
+ * @param field null if the record's key is the user
+ */
+public record Recipient(@Nullable EventField field) {
   /**
    * Reads the value of an inlet's {@code user}.
    *
