@@ -1,19 +1,19 @@
 package io.belfry.monitor;
 
 import io.belfry.member.format.MemberPaths;
-import io.belfry.monitor.decide.ClockOffset;
-import io.belfry.monitor.decide.Leniency;
-import io.belfry.monitor.decide.Mail;
-import io.belfry.monitor.decide.OutageAlarm;
-import io.belfry.monitor.scout.Scout;
+import io.belfry.monitor.decide.clock.ClockOffset;
+import io.belfry.monitor.decide.engine.OutageAlarm;
+import io.belfry.monitor.decide.outbox.SendResults;
+import io.belfry.monitor.decide.roster.ReconnectGrace;
+import io.belfry.monitor.observe.MemberWatcher;
 import io.belfry.monitor.state.ClockReading;
 import io.belfry.monitor.state.Incident;
-import io.belfry.monitor.state.Shelf;
-import io.belfry.monitor.store.Election;
-import io.belfry.monitor.store.Election.Standing;
-import io.belfry.monitor.store.Records;
-import io.belfry.monitor.store.Session;
-import io.belfry.monitor.store.StateMarker;
+import io.belfry.monitor.store.LeaderElection;
+import io.belfry.monitor.store.LeaderElection.Standing;
+import io.belfry.monitor.store.WipeDetector;
+import io.belfry.monitor.store.ZooKeeperSession;
+import io.belfry.monitor.store.format.LaterReleaseException;
+import io.belfry.monitor.store.format.RecordType;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.security.SecureRandom;
 import java.time.Duration;
@@ -54,39 +54,40 @@ public final class Monitor implements AutoCloseable {
 
   private final CuratorFramework client;
   private final MonitorSettings settings;
-  private final Election election;
-  private final StateMarker marker;
+  private final LeaderElection election;
+  private final WipeDetector marker;
   private final OutageAlarm alarm;
-  private final Chronicle chronicle;
-  private final Couriers couriers;
-  private final Couriers alarmCouriers;
+  private final EventLogger chronicle;
+  private final NoticeSender couriers;
+  private final NoticeSender alarmCouriers;
   private final MonotonicClock clock = new MonotonicClock();
   private final ClockOffset offset = new ClockOffset();
   private final Semaphore wakeUps = new Semaphore(0);
   private final Thread thread = new Thread(this::run, "belfry-monitor");
 
   private @Nullable Standing standing;
-  private @Nullable Term term;
+  private @Nullable Leadership term;
   private Instant nextElection = Instant.MIN;
   private @Nullable Instant awaySince;
-  private Leniency leniency;
+  private ReconnectGrace leniency;
 
   private volatile boolean stopping;
   private volatile @Nullable String trouble = "it is starting";
-  private volatile Figures figures = Figures.NONE;
+  private volatile MonitorGauges figures = MonitorGauges.NONE;
   private volatile List<Incident> outages = List.of();
 
   private Monitor(CuratorFramework client, MonitorSettings settings, MeterRegistry meters) {
     this.client = client;
     this.settings = settings;
-    election = new Election(settings.name());
-    marker = new StateMarker(settings.markerFile(), settings.name());
+    election = new LeaderElection(settings.name());
+    marker = new WipeDetector(settings.markerFile(), settings.name());
     alarm = new OutageAlarm(settings.policy(), settings.name(), new SecureRandom());
-    chronicle = new Chronicle(settings.policy().language(), meters);
-    couriers = new Couriers(meters, wakeUps::release);
-    alarmCouriers = new Couriers(meters, wakeUps::release);
-    leniency = settings.embedded() ? Leniency.NONE.after(true, clock.now()) : Leniency.NONE;
-    Figures.register(meters, () -> figures);
+    chronicle = new EventLogger(settings.policy().language(), meters);
+    couriers = new NoticeSender(meters, wakeUps::release);
+    alarmCouriers = new NoticeSender(meters, wakeUps::release);
+    leniency =
+        settings.embedded() ? ReconnectGrace.NONE.after(true, clock.now()) : ReconnectGrace.NONE;
+    MonitorGauges.register(meters, () -> figures);
   }
 
   /** Returns at once. The client stays the caller's, and must outlive the monitor. */
@@ -162,8 +163,8 @@ public final class Monitor implements AutoCloseable {
       standing = null;
       awaySince = Objects.requireNonNullElseGet(awaySince, clock::now);
       return OutageAlarm.NO_CONNECTION;
-    } catch (Records.LaterVersion e) {
-      return standDown(String.valueOf(e.getMessage()), null);
+    } catch (LaterReleaseException e) {
+      return standDown(String.valueOf(e.getMessage()), e.getCause());
     } catch (RuntimeException | Error e) {
       // If this thread ended, its session would keep the lead, and nobody would be watching.
       return standDown("the monitor failed with " + e.getClass().getName(), e);
@@ -171,7 +172,7 @@ public final class Monitor implements AutoCloseable {
   }
 
   private void turn(Instant now) throws KeeperException, InterruptedException {
-    var session = new Session(client);
+    var session = new ZooKeeperSession(client);
     if (standing == null || !now.isBefore(nextElection)) {
       stand(session, now);
     }
@@ -181,7 +182,8 @@ public final class Monitor implements AutoCloseable {
     if (term == null) {
       prepare(session);
       term =
-          new Term(session, standing.node(), settings, leniency, clock, offset, wakeUps::release);
+          new Leadership(
+              session, standing.node(), settings, leniency, clock, offset, wakeUps::release);
       LOG.info("{} leads the monitors", settings.name());
     }
     term.turn(couriers, chronicle);
@@ -191,7 +193,8 @@ public final class Monitor implements AutoCloseable {
     }
   }
 
-  private void stand(Session session, Instant now) throws KeeperException, InterruptedException {
+  private void stand(ZooKeeperSession session, Instant now)
+      throws KeeperException, InterruptedException {
     Standing next = election.stand(session);
     if (awaySince != null && next.survived()) {
       // A session outlives its time-out only if ZooKeeper itself was not running.
@@ -207,17 +210,18 @@ public final class Monitor implements AutoCloseable {
       LOG.info("{} stands by while another monitor leads", settings.name());
     }
     if (!next.leads()) {
-      offset.read(Records.read(session, Shelf.CLOCK, ClockReading.KEY).orElse(null), clock.now());
+      byte[] reading = session.data(RecordType.CLOCK.path(ClockReading.KEY));
+      offset.read(RecordType.CLOCK.parse(reading).orElse(null), clock.now());
     }
     standing = next;
     nextElection = now.plus(ELECTION_EVERY);
   }
 
-  private void prepare(Session session) throws KeeperException, InterruptedException {
+  private void prepare(ZooKeeperSession session) throws KeeperException, InterruptedException {
     marker.check(session);
     List<String> folders = new ArrayList<>(List.of(MemberPaths.MEMBERS, MemberPaths.FAREWELLS));
     if (settings.embedded()) {
-      folders.addAll(Scout.roots(settings.policy()));
+      folders.addAll(MemberWatcher.roots(settings.policy()));
     }
     for (String folder : folders) {
       try {
@@ -241,7 +245,7 @@ public final class Monitor implements AutoCloseable {
   }
 
   private void soundAlarm() {
-    Mail mail = alarmCouriers.mail();
+    SendResults mail = alarmCouriers.mail();
     alarmCouriers.proceed(mail, alarm.step(clock.now(), trouble, mail));
     chronicle.record(alarm.state().journal().drain());
     outages = alarm.state().incidents().all();
@@ -261,7 +265,7 @@ public final class Monitor implements AutoCloseable {
 
   private void resign() throws InterruptedException {
     try {
-      election.resign(new Session(client));
+      election.resign(new ZooKeeperSession(client));
     } catch (KeeperException away) {
       // The node goes with its session.
     }
@@ -272,7 +276,7 @@ public final class Monitor implements AutoCloseable {
       term.close();
       term = null;
     }
-    figures = Figures.NONE;
+    figures = MonitorGauges.NONE;
   }
 
   /** Lets the notices that are on their way arrive, then hands the lead over. */

@@ -1,6 +1,6 @@
 package io.belfry.monitor;
 
-import io.belfry.monitor.decide.ClockOffset;
+import io.belfry.monitor.decide.clock.ClockOffset;
 import java.time.Duration;
 import java.time.Instant;
 

@@ -5,8 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.belfry.member.format.MemberId;
 import io.belfry.member.format.MemberPaths;
 import io.belfry.monitor.decide.GroupRule;
-import io.belfry.monitor.state.Shelf;
-import io.belfry.monitor.store.Records;
+import io.belfry.monitor.store.format.RecordType;
 import java.util.Arrays;
 import java.util.List;
 import org.apache.zookeeper.CreateMode;
@@ -15,7 +14,7 @@ import org.apache.zookeeper.data.ACL;
 import org.junit.jupiter.api.Test;
 
 /** Paths that cannot be read, and records that are damaged. */
-class BadInputTest extends RigTest {
+class BadInputTest extends MonitorTestBase {
   private static final byte[] JUNK = {(byte) 0xff, '{', 0};
 
   /** Anyone may change the node, but nobody may read it. */
@@ -86,7 +85,7 @@ class BadInputTest extends RigTest {
     create.forPath(MemberPaths.members("jobs") + "/@@%", null);
     create.forPath(MemberPaths.farewells("jobs") + "/stray", JUNK);
     String farewell = create.forPath(MemberPaths.farewell("jobs", id), JUNK);
-    Rig.until(() -> rig.plain.checkExists().forPath(farewell) == null);
+    MonitorFixture.until(() -> rig.plain.checkExists().forPath(farewell) == null);
     rig.awaitMember("up jobs/w");
     rig.awaitMember("up jobs/@@%");
     rig.delete(node);
@@ -97,8 +96,8 @@ class BadInputTest extends RigTest {
   @Test
   void aDamagedStoredRecordIsReportedAndDoesNotStopTheMonitor() throws Exception {
     rig.monitor("m").close();
-    rig.plain.create().forPath(Records.path(Shelf.INCIDENTS, "junk"), JUNK);
-    rig.plain.create().forPath(Records.path(Shelf.SILENCES, "junk"), JUNK);
+    rig.plain.create().forPath(RecordType.INCIDENTS.path("junk"), JUNK);
+    rig.plain.create().forPath(RecordType.SILENCES.path("junk"), JUNK);
     rig.monitor("m");
 
     assertThat(rig.wholeStory()).containsExactly("firing state-lost /m");

@@ -22,7 +22,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
 
 /** Alerts reach their channel once and in order, whatever befalls the channel or the monitor. */
-class DeliveryTest extends RigTest {
+class DeliveryTest extends MonitorTestBase {
   @Test
   void aReceiverThatRefusesForThirtySecondsGetsFiringThenResolved() throws Exception {
     rig.monitor("m");
@@ -32,7 +32,7 @@ class DeliveryTest extends RigTest {
     rig.delete("/ispider/a");
     rig.awaitMember("down spiders/a");
     rig.spiders("a");
-    Rig.until(() -> Instant.now().isAfter(reopen));
+    MonitorFixture.until(() -> Instant.now().isAfter(reopen));
     assertThat(rig.status().channels().get(0).state()).isEqualTo("failing");
     hook.listen();
 
@@ -78,7 +78,7 @@ class DeliveryTest extends RigTest {
     rig.spiders("a");
     hook.answerWith(503);
     rig.delete("/ispider/a");
-    Rig.until(() -> hook.requests() >= 3);
+    MonitorFixture.until(() -> hook.requests() >= 3);
     hook.answerWith(200);
 
     assertThat(rig.wholeStory()).containsExactly(A_DOWN);
@@ -95,7 +95,7 @@ class DeliveryTest extends RigTest {
     rig.delete("/ispider/a");
     hook.awaitAlert(A_DOWN);
     relay.mend();
-    Rig.until(() -> rig.status().monitors().equals(List.of("m2", "m1")));
+    MonitorFixture.until(() -> rig.status().monitors().equals(List.of("m2", "m1")));
 
     assertThat(rig.wholeStory()).containsExactly(A_DOWN);
     assertThat(List.of(first.leads(), second.leads())).containsExactly(false, true);
@@ -105,7 +105,7 @@ class DeliveryTest extends RigTest {
   void aPermanentRefusalShowsInStatusAndElsewhereAndTheAlertIsKept() throws Exception {
     Receiver refusing = rig.keep(new Receiver());
     refusing.answerWith(403);
-    rig.channels.add(Rig.webhook("pager", refusing));
+    rig.channels.add(MonitorFixture.webhook("pager", refusing));
     rig.monitor("m");
     rig.spiders("a");
     rig.delete("/ispider/a");
@@ -170,13 +170,13 @@ class DeliveryTest extends RigTest {
     Monitor leader = rig.monitor("m1", relay.address());
     rig.heartbeat = new Heartbeat(URI.create(standbys.url()), Duration.ofMillis(100));
     rig.monitor("m2");
-    Rig.until(() -> leaders.requests() >= 3);
+    MonitorFixture.until(() -> leaders.requests() >= 3);
     assertThat(standbys.requests()).isZero();
 
     relay.cut();
-    Rig.until(() -> leader.trouble().isPresent() && standbys.requests() > 0);
+    MonitorFixture.until(() -> leader.trouble().isPresent() && standbys.requests() > 0);
     int calls = leaders.requests();
-    Rig.until(() -> standbys.requests() > 5);
+    MonitorFixture.until(() -> standbys.requests() > 5);
     assertThat(leaders.requests()).isEqualTo(calls);
   }
 

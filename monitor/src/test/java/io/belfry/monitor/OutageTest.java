@@ -3,13 +3,12 @@ package io.belfry.monitor;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.belfry.monitor.state.Place;
-import io.belfry.monitor.state.Shelf;
-import io.belfry.monitor.state.State;
-import io.belfry.monitor.store.Election;
-import io.belfry.monitor.store.Ledger;
-import io.belfry.monitor.store.Records;
-import io.belfry.monitor.store.Session;
+import io.belfry.monitor.state.GroupFolder;
+import io.belfry.monitor.state.LeaderState;
+import io.belfry.monitor.store.LeaderElection;
+import io.belfry.monitor.store.StateStore;
+import io.belfry.monitor.store.ZooKeeperSession;
+import io.belfry.monitor.store.format.RecordType;
 import io.belfry.testkit.Ensemble;
 import io.belfry.testkit.Relay;
 import io.belfry.testkit.ZooKeeperServer;
@@ -28,9 +27,9 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** ZooKeeper goes away, for the monitor alone or for everybody. */
-class OutageTest extends RigTest {
+class OutageTest extends MonitorTestBase {
   private void awaitExpiryOfTheMonitor() {
-    Rig.until(() -> rig.status().monitors().isEmpty());
+    MonitorFixture.until(() -> rig.status().monitors().isEmpty());
   }
 
   @Test
@@ -85,11 +84,11 @@ class OutageTest extends RigTest {
 
     rig.zookeeper.stop();
     Instant restart = Instant.now().plusSeconds(12);
-    Rig.until(() -> rig.status().zookeeper().equals("unreachable"));
+    MonitorFixture.until(() -> rig.status().zookeeper().equals("unreachable"));
     assertThat(rig.members()).as("as last read").hasSize(2);
-    Rig.until(() -> Instant.now().isAfter(restart));
+    MonitorFixture.until(() -> Instant.now().isAfter(restart));
     rig.zookeeper.restart();
-    Rig.until(
+    MonitorFixture.until(
         () -> {
           Stat node = rig.plain.checkExists().forPath("/ispider/a");
           return node != null && node.getCzxid() != firstNode;
@@ -131,12 +130,15 @@ class OutageTest extends RigTest {
     Monitor first = rig.monitor("m1");
     Monitor second = rig.monitor("m2");
     rig.spiders("a");
-    for (Shelf<?> shelf : List.of(Shelf.ROSTER, Shelf.INCIDENTS, Shelf.CANDIDATES)) {
-      rig.plain.delete().deletingChildrenIfNeeded().forPath(Records.folder(shelf));
+    for (RecordType<?> shelf :
+        List.of(RecordType.ROSTER, RecordType.INCIDENTS, RecordType.CANDIDATES)) {
+      rig.plain.delete().deletingChildrenIfNeeded().forPath(shelf.folder());
     }
-    Rig.until(() -> hook.story().stream().anyMatch(line -> line.startsWith("firing state-lost")));
+    MonitorFixture.until(
+        () -> hook.story().stream().anyMatch(line -> line.startsWith("firing state-lost")));
     rig.awaitMember("up spiders/a");
-    Rig.until(() -> first.leads() != second.leads() && rig.status().monitors().size() == 2);
+    MonitorFixture.until(
+        () -> first.leads() != second.leads() && rig.status().monitors().size() == 2);
     rig.delete("/ispider/a");
 
     assertThat(rig.wholeStory()).hasSize(2).endsWith(A_DOWN);
@@ -151,7 +153,7 @@ class OutageTest extends RigTest {
     Monitor first = rig.monitor("m");
     hook.awaitAlert("firing state-lost /m");
     first.close();
-    rig.plain.delete().forPath(Records.path(Shelf.INCIDENTS, hook.alerts().get(0).id()));
+    rig.plain.delete().forPath(RecordType.INCIDENTS.path(hook.alerts().get(0).id()));
     rig.monitor("m");
 
     assertThat(rig.wholeStory()).containsExactly("firing state-lost /m");
@@ -159,15 +161,15 @@ class OutageTest extends RigTest {
 
   @Test
   void aFormerLeaderCannotWrite() throws Exception {
-    var session = new Session(rig.plain);
-    session.ensure(Records.folder(Shelf.PLACES));
-    String fence = new Election("m").stand(session).node();
-    State state = State.empty();
-    state.places().put(new Place("/p", "p", Place.Access.WATCHED, 0, null));
+    var session = new ZooKeeperSession(rig.plain);
+    session.ensure(RecordType.FOLDERS.folder());
+    String fence = new LeaderElection("m").stand(session).node();
+    LeaderState state = LeaderState.empty();
+    state.places().put(new GroupFolder("/p", "p", GroupFolder.Access.WATCHED, 0, null));
     rig.delete(fence);
 
-    assertThatThrownBy(() -> new Ledger(session, fence).store(state.journal().drain()))
+    assertThatThrownBy(() -> new StateStore(session, fence).store(state.journal().drain()))
         .isInstanceOf(KeeperException.NoNodeException.class);
-    assertThat(session.children(Records.folder(Shelf.PLACES))).isEmpty();
+    assertThat(session.children(RecordType.FOLDERS.folder())).isEmpty();
   }
 }

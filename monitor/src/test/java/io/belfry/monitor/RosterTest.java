@@ -21,7 +21,7 @@ import org.apache.zookeeper.ZooDefs;
 import org.junit.jupiter.api.Test;
 
 /** Who counts as dead, against a real ZooKeeper. */
-class RosterTest extends RigTest {
+class RosterTest extends MonitorTestBase {
   @Test
   void aDeleteAndACreateInOneTransactionAreADeath() throws Exception {
     rig.monitor("m");
@@ -54,7 +54,8 @@ class RosterTest extends RigTest {
     assertThat(rig.wholeStory()).containsExactlyInAnyOrder(A_DOWN, "firing member-down jobs/brief");
     assertThat(hook.alerts())
         .anyMatch(alert -> alert.json().path("summary").asString().contains("exit status 7"));
-    Rig.until(() -> rig.plain.checkExists().forPath(MemberPaths.farewells("jobs")) == null);
+    MonitorFixture.until(
+        () -> rig.plain.checkExists().forPath(MemberPaths.farewells("jobs")) == null);
   }
 
   @Test
@@ -127,8 +128,8 @@ class RosterTest extends RigTest {
     create.forPath("/ispider/a");
     rig.awaitMember("up spiders/a");
     rig.delete("/ispider/a");
-    Rig.until(() -> rig.plain.checkExists().forPath("/ispider") == null);
-    Rig.until(() -> rig.status().groups().get(0).state().equals("waiting"));
+    MonitorFixture.until(() -> rig.plain.checkExists().forPath("/ispider") == null);
+    MonitorFixture.until(() -> rig.status().groups().get(0).state().equals("waiting"));
     create.forPath("/ispider/b");
     rig.awaitMember("up spiders/b");
     rig.delete("/ispider/b");
@@ -164,7 +165,7 @@ class RosterTest extends RigTest {
         .contains("10.0.0.7")
         .doesNotContain("hunter2", "sesame", "admin");
 
-    Rig.until(
+    MonitorFixture.until(
         () ->
             rig.status().groups().stream()
                 .anyMatch(g -> g.name().equals("dubbo:Orders") && g.state().equals("waiting")));
@@ -194,7 +195,7 @@ class RosterTest extends RigTest {
     hook.awaitAlert("firing member-stalled jobs/w");
     assertThat(rig.members()).contains("stalled jobs/w");
 
-    Rig.until(
+    MonitorFixture.until(
         () -> {
           member.progress();
           return hook.story().contains("resolved member-stalled jobs/w");
@@ -217,7 +218,7 @@ class RosterTest extends RigTest {
                           CreateMode.EPHEMERAL))
               .toList();
       host.getZookeeperClient().getZooKeeper().multi(creates);
-      Rig.until(() -> rig.members().size() == 1_500);
+      MonitorFixture.until(() -> rig.members().size() == 1_500);
     }
 
     assertThat(rig.wholeStory()).hasSize(1_500).doesNotHaveDuplicates();

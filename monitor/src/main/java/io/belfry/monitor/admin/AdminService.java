@@ -5,17 +5,16 @@ import static io.belfry.monitor.notice.AlertKind.MEMBER_FLAPPING;
 
 import io.belfry.monitor.admin.Status.SilenceView;
 import io.belfry.monitor.notice.Language;
+import io.belfry.monitor.state.GroupFolder;
 import io.belfry.monitor.state.HashedKeys;
 import io.belfry.monitor.state.Incident;
+import io.belfry.monitor.state.LeaderRequest;
+import io.belfry.monitor.state.MemberInstance;
 import io.belfry.monitor.state.MemberRef;
-import io.belfry.monitor.state.Place;
-import io.belfry.monitor.state.Request;
-import io.belfry.monitor.state.Seat;
-import io.belfry.monitor.state.Shelf;
 import io.belfry.monitor.state.Silence;
-import io.belfry.monitor.store.Mirror;
-import io.belfry.monitor.store.Records;
-import io.belfry.monitor.store.Session;
+import io.belfry.monitor.store.RecordCache;
+import io.belfry.monitor.store.ZooKeeperSession;
+import io.belfry.monitor.store.format.RecordType;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -53,8 +52,8 @@ public final class AdminService implements AutoCloseable {
   private final CuratorFramework client;
   private final Language language;
   private final ChannelTestResults tests = new ChannelTestResults();
-  private @Nullable Mirror mirror;
-  private volatile Snapshot last = Snapshot.NONE;
+  private @Nullable RecordCache mirror;
+  private volatile StateSnapshot last = StateSnapshot.NONE;
 
   public AdminService(CuratorFramework client, Language language) {
     this.client = client;
@@ -80,10 +79,10 @@ public final class AdminService implements AutoCloseable {
 
   /** Whether a group or member of that name is known now. */
   public boolean knows(MemberRef who) throws KeeperException, InterruptedException {
-    Snapshot stored = read();
+    StateSnapshot stored = read();
     return Stream.of(
             stored.places().stream().map(place -> new MemberRef(place.group(), null)),
-            stored.seats().stream().map(Seat::who),
+            stored.seats().stream().map(MemberInstance::who),
             stored.incidents().stream().map(Incident::who))
         .flatMap(Function.identity())
         .anyMatch(known -> known.enclosing().contains(who));
@@ -100,7 +99,7 @@ public final class AdminService implements AutoCloseable {
       return Optional.empty();
     }
     var silence = new Silence(UUID.randomUUID().toString(), who, now, now.plus(length));
-    Records.post(new Session(client), Shelf.SILENCES, silence);
+    new ZooKeeperSession(client).create(silence);
     remove(obsolete);
     return Optional.of(SilenceView.of(silence));
   }
@@ -113,18 +112,18 @@ public final class AdminService implements AutoCloseable {
   }
 
   private void remove(List<Silence> silences) throws KeeperException, InterruptedException {
-    var session = new Session(client);
-    silences.forEach(silence -> session.discard(Records.path(Shelf.SILENCES, silence.key())));
+    var session = new ZooKeeperSession(client);
+    silences.forEach(silence -> session.discard(RecordType.SILENCES.path(silence.key())));
     session.catchUp();
   }
 
   /** Asks the leader to resolve the deaths of a member, or all those of a group. */
   public Forgotten forget(MemberRef who) throws KeeperException, InterruptedException {
-    Snapshot stored = read();
+    StateSnapshot stored = read();
     Set<String> vanished =
         stored.places().stream()
-            .filter(Place::vanishedMatch)
-            .map(Place::group)
+            .filter(GroupFolder::vanishedMatch)
+            .map(GroupFolder::group)
             .collect(Collectors.toSet());
     List<String> ids =
         stored.incidents().stream()
@@ -140,7 +139,7 @@ public final class AdminService implements AutoCloseable {
     if (ids.isEmpty()) {
       return new Forgotten(0, true);
     }
-    Request request = post(Request.Action.FORGET, ids);
+    LeaderRequest request = post(LeaderRequest.Action.FORGET, ids);
     long deadline = System.nanoTime() + LEADER_PATIENCE.toNanos();
     for (stored = read(); stored.requests().contains(request); stored = read()) {
       if (stored.monitors().isEmpty() || System.nanoTime() - deadline > 0) {
@@ -158,37 +157,38 @@ public final class AdminService implements AutoCloseable {
 
   /** Tells the leader that these channels have just taken a test notice. */
   public void channelsWork(List<String> names) throws KeeperException, InterruptedException {
-    Snapshot stored = read();
+    StateSnapshot stored = read();
     if (stored.channels().stream().anyMatch(c -> c.failure() != null && names.contains(c.name()))) {
-      post(Request.Action.CHANNELS_WORK, names);
+      post(LeaderRequest.Action.CHANNELS_WORK, names);
     }
   }
 
   /** Asking the same again adds nothing, so requests do not pile up while no monitor runs. */
-  private Request post(Request.Action action, List<String> targets)
+  private LeaderRequest post(LeaderRequest.Action action, List<String> targets)
       throws KeeperException, InterruptedException {
     List<String> sorted = targets.stream().sorted().toList();
-    var request = new Request(HashedKeys.of(action.name(), sorted.toString()), action, sorted);
+    var request =
+        new LeaderRequest(HashedKeys.of(action.name(), sorted.toString()), action, sorted);
     try {
-      Records.post(new Session(client), Shelf.REQUESTS, request);
+      new ZooKeeperSession(client).create(request);
     } catch (KeeperException.NodeExistsException askedBefore) {
       // The leader will come to it.
     }
     return request;
   }
 
-  private StatusReport report(Snapshot stored) {
+  private StatusReport report(StateSnapshot stored) {
     return new StatusReport(stored, tests, language, Instant.now());
   }
 
-  private Snapshot read() throws KeeperException, InterruptedException {
-    var session = new Session(client);
+  private StateSnapshot read() throws KeeperException, InterruptedException {
+    var session = new ZooKeeperSession(client);
     // Outside the lock, so that callers do not queue up behind a frozen connection.
     session.catchUp(PATIENCE);
     synchronized (this) {
       if (mirror == null || mirror.broken()) {
         close();
-        mirror = new Mirror(session, Shelf.ALL, () -> {});
+        mirror = new RecordCache(session, RecordType.ALL, () -> {});
       }
       try {
         mirror.refresh();

@@ -17,11 +17,11 @@ import io.belfry.monitor.notice.Language;
 import io.belfry.monitor.notice.Resolution;
 import io.belfry.monitor.notice.Wording;
 import io.belfry.monitor.state.ChannelState;
+import io.belfry.monitor.state.GroupFolder;
 import io.belfry.monitor.state.Incident;
+import io.belfry.monitor.state.MemberInstance;
+import io.belfry.monitor.state.MemberNode;
 import io.belfry.monitor.state.MemberRef;
-import io.belfry.monitor.state.Place;
-import io.belfry.monitor.state.Seat;
-import io.belfry.monitor.state.Sighting;
 import io.belfry.monitor.state.Silence;
 import java.time.Instant;
 import java.util.Comparator;
@@ -45,22 +45,24 @@ final class StatusReport {
           Map.entry(MEMBER_STALLED, "stalled"),
           Map.entry(MEMBER_PROBLEM, "problem"));
 
-  private final Snapshot stored;
+  private final StateSnapshot stored;
   private final ChannelTestResults tests;
   private final Language language;
   private final Instant now;
   private final Predicate<MemberRef> silenced;
   private final Map<MemberRef, List<Incident>> unresolved;
-  private final Map<String, List<Seat>> liveByGroup;
+  private final Map<String, List<MemberInstance>> liveByGroup;
 
-  StatusReport(Snapshot stored, ChannelTestResults tests, Language language, Instant now) {
+  StatusReport(StateSnapshot stored, ChannelTestResults tests, Language language, Instant now) {
     this.stored = stored;
     this.tests = tests;
     this.language = language;
     this.now = now;
     silenced = Silence.covering(stored.silences(), now);
     liveByGroup =
-        stored.seats().stream().filter(Seat::live).collect(Collectors.groupingBy(Seat::group));
+        stored.seats().stream()
+            .filter(MemberInstance::live)
+            .collect(Collectors.groupingBy(MemberInstance::group));
     unresolved =
         stored.incidents().stream()
             .filter(Incident::unresolved)
@@ -110,10 +112,10 @@ final class StatusReport {
   }
 
   private List<GroupView> groups() {
-    Map<String, List<Place>> places =
+    Map<String, List<GroupFolder>> places =
         stored.places().stream()
-            .filter(place -> place.access() != Place.Access.EXPANDED)
-            .collect(Collectors.groupingBy(Place::group));
+            .filter(place -> place.access() != GroupFolder.Access.EXPANDED)
+            .collect(Collectors.groupingBy(GroupFolder::group));
     Map<String, List<Incident>> dead =
         stored.incidents().stream()
             .filter(incident -> incident.unresolved() && incident.vacant())
@@ -132,16 +134,20 @@ final class StatusReport {
         .toList();
   }
 
-  private GroupView group(String name, List<Place> places, List<Seat> live, List<Incident> dead) {
-    Place foreign =
-        places.stream().filter(place -> !place.source().equals(Place.OWN)).findAny().orElse(null);
-    Place troubled = places.stream().filter(Place::troubled).findAny().orElse(null);
+  private GroupView group(
+      String name, List<GroupFolder> places, List<MemberInstance> live, List<Incident> dead) {
+    GroupFolder foreign =
+        places.stream()
+            .filter(place -> !place.source().equals(GroupFolder.OWN))
+            .findAny()
+            .orElse(null);
+    GroupFolder troubled = places.stream().filter(GroupFolder::troubled).findAny().orElse(null);
     String state = "watched";
     String note = null;
     if (troubled != null) {
       state = "unreadable";
       note = troubled.note();
-    } else if (foreign != null && foreign.access() == Place.Access.MISSING) {
+    } else if (foreign != null && foreign.access() == GroupFolder.Access.MISSING) {
       state = "waiting";
       note = "waiting for " + foreign.source() + " to exist in ZooKeeper";
     } else if (alive(live) < live.size()) {
@@ -152,21 +158,21 @@ final class StatusReport {
         foreign == null ? null : foreign.source(),
         state,
         note,
-        places.stream().mapToInt(Place::minimum).max().orElse(0),
+        places.stream().mapToInt(GroupFolder::minimum).max().orElse(0),
         alive(live),
         silenced.test(new MemberRef(name, null)),
-        stored.channels().isEmpty() || places.stream().anyMatch(Place::uncovered),
+        stored.channels().isEmpty() || places.stream().anyMatch(GroupFolder::uncovered),
         Stream.concat(live.stream().map(this::member), dead.stream().map(this::member))
             .sorted(Comparator.comparing(MemberView::name))
             .toList());
   }
 
-  private static int alive(List<Seat> live) {
-    return (int) live.stream().filter(Seat::alive).count();
+  private static int alive(List<MemberInstance> live) {
+    return (int) live.stream().filter(MemberInstance::alive).count();
   }
 
-  private MemberView member(Seat seat) {
-    Sighting node = seat.latest();
+  private MemberView member(MemberInstance seat) {
+    MemberNode node = seat.latest();
     boolean quiet = silenced.test(seat.who());
     for (Map.Entry<AlertKind, String> state : STATES) {
       for (Incident incident : unresolved.getOrDefault(seat.who(), List.of())) {

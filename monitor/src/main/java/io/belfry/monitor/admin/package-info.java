@@ -1,4 +1,4 @@
-/** What operators see and do, from any process: status, silences and forgetting. */
+/** Operator commands, from any process: status, silence and forget. */
 @NullMarked
 package io.belfry.monitor.admin;
 

@@ -1,6 +1,6 @@
 package io.belfry.monitor.decide;
 
-import io.belfry.monitor.state.Place;
+import io.belfry.monitor.state.GroupFolder;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
@@ -28,7 +28,7 @@ public record GroupRule(
   }
 
   public String source() {
-    return path == null ? Place.OWN : path;
+    return path == null ? GroupFolder.OWN : path;
   }
 
   public boolean expands() {

@@ -2,8 +2,8 @@ package io.belfry.monitor.decide;
 
 import io.belfry.monitor.channel.NamedChannel;
 import io.belfry.monitor.notice.Language;
+import io.belfry.monitor.state.GroupFolder;
 import io.belfry.monitor.state.MemberRef;
-import io.belfry.monitor.state.Place;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Optional;
@@ -32,15 +32,15 @@ public record Policy(
   }
 
   /** Whether the configuration names this very place. */
-  boolean declares(Place place) {
+  public boolean declares(GroupFolder place) {
     return find(rule -> rule.group().equals(place.group()) && rule.source().equals(place.source()))
         .isPresent();
   }
 
   /** False for a place that was stored under another configuration. */
-  boolean watches(Place place) {
+  public boolean watches(GroupFolder place) {
     String family = MemberRef.family(place.group());
-    return place.source().equals(Place.OWN)
+    return place.source().equals(GroupFolder.OWN)
         || declares(place)
         || find(rule -> rule.group().equals(family) && rule.source().equals(place.source()))
             .isPresent();

@@ -1,4 +1,4 @@
-/** Who died and whom to tell: a state machine with no I/O, given the time. */
+/** The configuration that decisions follow. The sub-packages decide, with no I/O and no clock. */
 @NullMarked
 package io.belfry.monitor.decide;
 

@@ -1,6 +1,5 @@
 package io.belfry.monitor.state;
 
-import com.fasterxml.jackson.annotation.JsonInclude;
 import io.belfry.monitor.notice.Alert;
 import io.belfry.monitor.notice.AlertKind;
 import io.belfry.monitor.notice.Facts;
@@ -38,7 +37,7 @@ public record Incident(
     boolean vacant,
     Instant changed,
     Map<String, Delivery> deliveries,
-    @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean unnamed)
+    boolean unnamed)
     implements Row {
 
   /** Where an incident stands. */
@@ -84,7 +83,7 @@ public record Incident(
     return new MemberRef(Objects.requireNonNullElse(alert.group(), ""), alert.member());
   }
 
-  /** The same as {@link Sighting#lineage} of its member. */
+  /** The same as {@link MemberNode#lineage} of its member. */
   public MemberRef lineage() {
     return unnamed ? MemberRef.unnamed(who().group(), alert.facts().host()) : who();
   }

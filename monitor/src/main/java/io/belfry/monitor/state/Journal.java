@@ -1,5 +1,7 @@
 package io.belfry.monitor.state;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -10,7 +12,11 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Journal {
   /** One record's creation (nothing before), update, or removal (nothing after). */
-  public record Change(Shelf<?> shelf, String key, @Nullable Row before, @Nullable Row after) {}
+  public record Change(@Nullable Row before, @Nullable Row after) {
+    public Row row() {
+      return requireNonNull(after == null ? before : after);
+    }
+  }
 
   private List<List<Change>> units = new ArrayList<>();
   private List<Change> current = new ArrayList<>();

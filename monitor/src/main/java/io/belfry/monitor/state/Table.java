@@ -13,13 +13,13 @@ import org.jspecify.annotations.Nullable;
 
 /** The records of one shelf in memory, oldest first. Every change goes to the journal. */
 public final class Table<T extends Row> {
-  private final Shelf<T> shelf;
+
   private final Journal journal;
   private final Map<String, T> rows = new LinkedHashMap<>();
   private final List<Index<?, T>> indexes = new ArrayList<>();
 
-  Table(Shelf<T> shelf, Journal journal, Collection<T> stored) {
-    this.shelf = shelf;
+  Table(Journal journal, Collection<T> stored) {
+
     this.journal = journal;
     stored.forEach(row -> rows.put(row.key(), row));
   }
@@ -46,17 +46,17 @@ public final class Table<T extends Row> {
   }
 
   public void put(T row) {
-    changed(row.key(), rows.put(row.key(), row), row);
+    changed(rows.put(row.key(), row), row);
   }
 
   public void remove(String key) {
-    changed(key, rows.remove(key), null);
+    changed(rows.remove(key), null);
   }
 
-  private void changed(String key, @Nullable T before, @Nullable T after) {
+  private void changed(@Nullable T before, @Nullable T after) {
     if (!Objects.equals(before, after)) {
       indexes.forEach(index -> index.update(before, after));
-      journal.add(new Journal.Change(shelf, key, before, after));
+      journal.add(new Journal.Change(before, after));
     }
   }
 }

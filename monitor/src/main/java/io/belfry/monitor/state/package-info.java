@@ -1,4 +1,4 @@
-/** What the monitor remembers, as small records, and a journal of how they changed. */
+/** The monitor's state as immutable records, in tables that journal every change. */
 @NullMarked
 package io.belfry.monitor.state;
 

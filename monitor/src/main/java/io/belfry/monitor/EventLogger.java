@@ -1,0 +1,89 @@
+package io.belfry.monitor;
+
+import static java.util.Objects.requireNonNull;
+
+import io.belfry.monitor.notice.Language;
+import io.belfry.monitor.notice.Text;
+import io.belfry.monitor.notice.Wording;
+import io.belfry.monitor.state.GroupFolder;
+import io.belfry.monitor.state.Incident;
+import io.belfry.monitor.state.Journal.Change;
+import io.belfry.monitor.state.MemberInstance;
+import io.micrometer.core.instrument.MeterRegistry;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Tells the log and the metrics what has changed, once it is stored. */
+final class EventLogger {
+  private static final Logger LOG = LoggerFactory.getLogger(EventLogger.class);
+
+  private final Language language;
+  private final MeterRegistry meters;
+
+  EventLogger(Language language, MeterRegistry meters) {
+    this.language = language;
+    this.meters = meters;
+  }
+
+  void record(List<List<Change>> units) {
+    units.stream().flatMap(List::stream).forEach(this::record);
+  }
+
+  private void record(Change change) {
+    if (change.row() instanceof MemberInstance) {
+      seat((MemberInstance) change.before(), (MemberInstance) change.after());
+    } else if (change.row() instanceof Incident) {
+      incident((Incident) change.before(), (Incident) change.after());
+    } else if (change.after() instanceof GroupFolder place) {
+      place((GroupFolder) change.before(), place);
+    }
+  }
+
+  private void seat(@Nullable MemberInstance before, @Nullable MemberInstance after) {
+    boolean wasLive = before != null && before.live();
+    if (wasLive != (after != null && after.live())) {
+      MemberInstance seat = requireNonNull(after == null ? before : after);
+      String event =
+          !wasLive ? "joined" : seat.phase() == MemberInstance.Phase.LEFT ? "left" : "vanished";
+      LOG.info("{} {}", Text.line(seat.who().toString(), 512), event);
+      meters.counter("belfry.member.events", "event", event).increment();
+    }
+  }
+
+  private void incident(@Nullable Incident before, @Nullable Incident after) {
+    Incident.Phase was = before == null ? Incident.Phase.GRACE : before.phase();
+    if (after == null) {
+      if (before != null && was != Incident.Phase.GRACE && was != Incident.Phase.SETTLED) {
+        LOG.error("Dropped for limits.open-alerts: {}", summary(before));
+      }
+    } else if (was == Incident.Phase.GRACE && after.phase() == Incident.Phase.OPEN) {
+      LOG.warn("Firing {}: {}", after.kind().label(), summary(after));
+      meters.counter("belfry.alerts.fired", "kind", after.kind().label()).increment();
+    } else if (was == Incident.Phase.OPEN && !after.unresolved()) {
+      LOG.info("Resolved {}: {}", after.kind().label(), summary(after));
+    }
+  }
+
+  private static void place(@Nullable GroupFolder before, GroupFolder after) {
+    if (after.source().equals(GroupFolder.OWN)
+        || (before != null && before.access() == after.access())) {
+      return;
+    }
+    if (after.access() == GroupFolder.Access.WATCHED) {
+      LOG.info("Watching {} as the group {}", after.source(), Text.line(after.group(), 512));
+    } else if (after.access() == GroupFolder.Access.MISSING) {
+      LOG.warn(
+          "Waiting for {} to exist in ZooKeeper, for the group {}",
+          after.source(),
+          Text.line(after.group(), 512));
+    }
+  }
+
+  private String summary(Incident incident) {
+    // The group's size is from the incident's beginning, and would mislead at its end.
+    return Wording.summary(
+        incident.unresolved() ? incident.alert() : incident.alertWithSize(null), language);
+  }
+}

@@ -1,0 +1,108 @@
+package io.belfry.monitor.decide.condition;
+
+import static io.belfry.monitor.notice.AlertKind.CHANNEL_FAILING;
+import static io.belfry.monitor.notice.AlertKind.STATE_LOST;
+
+import io.belfry.monitor.decide.Tuning;
+import io.belfry.monitor.decide.incident.Incidents;
+import io.belfry.monitor.decide.incident.Incidents.Cause;
+import io.belfry.monitor.notice.Facts;
+import io.belfry.monitor.notice.Resolution;
+import io.belfry.monitor.state.ChannelState;
+import io.belfry.monitor.state.ChannelState.Failure;
+import io.belfry.monitor.state.Incident;
+import io.belfry.monitor.state.Incident.Phase;
+import io.belfry.monitor.state.LeaderState;
+import io.belfry.monitor.state.MemberRef;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The incidents about the monitor itself, and the bounds on how many incidents it keeps. */
+public final class MonitorAlerts {
+  private static final int HISTORY = 200;
+
+  /** Lost state does not come back, so its alert ends by time: late enough to escalate first. */
+  private static final Duration LOSS_SHOWN = Duration.ofMinutes(30);
+
+  private static final String OVERFLOW = "overflow";
+
+  private final LeaderState state;
+  private final Incidents incidents;
+  private final Tuning tuning;
+  private final String monitor;
+
+  public MonitorAlerts(LeaderState state, Incidents incidents, Tuning tuning, String monitor) {
+    this.state = state;
+    this.incidents = incidents;
+    this.tuning = tuning;
+    this.monitor = monitor;
+  }
+
+  public void reviewChannels(Instant now) {
+    List<Cause> causes = new ArrayList<>();
+    for (ChannelState channel : state.channels().all()) {
+      Failure failure = channel.failure();
+      if (failure != null
+          && (failure.lasting()
+              || (channel.pending() > 0
+                  && !now.isBefore(failure.since().plus(tuning.channelAfter())))
+              || incidents
+                  .unresolved(new MemberRef("", channel.name()), CHANNEL_FAILING)
+                  .isPresent())) {
+        causes.add(Cause.own(CHANNEL_FAILING, channel.name(), failure.since(), failure.reason()));
+      }
+    }
+    incidents.match(CHANNEL_FAILING, causes, incident -> Resolution.recovered(now), now);
+  }
+
+  public void stateLost(String finder, Instant now) {
+    reportLoss("wiped", finder, null, now);
+  }
+
+  public void overflowed(Instant now) {
+    String detail =
+        "more alerts than limits.open-alerts (%d) allows: the oldest are dropped and named in the log, and new stalls and problems wait"
+            .formatted(tuning.openAlerts());
+    reportLoss(OVERFLOW, monitor, detail, now);
+  }
+
+  private void reportLoss(String subject, String finder, @Nullable String detail, Instant now) {
+    if (incidents.unresolved(STATE_LOST).stream()
+        .noneMatch(open -> open.subject().equals(subject))) {
+      Facts facts = Facts.NONE.withDetail(detail);
+      incidents.open(new Cause(STATE_LOST, subject, null, finder, now, facts, Duration.ZERO), now);
+    }
+  }
+
+  public void trim(Instant now) {
+    for (Incident loss : incidents.unresolved(STATE_LOST)) {
+      if (!now.isBefore(loss.due().plus(LOSS_SHOWN))) {
+        incidents.resolve(loss, Resolution.closed(now));
+      }
+    }
+    int settled = incidents.count(Phase.SETTLED);
+    if (state.incidents().size() - settled > tuning.openAlerts()) {
+      overflowed(now);
+      // What is over matters least, then the oldest deaths. Other kinds would only open again.
+      drop(
+          Stream.of(Phase.MUTED, Phase.RESOLVED, Phase.OPEN, Phase.GRACE)
+              .flatMap(phase -> incidents.inPhase(phase).stream())
+              .filter(incident -> incident.vacant() || !incident.unresolved()),
+          state.incidents().size() - settled - tuning.openAlerts());
+    }
+    if (settled > HISTORY) {
+      drop(incidents.inPhase(Phase.SETTLED).stream(), settled - HISTORY);
+    }
+  }
+
+  private void drop(Stream<Incident> first, int count) {
+    for (Incident incident : first.limit(count).toList()) {
+      incidents.drop(incident);
+      state.journal().checkpoint();
+    }
+  }
+}

@@ -1,0 +1,74 @@
+package io.belfry.monitor.decide.engine;
+
+import static io.belfry.monitor.notice.AlertKind.ZOOKEEPER_UNREACHABLE;
+
+import io.belfry.monitor.decide.Policy;
+import io.belfry.monitor.decide.clock.StoredDeadlines;
+import io.belfry.monitor.decide.incident.Incidents;
+import io.belfry.monitor.decide.incident.Incidents.Cause;
+import io.belfry.monitor.decide.outbox.Outbox;
+import io.belfry.monitor.decide.outbox.OutgoingNotice;
+import io.belfry.monitor.decide.outbox.SendResults;
+import io.belfry.monitor.notice.Facts;
+import io.belfry.monitor.notice.Resolution;
+import io.belfry.monitor.state.Incident;
+import io.belfry.monitor.state.LeaderState;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.random.RandomGenerator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The one alert that cannot be stored: that this monitor cannot use ZooKeeper. It goes through the
+ * same routes, pacing and retries as any other, from memory. Owned by the monitor's thread.
+ */
+public final class OutageAlarm {
+  /** The usual trouble, of which the alert itself says enough. */
+  public static final String NO_CONNECTION = "no connection to ZooKeeper";
+
+  private final LeaderState state = LeaderState.empty();
+  private final Incidents incidents;
+  private final Outbox outbox;
+  private final StoredDeadlines deadlines;
+  private final String monitor;
+  private final Duration patience;
+
+  public OutageAlarm(Policy policy, String monitor, RandomGenerator random) {
+    this.monitor = monitor;
+    patience = policy.tuning().zooKeeperAfter();
+    incidents = new Incidents(state, random);
+    outbox = new Outbox(state, incidents, policy, group -> 0);
+    deadlines = new StoredDeadlines(state, policy);
+  }
+
+  /** The clock has stepped, and now shows this time. */
+  public void clockStepped(Duration step, Instant now) {
+    deadlines.move(step, now);
+    outbox.refreshSoon();
+  }
+
+  /**
+   * Returns what to send now.
+   *
+   * @param trouble why ZooKeeper cannot be used; absent if it can
+   */
+  public List<OutgoingNotice> step(Instant now, @Nullable String trouble, SendResults mail) {
+    mail.receipts().forEach(receipt -> outbox.file(receipt, now));
+    Facts facts = Facts.NONE.withDetail(NO_CONNECTION.equals(trouble) ? null : trouble);
+    Cause cause = new Cause(ZOOKEEPER_UNREACHABLE, monitor, null, monitor, now, facts, patience);
+    incidents.match(
+        ZOOKEEPER_UNREACHABLE,
+        trouble == null ? List.of() : List.of(cause),
+        incident -> Resolution.recovered(now),
+        now);
+    incidents.endGrace(now);
+    incidents.inPhase(Incident.Phase.SETTLED).forEach(incidents::drop);
+    return outbox.compose(mail.busy(), now);
+  }
+
+  /** Its journal is only for the log. */
+  public LeaderState state() {
+    return state;
+  }
+}

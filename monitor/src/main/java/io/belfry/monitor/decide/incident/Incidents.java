@@ -1,0 +1,200 @@
+package io.belfry.monitor.decide.incident;
+
+import io.belfry.monitor.notice.Alert;
+import io.belfry.monitor.notice.AlertKind;
+import io.belfry.monitor.notice.Facts;
+import io.belfry.monitor.notice.Resolution;
+import io.belfry.monitor.state.HashedKeys;
+import io.belfry.monitor.state.Incident;
+import io.belfry.monitor.state.Incident.Phase;
+import io.belfry.monitor.state.Index;
+import io.belfry.monitor.state.Journal;
+import io.belfry.monitor.state.LeaderState;
+import io.belfry.monitor.state.MemberRef;
+import io.belfry.monitor.state.Silence;
+import io.belfry.monitor.state.Table;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.random.RandomGenerator;
+import org.jspecify.annotations.Nullable;
+
+/** Opens, finds and resolves incidents, whatever they are about. */
+public final class Incidents {
+  /** What an incident is opened for. */
+  public record Cause(
+      AlertKind kind,
+      String subject,
+      @Nullable String group,
+      @Nullable String member,
+      Instant since,
+      Facts facts,
+      Duration grace) {
+
+    /** A cause that is about Belfry itself. */
+    public static Cause own(AlertKind kind, String name, Instant since, @Nullable String detail) {
+      return new Cause(kind, name, null, name, since, Facts.NONE.withDetail(detail), Duration.ZERO);
+    }
+
+    public static Cause of(
+        AlertKind kind, String subject, MemberRef who, Instant since, Facts facts, Duration grace) {
+      return new Cause(kind, subject, who.group(), who.member(), since, facts, grace);
+    }
+  }
+
+  private final Table<Incident> table;
+  private final Journal journal;
+  private final RandomGenerator random;
+  private final Index<Phase, Incident> byPhase;
+  private final Index<AlertKind, Incident> byKind;
+  private final Index<String, Incident> byGroup;
+  private final Index<MemberRef, Incident> byMember;
+  private final Index<String, Incident> vacancies;
+  private final Index<MemberRef, Incident> vacanciesByLineage;
+  private long lastNumber;
+  private Predicate<MemberRef> silenced = who -> false;
+
+  public Incidents(LeaderState state, RandomGenerator random) {
+    this.random = random;
+    table = state.incidents();
+    journal = state.journal();
+    byPhase = table.index(incident -> true, Incident::phase);
+    byKind = table.index(Incident::unresolved, Incident::kind);
+    byGroup = table.index(Incident::unresolved, incident -> incident.who().group());
+    byMember = table.index(Incident::unresolved, Incident::who);
+    vacancies =
+        table.index(
+            incident -> incident.unresolved() && incident.vacant(),
+            incident -> incident.who().group());
+    vacanciesByLineage =
+        table.index(incident -> incident.unresolved() && incident.vacant(), Incident::lineage);
+    lastNumber = table.all().stream().mapToLong(Incident::number).max().orElse(0);
+  }
+
+  public void obey(Collection<Silence> silences, Instant now) {
+    silenced = Silence.covering(silences, now);
+  }
+
+  public boolean silenced(Incident incident) {
+    return incident.alert().group() != null && silenced.test(incident.who());
+  }
+
+  public Optional<Incident> get(String id) {
+    return table.get(id);
+  }
+
+  public List<Incident> inPhase(Phase phase) {
+    return byPhase.get(phase);
+  }
+
+  public int count(Phase phase) {
+    return byPhase.count(phase);
+  }
+
+  public List<Incident> unresolved(AlertKind kind) {
+    return byKind.get(kind);
+  }
+
+  public List<Incident> unresolved(MemberRef who) {
+    return byMember.get(who);
+  }
+
+  public Optional<Incident> unresolved(MemberRef who, AlertKind kind) {
+    return unresolved(who).stream().filter(incident -> incident.kind() == kind).findFirst();
+  }
+
+  public List<Incident> unresolvedIn(String group) {
+    return byGroup.get(group);
+  }
+
+  public Optional<Incident> oldestVacancy(String group) {
+    return vacancies.first(group);
+  }
+
+  List<Incident> vacancies(MemberRef lineage) {
+    return vacanciesByLineage.get(lineage);
+  }
+
+  /** Opens an incident that stands for no dead member. */
+  public void open(Cause cause, Instant now) {
+    table.put(incident(cause, false, now));
+  }
+
+  /** Opens an incident for a member that has been dead since the cause began. */
+  Incident openDeath(Cause cause, boolean unnamed, Instant now) {
+    Incident death = incident(cause, unnamed, now).about(cause.subject(), true, cause.since());
+    table.put(death);
+    return death;
+  }
+
+  private Incident incident(Cause cause, boolean unnamed, Instant now) {
+    Alert alert =
+        Alert.firing(
+            HashedKeys.random(random),
+            cause.kind(),
+            cause.group(),
+            cause.member(),
+            cause.since(),
+            cause.facts());
+    Phase phase = cause.grace().isZero() ? Phase.OPEN : Phase.GRACE;
+    Instant due = now.plus(cause.grace());
+    return new Incident(
+        ++lastNumber, alert, cause.subject(), phase, due, false, now, Map.of(), unnamed);
+  }
+
+  public void update(Incident incident) {
+    table.put(incident);
+  }
+
+  public void drop(Incident incident) {
+    table.remove(incident.key());
+  }
+
+  public void resolve(Incident incident, Resolution resolution) {
+    if (incident.phase() == Phase.GRACE) {
+      drop(incident);
+    } else {
+      update(incident.resolvedBy(resolution, silenced(incident) ? Phase.MUTED : Phase.RESOLVED));
+    }
+  }
+
+  /** Opens the incidents whose grace has run out. */
+  public void endGrace(Instant now) {
+    for (Incident incident : inPhase(Phase.GRACE)) {
+      if (!now.isBefore(incident.due())) {
+        update(incident.entering(Phase.OPEN));
+        journal.checkpoint();
+      }
+    }
+  }
+
+  /**
+   * Makes the unresolved incidents of one kind match the causes that hold now.
+   *
+   * @param ending how an incident whose cause is gone has ended
+   */
+  public void match(
+      AlertKind kind, List<Cause> causes, Function<Incident, Resolution> ending, Instant now) {
+    Map<String, Cause> unmatched = new LinkedHashMap<>();
+    causes.forEach(cause -> unmatched.putIfAbsent(cause.subject(), cause));
+    for (Incident incident : unresolved(kind)) {
+      Cause cause = unmatched.remove(incident.subject());
+      if (cause == null) {
+        resolve(incident, ending.apply(incident));
+      } else if (!cause.facts().equals(incident.alert().facts())) {
+        update(incident.with(cause.facts()));
+      }
+      journal.checkpoint();
+    }
+    for (Cause cause : unmatched.values()) {
+      open(cause, now);
+      journal.checkpoint();
+    }
+  }
+}

@@ -1,0 +1,85 @@
+package io.belfry.monitor.decide.outbox;
+
+import static io.belfry.monitor.notice.AlertKind.CHANNEL_FAILING;
+import static io.belfry.monitor.notice.AlertKind.MEMBER_DOWN;
+import static io.belfry.monitor.notice.AlertKind.MEMBER_FLAPPING;
+
+import io.belfry.monitor.channel.NamedChannel;
+import io.belfry.monitor.channel.Route;
+import io.belfry.monitor.notice.Alert;
+import io.belfry.monitor.notice.Resolution;
+import io.belfry.monitor.state.Incident;
+import io.belfry.monitor.state.Incident.Delivery;
+import io.belfry.monitor.state.Incident.Phase;
+import io.belfry.monitor.state.Incident.Stage;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+
+/** What one channel has yet to hear of one incident. */
+enum PendingAlert {
+  NONE,
+  FIRING,
+  REMINDER,
+  /** It is over, but the channel may not know that it began. */
+  FIRING_AND_RESOLVED,
+  RESOLVED;
+
+  static PendingAlert of(
+      Incident incident, NamedChannel channel, boolean silenced, Duration remind, Instant now) {
+    Route route = channel.route();
+    Delivery delivery = incident.deliveries().get(channel.name());
+    boolean told = delivery != null && delivery.stage() != Stage.OFFERED;
+    Resolution resolution = incident.alert().resolution();
+    if (resolution == null) {
+      if (silenced || !wanted(incident, channel, now)) {
+        return NONE;
+      }
+      if (delivery == null || !told) {
+        return FIRING;
+      }
+      return now.isBefore(delivery.at().plus(remind)) ? NONE : REMINDER;
+    }
+    if (delivery != null && told) {
+      return delivery.stage() == Stage.TOLD && route.resolved() ? RESOLVED : NONE;
+    }
+    // An offer may have arrived, so it is followed through even under a silence.
+    if (delivery == null
+        && (incident.phase() == Phase.MUTED || !wanted(incident, channel, resolution.at()))) {
+      return NONE;
+    }
+    return route.resolved() ? FIRING_AND_RESOLVED : FIRING;
+  }
+
+  /** Whether the channel's route takes an incident that is still open at that time. */
+  private static boolean wanted(Incident incident, NamedChannel channel, Instant at) {
+    Route route = channel.route();
+    Alert alert = incident.alert();
+    String group = alert.group();
+    return (route.kinds().isEmpty() || takesKind(route, incident))
+        && (group == null || route.takesGroup(group))
+        && !(alert.kind() == CHANNEL_FAILING && channel.name().equals(alert.member()))
+        && (route.after().isZero() || !at.isBefore(incident.due().plus(route.after())));
+  }
+
+  /** A death goes to the channels that ask for deaths, whichever kind of incident holds it. */
+  private static boolean takesKind(Route route, Incident incident) {
+    boolean death = incident.vacant() || incident.kind() == MEMBER_FLAPPING;
+    return route.kinds().contains(incident.kind())
+        || (death && route.kinds().contains(MEMBER_DOWN));
+  }
+
+  /** The alerts that pay this debt. */
+  List<Alert> alerts(Alert alert) {
+    Alert firing =
+        Alert.firing(
+            alert.id(), alert.kind(), alert.group(), alert.member(), alert.since(), alert.facts());
+    return switch (this) {
+      case NONE -> List.of();
+      case FIRING -> List.of(firing);
+      case REMINDER -> List.of(firing.asReminder());
+      case FIRING_AND_RESOLVED -> List.of(firing, alert);
+      case RESOLVED -> List.of(alert);
+    };
+  }
+}

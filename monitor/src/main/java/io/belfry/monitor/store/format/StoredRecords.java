@@ -1,0 +1,126 @@
+package io.belfry.monitor.store.format;
+
+import com.fasterxml.jackson.annotation.JsonFormat;
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonInclude.Include;
+import io.belfry.monitor.notice.AlertKind;
+import io.belfry.monitor.notice.Resolution;
+import io.belfry.monitor.state.GroupFolder;
+import io.belfry.monitor.state.Incident;
+import io.belfry.monitor.state.LeaderRequest;
+import io.belfry.monitor.state.MemberInstance;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The stored form of each record. A component's name here is its JSON name, and must never change.
+ *
+ * <p>Each type has the same components, in the same order, as the domain type that it is copied to
+ * and from. So the domain may rename its components freely, and a new one is added to both types.
+ * {@code RecordTypeTest} fails if the orders differ.
+ */
+final class StoredRecords {
+  private StoredRecords() {}
+
+  record InstanceV1(
+      NodeV1 latest,
+      List<String> nodes,
+      MemberInstance.Phase phase,
+      Instant changed,
+      boolean successor,
+      @Nullable Instant vacated,
+      @Nullable Instant joined,
+      @Nullable Duration overlap) {}
+
+  record NodeV1(
+      String seat,
+      String node,
+      String source,
+      String group,
+      String name,
+      boolean foreign,
+      boolean unnamed,
+      long zxid,
+      long session,
+      Instant created,
+      @Nullable String host,
+      @Nullable Instant stalledSince,
+      List<ProblemV1> problems,
+      @Nullable Duration sessionTimeout) {}
+
+  record ProblemV1(String key, String summary, @Nullable MemberV1 unreachable) {}
+
+  record MemberV1(String group, @Nullable String member) {}
+
+  record IncidentV1(
+      long number,
+      AlertV1 alert,
+      String subject,
+      Incident.Phase phase,
+      Instant due,
+      boolean vacant,
+      Instant changed,
+      Map<String, DeliveryV1> deliveries,
+      @JsonInclude(Include.NON_DEFAULT) boolean unnamed) {}
+
+  record AlertV1(
+      String id,
+      AlertKind kind,
+      @Nullable String group,
+      @Nullable String member,
+      Instant since,
+      FactsV1 facts,
+      boolean reminder,
+      @Nullable ResolutionV1 resolution) {}
+
+  record FactsV1(
+      @Nullable String host,
+      @Nullable Integer exitStatus,
+      @Nullable Integer left,
+      @Nullable Integer minimum,
+      @Nullable Integer deaths,
+      @Nullable String detail) {}
+
+  record ResolutionV1(Instant at, Resolution.Cause cause, @Nullable String newcomer) {}
+
+  record DeliveryV1(Incident.Stage stage, Instant at) {}
+
+  record FolderV1(
+      String source,
+      String group,
+      GroupFolder.Access access,
+      int minimum,
+      @Nullable String note,
+      @JsonInclude(Include.NON_DEFAULT) boolean uncovered) {}
+
+  record ChannelV1(
+      String name,
+      String type,
+      int pending,
+      @Nullable String sending,
+      @Nullable Instant sentAt,
+      @Nullable UsageV1 usage,
+      @Nullable FailureV1 failure) {}
+
+  record UsageV1(
+      Instant last, Instant rested, LocalDate day, int count, @Nullable Instant limitedUntil) {}
+
+  record FailureV1(Instant since, Instant retryAt, String reason, boolean lasting) {}
+
+  record ClockV1(Instant at) {}
+
+  record SilenceV1(String key, MemberV1 who, Instant since, Instant until) {}
+
+  /** One with an unknown action is skipped, and stays until a leader that knows the action runs. */
+  record RequestV1(
+      String key,
+      @JsonFormat(with = JsonFormat.Feature.READ_UNKNOWN_ENUM_VALUES_AS_NULL)
+          LeaderRequest.Action action,
+      List<String> targets) {}
+
+  record CandidateV1(String name) {}
+}

@@ -1,0 +1,30 @@
+package io.belfry.monitor;
+
+import io.belfry.testkit.Receiver;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
+
+/**
+ * Gives each test a {@link MonitorFixture} of its own. They mostly wait, so they run side by side.
+ */
+@Execution(ExecutionMode.CONCURRENT)
+abstract class MonitorTestBase {
+  static final String A_DOWN = "firing member-down spiders/a";
+  static final String A_BACK = "resolved member-down spiders/a";
+
+  MonitorFixture rig;
+  Receiver hook;
+
+  @BeforeEach
+  final void open() throws Exception {
+    rig = new MonitorFixture();
+    hook = rig.hook;
+  }
+
+  @AfterEach
+  final void close() throws Exception {
+    rig.close();
+  }
+}

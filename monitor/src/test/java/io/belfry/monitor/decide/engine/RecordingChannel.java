@@ -1,0 +1,67 @@
+package io.belfry.monitor.decide.engine;
+
+import io.belfry.monitor.channel.Channel;
+import io.belfry.monitor.channel.ChannelFailure;
+import io.belfry.monitor.channel.NamedChannel;
+import io.belfry.monitor.channel.Route;
+import io.belfry.monitor.notice.Alert;
+import io.belfry.monitor.notice.Notice;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** A channel that keeps what it takes, and refuses when told to. */
+final class RecordingChannel implements Channel {
+  final List<Notice> notices = new ArrayList<>();
+  @Nullable ChannelFailure failure;
+  @Nullable Duration refresh;
+  private int heard;
+
+  @Override
+  public void send(Notice notice) throws ChannelFailure {
+    if (failure != null) {
+      throw failure;
+    }
+    notices.add(notice);
+  }
+
+  @Override
+  public Optional<Duration> refreshEvery() {
+    return Optional.ofNullable(refresh);
+  }
+
+  NamedChannel named(String name, Route route) {
+    return new NamedChannel(name, "tape", route, this);
+  }
+
+  List<Alert> alerts() {
+    return notices.stream().flatMap(notice -> notice.alerts().stream()).toList();
+  }
+
+  /**
+   * The alerts since the last call, each such as "firing member-down a" or "replaced member-down
+   * a".
+   */
+  List<String> news() {
+    List<Alert> all = alerts();
+    List<String> news =
+        all.subList(heard, all.size()).stream().map(RecordingChannel::line).toList();
+    heard = all.size();
+    return news;
+  }
+
+  private static String line(Alert alert) {
+    String status = alert.reminder() ? "still" : "firing";
+    if (alert.resolved()) {
+      status = alert.resolution().cause().name().toLowerCase(Locale.ROOT);
+    }
+    return status
+        + " "
+        + alert.kind().label()
+        + " "
+        + (alert.member() == null ? alert.group() : alert.member());
+  }
+}
