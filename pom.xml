@@ -33,7 +33,7 @@
     <curator.version>5.9.0</curator.version>
     <kafka.version>4.4.0</kafka.version>
     <slf4j.version>2.0.20</slf4j.version>
-    <!-- Netty and Vert.x return a future from nearly every call, and report failures elsewhere. -->
+    <!-- Netty returns a future from nearly every call, and reports failures elsewhere. -->
     <errorprone>-Xplugin:ErrorProne -Xep:FutureReturnValueIgnored:OFF</errorprone>
   </properties>
 
@@ -187,11 +187,6 @@
         <groupId>ch.qos.logback</groupId>
         <artifactId>logback-classic</artifactId>
         <version>1.6.8</version>
-      </dependency>
-      <dependency>
-        <groupId>io.vertx</groupId>
-        <artifactId>vertx-web</artifactId>
-        <version>5.2.3</version>
       </dependency>
       <dependency>
         <groupId>org.assertj</groupId>

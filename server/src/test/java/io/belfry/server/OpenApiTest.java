@@ -73,7 +73,7 @@ class OpenApiTest {
         .forEach(
             route ->
                 served.put(
-                    route.method() + " " + route.path().replaceAll(":(\\w+)", "{$1}"),
+                    route.method() + " " + route.path().toString().replaceAll(":(\\w+)", "{$1}"),
                     route.access()));
     Map<String, Access> described = new TreeMap<>();
     operations().forEach((name, operation) -> described.put(name, access(operation)));

@@ -2,7 +2,6 @@ package io.belfry.server.console;
 
 import io.belfry.server.http.ApiError;
 import io.belfry.server.http.Call;
-import io.vertx.core.buffer.Buffer;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -17,7 +16,7 @@ import java.util.Properties;
 final class Assets {
   static final String PAGE = "index.html";
 
-  private static final List<String> OWN =
+  private static final List<String> BELFRY_FILES =
       List.of(
           PAGE,
           "icon.svg",
@@ -42,12 +41,12 @@ final class Assets {
           "gateways.js",
           "plot.js",
           "users.js");
-  private static final List<String> UPLOT = List.of("uPlot.iife.min.js", "uPlot.min.css");
+  private static final List<String> UPLOT_FILES = List.of("uPlot.iife.min.js", "uPlot.min.css");
   private static final Map<String, String> TYPES =
       Map.of(
           "html", "text/html", "css", "text/css", "js", "text/javascript", "svg", "image/svg+xml");
 
-  /** Nothing from elsewhere, nothing inline, and no way to turn a string into markup. */
+  /** Forbids other origins, inline scripts and styles, and turning a string into markup. */
   private static final String POLICY =
       "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self';"
           + " base-uri 'none'; form-action 'none'; frame-ancestors 'none';"
@@ -57,7 +56,7 @@ final class Assets {
 
   Assets() {
     try {
-      for (String name : OWN) {
+      for (String name : BELFRY_FILES) {
         files.put(name, read(name));
       }
       var uplot = new Properties();
@@ -65,7 +64,7 @@ final class Assets {
           new ByteArrayInputStream(read("/META-INF/maven/org.webjars.npm/uplot/pom.properties")));
       String folder =
           "/META-INF/resources/webjars/uplot/" + uplot.getProperty("version") + "/dist/";
-      for (String name : UPLOT) {
+      for (String name : UPLOT_FILES) {
         files.put(name, read(folder + name));
       }
     } catch (IOException e) {
@@ -78,16 +77,12 @@ final class Assets {
     if (file == null) {
       throw new ApiError(404, "The console has no such file.");
     }
-    call.request()
-        .response()
-        .putHeader(
-            "Content-Type",
-            TYPES.get(name.substring(name.lastIndexOf('.') + 1)) + "; charset=utf-8")
-        .putHeader("Content-Security-Policy", POLICY)
-        .putHeader("X-Content-Type-Options", "nosniff")
-        .putHeader("Referrer-Policy", "no-referrer")
-        .putHeader("Cache-Control", "no-cache")
-        .end(Buffer.buffer(file));
+    String type = TYPES.get(name.substring(name.lastIndexOf('.') + 1));
+    call.header("Content-Security-Policy", POLICY)
+        .header("X-Content-Type-Options", "nosniff")
+        .header("Referrer-Policy", "no-referrer")
+        .header("Cache-Control", "no-cache")
+        .reply(200, type + "; charset=utf-8", file);
   }
 
   private static byte[] read(String resource) throws IOException {

@@ -1,7 +1,7 @@
 package io.belfry.server.console;
 
-import static io.vertx.core.http.HttpMethod.GET;
-import static io.vertx.core.http.HttpMethod.POST;
+import static io.netty.handler.codec.http.HttpMethod.GET;
+import static io.netty.handler.codec.http.HttpMethod.POST;
 
 import io.belfry.server.config.NodeConfig;
 import io.belfry.server.http.Access;
@@ -55,10 +55,9 @@ public final class Console {
   }
 
   private void redeem(Call call) {
+    var invalid = new ApiError(401, "This link has expired or was used already.");
     String key =
-        codes
-            .redeem(call.json().path("code").asString(""))
-            .orElseThrow(() -> new ApiError(401, "This link has expired or was used already."));
+        call.json().text("code", invalid).flatMap(codes::redeem).orElseThrow(() -> invalid);
     call.reply(200, Map.of("key", key));
   }
 }

@@ -1,5 +1,9 @@
 package io.belfry.server.http;
 
+import io.netty.handler.codec.http.FullHttpResponse;
+import io.netty.handler.codec.http.HttpHeaderNames;
+import io.netty.handler.codec.http.HttpResponseStatus;
+import java.util.LinkedHashMap;
 import java.util.Map;
 
 /** A refusal, sent as {@code application/problem+json}. Throw it from an endpoint. */
@@ -20,11 +24,23 @@ public final class ApiError extends RuntimeException {
     this.fields = fields;
   }
 
-  int status() {
-    return status;
+  static ApiError noSuchRoute() {
+    return new ApiError(
+        404, "No such route on this process. Check the path, and the roles that it runs.");
   }
 
-  Map<String, Object> fields() {
-    return fields;
+  FullHttpResponse toResponse() {
+    Map<String, Object> problem = new LinkedHashMap<>();
+    problem.put("title", HttpResponseStatus.valueOf(status).reasonPhrase());
+    problem.put("status", status);
+    problem.put("detail", String.valueOf(getMessage()));
+    problem.putAll(fields);
+    FullHttpResponse response = Responses.json(status, "application/problem+json", problem);
+    if (status == 401) {
+      response.headers().set(HttpHeaderNames.WWW_AUTHENTICATE, "Bearer");
+    } else if (status == 503) {
+      response.headers().set(HttpHeaderNames.RETRY_AFTER, "1");
+    }
+    return response;
   }
 }

@@ -1,154 +1,127 @@
 package io.belfry.server.http;
 
-import io.belfry.push.token.Bearer;
-import io.netty.handler.codec.http.HttpResponseStatus;
-import io.vertx.core.Context;
-import io.vertx.core.Vertx;
-import io.vertx.core.buffer.Buffer;
-import io.vertx.core.http.HttpHeaders;
-import io.vertx.core.http.HttpServerRequest;
-import io.vertx.core.http.HttpServerResponse;
+import static io.netty.handler.codec.http.HttpHeaderValues.APPLICATION_JSON;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.netty.handler.codec.http.FullHttpResponse;
+import io.netty.util.concurrent.EventExecutor;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import tools.jackson.core.JacksonException;
-import tools.jackson.databind.JsonNode;
 
 /**
- * One request whose credential has passed and whose body has arrived. Its event loop answers it.
+ * One request as its endpoint sees it: the credential is checked and the body has arrived. Any
+ * thread may read it, but only its event loop may reply.
  */
 public final class Call {
   private static final Logger LOG = LoggerFactory.getLogger(Call.class);
-  private static final CharSequence JSON = HttpHeaders.createOptimized("application/json");
-  static final String ACCEPTED = "{\"accepted\":true}\n";
+  private static final byte[] ACCEPTED = "{\"accepted\":true}\n".getBytes(UTF_8);
 
-  private final HttpServerRequest request;
-  private final Map<String, String> pathParams;
+  /** What the request line and the headers gave. */
+  record Head(Api.Route route, List<String> path, @Nullable String bearer) {}
+
+  private final Head head;
   private final byte[] body;
+  private final EventExecutor loop;
+  private final Consumer<FullHttpResponse> connection;
+  private final Map<String, String> replyHeaders = new LinkedHashMap<>();
+  private boolean replied;
 
-  Call(HttpServerRequest request, Map<String, String> pathParams, byte[] body) {
-    this.pathParams = pathParams;
-    this.request = request;
+  Call(Head head, byte[] body, EventExecutor loop, Consumer<FullHttpResponse> connection) {
+    this.head = head;
     this.body = body;
-  }
-
-  public HttpServerRequest request() {
-    return request;
+    this.loop = loop;
+    this.connection = connection;
   }
 
   public byte[] body() {
     return body;
   }
 
-  /** The body as a JSON object, whatever its content type; an empty body is an empty object. */
-  public JsonNode json() {
-    try {
-      JsonNode json = ApiJson.MAPPER.readTree(body);
-      if (json.isMissingNode()) {
-        return ApiJson.MAPPER.createObjectNode();
-      }
-      if (json.isObject()) {
-        return json;
-      }
-      throw new ApiError(400, "The body must be a JSON object.");
-    } catch (JacksonException e) {
-      throw new ApiError(400, "The body is not valid JSON in UTF-8.");
-    }
+  /** Ignores the content type, because curl calls JSON a form by default. */
+  public JsonBody json() {
+    return new JsonBody(body);
   }
 
   /** A decoded {@code :name} segment of the route's path. */
   public String pathParam(String name) {
-    return Objects.requireNonNull(pathParams.get(name), name);
+    return head.route().path().parameter(name, head.path());
   }
 
   public @Nullable String bearer() {
-    return bearer(request);
+    return head.bearer();
   }
 
-  static @Nullable String bearer(HttpServerRequest request) {
-    return Bearer.credential(request.getHeader(HttpHeaders.AUTHORIZATION));
+  /** Sets a header of the reply, also if that is an error. */
+  public Call header(String name, String value) {
+    replyHeaders.put(name, value);
+    return this;
   }
 
-  /** Answers 202. */
+  /** Replies with 202. */
   public void accepted() {
-    request.response().setStatusCode(202).putHeader(HttpHeaders.CONTENT_TYPE, JSON).end(ACCEPTED);
+    send(Responses.bytes(202, APPLICATION_JSON, ACCEPTED));
+  }
+
+  public void noContent() {
+    send(Responses.empty(204));
   }
 
   public void reply(int status, Object json) {
-    send(request.response(), status, "application/json", json);
+    send(Responses.json(status, APPLICATION_JSON, json));
   }
 
-  /** Goes on with the result back on this call's event loop; a failure becomes the reply. */
+  public void reply(int status, String contentType, byte[] content) {
+    send(Responses.bytes(status, contentType, content));
+  }
+
+  /** Continues with the result on this call's event loop. A failure becomes the reply. */
   public <T extends @Nullable Object> void after(CompletionStage<T> work, Consumer<T> then) {
-    Context loop = Vertx.currentContext();
-    Thread owner = Thread.currentThread();
     work.whenComplete(
         (result, failure) -> {
-          if (Thread.currentThread() == owner) {
-            resume(result, failure, then);
+          Runnable next = failure == null ? () -> run(then, result) : () -> fail(failure);
+          if (loop.inEventLoop()) {
+            next.run();
           } else {
-            loop.runOnContext(nothing -> resume(result, failure, then));
+            loop.execute(next);
           }
         });
   }
 
-  private <T extends @Nullable Object> void resume(
-      T result, @Nullable Throwable failure, Consumer<T> then) {
-    if (failure != null) {
-      fail(failure);
-      return;
-    }
+  /** Runs a step of the endpoint. What it throws becomes the reply. */
+  <T extends @Nullable Object> void run(Consumer<T> step, T input) {
     try {
-      then.accept(result);
+      step.accept(input);
     } catch (RuntimeException e) {
       fail(e);
     }
   }
 
   /** An {@link ApiError} is sent as it is. Anything else is logged, and answered with a 500. */
-  public void fail(Throwable failure) {
-    fail(request, failure);
-  }
-
-  static void fail(HttpServerRequest request, Throwable failure) {
+  private void fail(Throwable failure) {
     if (failure instanceof CompletionException && failure.getCause() != null) {
-      fail(request, failure.getCause());
+      fail(failure.getCause());
     } else if (failure instanceof ApiError error) {
-      refuse(request.response(), error);
+      send(error.toResponse());
     } else {
-      LOG.error("{} {} failed", request.method(), request.path(), failure);
-      refuse(request.response(), new ApiError(500, "Belfry failed; its log has the cause."));
+      // The route's pattern, because the path itself is the caller's text.
+      LOG.error("{} {} failed", head.route().method(), head.route().path(), failure);
+      fail(new ApiError(500, "Belfry failed; its log has the cause."));
     }
   }
 
-  private static void refuse(HttpServerResponse response, ApiError error) {
-    if (response.headWritten()) {
-      return;
+  private void send(FullHttpResponse response) {
+    // The caller would take a second reply as the one to its next request.
+    if (!replied) {
+      replyHeaders.forEach(response.headers()::set);
+      replied = true;
+      connection.accept(response);
     }
-    if (error.status() == 401) {
-      response.putHeader("www-authenticate", "Bearer");
-    } else if (error.status() == 503) {
-      response.putHeader(HttpHeaders.RETRY_AFTER, "1");
-    }
-    Map<String, Object> problem = new LinkedHashMap<>();
-    problem.put("title", HttpResponseStatus.valueOf(error.status()).reasonPhrase());
-    problem.put("status", error.status());
-    problem.put("detail", String.valueOf(error.getMessage()));
-    problem.putAll(error.fields());
-    send(response, error.status(), "application/problem+json", problem);
-  }
-
-  private static void send(HttpServerResponse response, int status, String type, Object json) {
-    response
-        .setStatusCode(status)
-        .putHeader(HttpHeaders.CONTENT_TYPE, type)
-        .putHeader(HttpHeaders.CACHE_CONTROL, "no-store")
-        .end(Buffer.buffer(ApiJson.MAPPER.writeValueAsBytes(json)).appendByte((byte) '\n'));
   }
 }

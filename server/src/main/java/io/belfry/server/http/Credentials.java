@@ -16,25 +16,25 @@ final class Credentials {
     this.publishKeys = publishKeys.stream().map(key -> key.getBytes(UTF_8)).toList();
   }
 
-  /** Null if the credential opens such a route. */
-  @Nullable ApiError refusal(Access access, @Nullable String bearer) {
+  /** Throws a 401 or a 403 unless the credential opens such a route. */
+  void check(Access access, @Nullable String bearer) {
     if (access == Access.ANYONE) {
-      return null;
+      return;
     }
     if (bearer == null) {
-      return new ApiError(401, "Send the API key in the header Authorization: Bearer <key>.");
+      throw new ApiError(401, "Send the API key in the header Authorization: Bearer <key>.");
     }
     byte[] offered = bearer.getBytes(UTF_8);
     if (matches(offered, apiKeys)) {
-      return null;
+      return;
     }
     if (!matches(offered, publishKeys)) {
-      return new ApiError(
+      throw new ApiError(
           401, "That is not this server's API key. A client token does not work here.");
     }
-    return access == Access.PUBLISHER
-        ? null
-        : new ApiError(403, "The publish key can only publish; this needs the API key.");
+    if (access != Access.PUBLISHER) {
+      throw new ApiError(403, "The publish key can only publish; this needs the API key.");
+    }
   }
 
   private static boolean matches(byte[] offered, List<byte[]> keys) {

@@ -1,57 +1,114 @@
 package io.belfry.server.http;
 
-import io.belfry.server.config.NodeConfig;
-import io.belfry.server.support.UserException;
-import io.netty.channel.ChannelHandlerContext;
-import io.vertx.core.DeploymentOptions;
-import io.vertx.core.Future;
-import io.vertx.core.Vertx;
-import io.vertx.core.VertxOptions;
-import io.vertx.core.file.FileSystemOptions;
-import io.vertx.core.http.HttpConnection;
-import io.vertx.core.http.HttpServer;
-import io.vertx.core.http.HttpServerOptions;
-import io.vertx.core.http.impl.HttpServerConnection;
-import io.vertx.core.internal.VertxInternal;
-import io.vertx.core.net.PemKeyCertOptions;
-import java.time.Duration;
-import java.util.List;
-import java.util.concurrent.CompletableFuture;
+import static java.util.concurrent.TimeUnit.SECONDS;
 
-/** The HTTP port that every role has. */
+import io.netty.bootstrap.ServerBootstrap;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelFuture;
+import io.netty.channel.ChannelInitializer;
+import io.netty.channel.ChannelOption;
+import io.netty.channel.EventLoopGroup;
+import io.netty.channel.MultiThreadIoEventLoopGroup;
+import io.netty.channel.epoll.Epoll;
+import io.netty.channel.epoll.EpollIoHandler;
+import io.netty.channel.epoll.EpollServerSocketChannel;
+import io.netty.channel.nio.NioIoHandler;
+import io.netty.channel.socket.nio.NioServerSocketChannel;
+import io.netty.handler.codec.http.HttpDecoderConfig;
+import io.netty.handler.codec.http.HttpRequestDecoder;
+import io.netty.handler.codec.http.HttpResponseEncoder;
+import io.netty.handler.flush.FlushConsolidationHandler;
+import io.netty.handler.ssl.SslContext;
+import io.netty.util.concurrent.DefaultThreadFactory;
+import io.netty.util.concurrent.EventExecutor;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.ArrayBlockingQueue;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.atomic.AtomicLong;
+
+/** The HTTP port that every role has: its threads, and each connection's pipeline. */
 public final class HttpListener implements AutoCloseable {
   /**
    * Longer than the 60 s for which proxies and client libraries commonly keep an idle connection.
    */
   private static final Duration KEEP_ALIVE = Duration.ofSeconds(75);
 
-  private final int loops =
-      Math.max(1, Math.min(8, Runtime.getRuntime().availableProcessors() / 2));
-  private final NodeConfig node;
-  private final HttpLimits limits;
-  private final Vertx vertx;
-  private final Bodies bodies;
-  private final Api api;
+  private static final int WORKERS = 8;
 
-  public HttpListener(NodeConfig node, HttpLimits limits) {
-    this.node = node;
-    this.limits = limits;
-    // Vert.x would otherwise look for each of these, which nothing here uses, on every request.
-    for (String feature : List.of("Metrics", "Websockets", "ContextTimings")) {
-      System.setProperty("vertx.disable" + feature, "true");
+  /** Blocking calls that may run or wait for a worker; more get a 503. */
+  private static final int BLOCKING_CALLS = 256;
+
+  /** The header size has room for a client token from an identity provider. */
+  private static final HttpDecoderConfig DECODING =
+      new HttpDecoderConfig().setMaxHeaderSize(20 << 10).setMaxChunkSize(64 << 10);
+
+  private final HttpSettings settings;
+  private final Credentials credentials;
+  private final EventLoopGroup loops;
+  private final Map<EventExecutor, ConnectionLimiter> limiters = new HashMap<>();
+  private final AtomicLong bodyBytes = new AtomicLong();
+  private final ExecutorService workers =
+      new ThreadPoolExecutor(
+          WORKERS,
+          WORKERS,
+          0,
+          SECONDS,
+          new ArrayBlockingQueue<>(BLOCKING_CALLS - WORKERS),
+          new DefaultThreadFactory("belfry-http-worker"));
+  private final Api api = new Api(workers);
+
+  public HttpListener(HttpSettings settings) {
+    this.settings = settings;
+    credentials = new Credentials(settings.apiKeys(), settings.publishKeys());
+    int count = Math.max(1, Math.min(8, Runtime.getRuntime().availableProcessors() / 2));
+    loops =
+        new MultiThreadIoEventLoopGroup(
+            count,
+            new DefaultThreadFactory("belfry-http"),
+            Epoll.isAvailable() ? EpollIoHandler.newFactory() : NioIoHandler.newFactory());
+    HttpLimits limits = settings.limits();
+    for (EventExecutor loop : loops) {
+      var limiter =
+          new ConnectionLimiter(
+              Math.max(1, limits.connections() / count),
+              limits.heldBytes() / count,
+              KEEP_ALIVE.plus(limits.requestTime()).toNanos());
+      limiters.put(loop, limiter);
+      loop.scheduleWithFixedDelay(limiter::closeIdle, 1, 1, SECONDS);
     }
-    vertx =
-        Vertx.vertx(
-            new VertxOptions()
-                .setEventLoopPoolSize(loops)
-                .setWorkerPoolSize(8)
-                .setPreferNativeTransport(true)
-                .setFileSystemOptions(
-                    new FileSystemOptions()
-                        .setFileCachingEnabled(false)
-                        .setClassPathResolvingEnabled(false)));
-    bodies = new Bodies(limits);
-    api = new Api(vertx, node, bodies);
+  }
+
+  public HttpListener(io.belfry.server.config.NodeConfig node, HttpLimits limits) {
+    this(
+        new HttpSettings(
+            new java.net.InetSocketAddress(node.bind(), node.httpPort()),
+            node.tls().map(HttpListener::load).orElse(null),
+            node.apiKeys(),
+            node.publishKeys(),
+            limits));
+  }
+
+  private static SslContext load(io.belfry.server.config.Tls tls) {
+    try {
+      return io.netty.handler.ssl.SslContextBuilder.forServer(
+              tls.certificate().toFile(), tls.key().toFile())
+          .build();
+    } catch (IOException e) {
+      throw new java.io.UncheckedIOException(e);
+    }
+  }
+
+  public void listen() {
+    try {
+      bind();
+    } catch (IOException e) {
+      throw new java.io.UncheckedIOException(e);
+    }
   }
 
   public Api api() {
@@ -59,93 +116,47 @@ public final class HttpListener implements AutoCloseable {
   }
 
   /** Opens the port. Every route must be in {@link #api()} by now. */
-  public void listen() {
-    try {
-      vertx
-          .deployVerticle(
-              () -> context -> listenOnThisLoop(), new DeploymentOptions().setInstances(loops))
-          .toCompletionStage()
-          .toCompletableFuture()
-          .join();
-    } catch (RuntimeException e) {
-      throw node.root()
-          .section("http")
-          .error("port", "cannot listen (" + UserException.reason(e) + "). Choose another port.");
+  public void bind() throws IOException {
+    ChannelFuture bound =
+        new ServerBootstrap()
+            .group(loops)
+            .channel(
+                Epoll.isAvailable() ? EpollServerSocketChannel.class : NioServerSocketChannel.class)
+            .option(ChannelOption.SO_BACKLOG, 4096)
+            .option(ChannelOption.SO_REUSEADDR, true)
+            .childHandler(
+                new ChannelInitializer<>() {
+                  @Override
+                  protected void initChannel(Channel channel) {
+                    addHandlers(channel);
+                  }
+                })
+            .bind(settings.address())
+            .awaitUninterruptibly();
+    if (!bound.isSuccess()) {
+      throw new IOException(bound.cause().getMessage(), bound.cause());
     }
   }
 
-  private Future<?> listenOnThisLoop() {
-    var options =
-        new HttpServerOptions()
-            .setHost(node.bind().getHostAddress())
-            .setPort(node.httpPort())
-            .setAcceptBacklog(4096)
-            .setStrictThreadMode(true)
-            .setHttp2ClearTextEnabled(false)
-            .setPerFrameWebSocketCompressionSupported(false)
-            .setPerMessageWebSocketCompressionSupported(false)
-            .setMaxChunkSize(64 << 10)
-            // Room for a client token from an identity provider.
-            .setMaxHeaderSize(20 << 10);
-    node.tls()
-        .ifPresent(
-            tls ->
-                options
-                    .setSsl(true)
-                    .setKeyCertOptions(
-                        new PemKeyCertOptions()
-                            .setCertPath(tls.certificate().toString())
-                            .setKeyPath(tls.key().toString())));
-    var connections =
-        new Connections(
-            Math.max(1, limits.connections() / loops),
-            limits.heldBytes() / loops,
-            KEEP_ALIVE.plus(limits.requestTime()).toNanos());
-    vertx.setPeriodic(
-        1000,
-        timer -> {
-          bodies.refuseOverdue();
-          connections.closeQuiet();
-        });
-    HttpServer server =
-        vertx
-            .createHttpServer(options)
-            .connectionHandler(connection -> opened(connection, connections))
-            .exceptionHandler(failedHandshake -> {})
-            .requestHandler(
-                request -> {
-                  connections.used(request.connection());
-                  api.handle(request);
-                });
-    // Vert.x has its acceptor thread bind the port before it has named a loop to serve it, and
-    // drops
-    // a caller that comes in between. So that thread, which has no other work yet, waits for this.
-    var loopNamed = new CompletableFuture<Void>();
-    ((VertxInternal) vertx).acceptorEventLoopGroup().execute(loopNamed::join);
-    try {
-      return server.listen();
-    } finally {
-      loopNamed.complete(null);
+  private void addHandlers(Channel channel) {
+    SslContext tls = settings.tls();
+    if (tls != null) {
+      channel.pipeline().addLast(tls.newHandler(channel.alloc()));
     }
-  }
-
-  private void opened(HttpConnection connection, Connections connections) {
-    // Vert.x offers no way to stop reading, nor to close while replies are unsent.
-    ChannelHandlerContext vertxHandler =
-        ((HttpServerConnection) connection).channelHandlerContext();
-    if (api.hasShortcuts()) {
-      Shortcut.install(
-          vertxHandler,
-          (request, body) -> {
-            connections.used(connection);
-            return api.acceptAtOnce(request, body);
-          });
-    }
-    connections.opened(connection, vertxHandler);
+    var body = new BodyBuffer(settings.limits(), bodyBytes);
+    channel
+        .pipeline()
+        .addLast(
+            new HttpRequestDecoder(DECODING),
+            new HttpResponseEncoder(),
+            new RequestQueue(channel, Objects.requireNonNull(limiters.get(channel.eventLoop()))),
+            new FlushConsolidationHandler(),
+            new RequestHandler(channel, api, credentials, body, settings.limits().requestTime()));
   }
 
   @Override
   public void close() {
-    vertx.close().await();
+    loops.shutdownGracefully(0, 2, SECONDS).awaitUninterruptibly();
+    workers.shutdownNow();
   }
 }

@@ -6,22 +6,17 @@ import io.netty.channel.ChannelDuplexHandler;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelPromise;
 import io.netty.channel.WriteBufferWaterMark;
-import io.netty.handler.codec.http.HttpHeaderNames;
-import io.netty.handler.codec.http.HttpHeaderValues;
 import io.netty.handler.codec.http.HttpRequest;
 import io.netty.handler.codec.http.HttpResponse;
 import io.netty.handler.codec.http.HttpResponseStatus;
-import io.netty.handler.codec.http.HttpUtil;
-import io.netty.handler.codec.http.LastHttpContent;
 import io.netty.util.ReferenceCountUtil;
 import java.util.ArrayDeque;
 import java.util.Queue;
-import java.util.function.LongConsumer;
 
 /**
- * Gives Vert.x one connection's requests one at a time, and only while replies can be written.
- * Others wait here, and nothing is read while any does. Vert.x by itself would answer every
- * pipelined request and keep the replies in memory. Owned by the connection's event loop.
+ * Passes one connection's requests on one at a time, and only while replies can be written. The
+ * others wait here, and nothing is read while any waits. So replies keep the order of the requests,
+ * and a caller that reads none cannot fill the heap. Owned by the connection's event loop.
  */
 final class RequestQueue extends ChannelDuplexHandler {
   /** Small, because up to this much per connection is outside the budget. */
@@ -31,23 +26,16 @@ final class RequestQueue extends ChannelDuplexHandler {
   private static final int PART_BYTES = 256;
 
   private final Channel channel;
-  private final LongConsumer memoryChanged;
+  private final ConnectionLimiter limiter;
   private final Queue<Object> waiting = new ArrayDeque<>(0);
   private long waitingBytes;
   private long reportedBytes;
-  private boolean answering;
+  private boolean awaitingReply;
 
-  private RequestQueue(Channel channel, LongConsumer memoryChanged) {
+  RequestQueue(Channel channel, ConnectionLimiter limiter) {
     this.channel = channel;
-    this.memoryChanged = memoryChanged;
-  }
-
-  /** The consumer is given each change of {@link #heldBytes}. */
-  static RequestQueue install(ChannelHandlerContext vertx, LongConsumer memoryChanged) {
-    var queue = new RequestQueue(vertx.channel(), memoryChanged);
-    vertx.channel().config().setWriteBufferWaterMark(UNSENT);
-    vertx.pipeline().addBefore(vertx.name(), "queue", queue);
-    return queue;
+    this.limiter = limiter;
+    channel.config().setWriteBufferWaterMark(UNSENT);
   }
 
   /** The memory that waiting requests and unsent replies take. */
@@ -55,7 +43,7 @@ final class RequestQueue extends ChannelDuplexHandler {
     return reportedBytes;
   }
 
-  /** Closes at once. Vert.x and TLS would first wait for the peer to read, which may be never. */
+  /** Closes at once. TLS would first wait for the peer to read, which may be never. */
   void abort() {
     ChannelHandlerContext first = channel.pipeline().firstContext();
     if (first != null) {
@@ -78,13 +66,13 @@ final class RequestQueue extends ChannelDuplexHandler {
   @Override
   public void channelReadComplete(ChannelHandlerContext context) {
     context.fireChannelReadComplete();
-    report();
+    reportHeldBytes();
   }
 
   @Override
   public void write(ChannelHandlerContext context, Object part, ChannelPromise promise) {
-    if (endsReply(part)) {
-      answering = false;
+    if (part instanceof HttpResponse reply && !reply.status().equals(HttpResponseStatus.CONTINUE)) {
+      awaitingReply = false;
       if (!waiting.isEmpty()) {
         resumeSoon(context);
       }
@@ -99,17 +87,17 @@ final class RequestQueue extends ChannelDuplexHandler {
   }
 
   @Override
+  public void handlerAdded(ChannelHandlerContext context) {
+    limiter.opened(this);
+  }
+
+  @Override
   public void handlerRemoved(ChannelHandlerContext context) {
+    limiter.closed(this);
     discard();
   }
 
-  static boolean endsReply(Object part) {
-    boolean interim =
-        part instanceof HttpResponse reply && reply.status().equals(HttpResponseStatus.CONTINUE);
-    return part instanceof LastHttpContent && !interim;
-  }
-
-  /** In a task of its own, because Vert.x is in the middle of a write. */
+  /** In a task of its own, because {@link RequestHandler} may be in the middle of a write. */
   private void resumeSoon(ChannelHandlerContext context) {
     context.executor().execute(() -> resume(context));
   }
@@ -121,24 +109,21 @@ final class RequestQueue extends ChannelDuplexHandler {
         waitingBytes -= size(part);
         pass(context, part);
       } while (!waiting.isEmpty() && mayPass(waiting.element()));
-      // Vert.x flushes at the end of a read.
+      // Replies are flushed at the end of a read.
       context.fireChannelReadComplete();
       channel.config().setAutoRead(waiting.isEmpty());
     }
-    report();
+    reportHeldBytes();
   }
 
   private boolean mayPass(Object part) {
-    return !(part instanceof HttpRequest) || (!answering && channel.isWritable());
+    return !(part instanceof HttpRequest) || (!awaitingReply && channel.isWritable());
   }
 
   private void pass(ChannelHandlerContext context, Object part) {
-    if (part instanceof HttpRequest request) {
-      answering = true;
-      if (!HttpUtil.isKeepAlive(request)) {
-        // Vert.x does not find the word in a list, such as Perl's "TE, close".
-        request.headers().set(HttpHeaderNames.CONNECTION, HttpHeaderValues.CLOSE);
-      }
+    if (part instanceof HttpRequest) {
+      awaitingReply = true;
+      limiter.requestStarted(this);
     }
     context.fireChannelRead(part);
   }
@@ -147,15 +132,15 @@ final class RequestQueue extends ChannelDuplexHandler {
     waiting.forEach(ReferenceCountUtil::release);
     waiting.clear();
     waitingBytes = 0;
-    report();
+    reportHeldBytes();
   }
 
-  private void report() {
+  private void reportHeldBytes() {
     long held = channel.isActive() ? waitingBytes + channel.bytesBeforeWritable() : 0;
     long change = held - reportedBytes;
     if (change != 0) {
       reportedBytes = held;
-      memoryChanged.accept(change);
+      limiter.heldBytesChanged(change);
     }
   }
 

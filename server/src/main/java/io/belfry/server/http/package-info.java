@@ -1,4 +1,7 @@
-/** The HTTP listener: credentials, request bodies, errors, health and metrics. */
+/**
+ * The HTTP port, on Netty. A request passes {@code RequestQueue}, then {@code RequestHandler}, and
+ * reaches the endpoint that {@code Api} has for it as a {@code Call}.
+ */
 @NullMarked
 package io.belfry.server.http;
 

@@ -1,6 +1,7 @@
 package io.belfry.server.node;
 
-import static io.vertx.core.http.HttpMethod.GET;
+import static io.netty.handler.codec.http.HttpMethod.GET;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.belfry.server.config.Value;
 import io.belfry.server.http.Access;
@@ -18,8 +19,6 @@ import io.micrometer.core.instrument.binder.system.ProcessorMetrics;
 import io.micrometer.core.instrument.binder.system.UptimeMetrics;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
-import io.vertx.core.Vertx;
-import io.vertx.core.http.HttpHeaders;
 import java.util.List;
 import java.util.Map;
 import tools.jackson.databind.node.ObjectNode;
@@ -27,13 +26,13 @@ import tools.jackson.databind.node.ObjectNode;
 /** The routes that say how the process is doing: liveness, readiness, status and metrics. */
 final class HealthRoutes {
   private final Config config;
-  private final List<Service> parts;
+  private final List<Service> services;
   private final PrometheusMeterRegistry meters =
       new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
 
-  HealthRoutes(Config config, List<Service> parts, Api api) {
+  HealthRoutes(Config config, List<Service> services, Api api) {
     this.config = config;
-    this.parts = parts;
+    this.services = services;
     List.of(
             new JvmMemoryMetrics(),
             new JvmThreadMetrics(),
@@ -44,7 +43,7 @@ final class HealthRoutes {
     api.route(GET, "/healthz", Access.ANYONE, call -> call.reply(200, Map.of("alive", true)));
     api.route(GET, "/readyz", Access.ANYONE, this::ready);
     api.blocking(GET, "/v1/status", Access.OPERATOR, call -> status());
-    api.route(GET, "/metrics", Access.OPERATOR, this::metrics);
+    api.route(GET, "/metrics", Access.OPERATOR, call -> metrics(call, api));
   }
 
   MeterRegistry meters() {
@@ -52,7 +51,7 @@ final class HealthRoutes {
   }
 
   List<String> waitingFor() {
-    return parts.stream().flatMap(part -> part.waitingFor().stream()).toList();
+    return services.stream().flatMap(service -> service.waitingFor().stream()).toList();
   }
 
   private void ready(Call call) {
@@ -69,21 +68,15 @@ final class HealthRoutes {
     status.put("version", Version.current());
     config.roles().stream().sorted().map(Value::spelling).forEach(status.putArray("roles")::add);
     status.put("ready", waitingFor().isEmpty());
-    for (Service part : parts) {
-      part.describe(status);
+    for (Service service : services) {
+      service.describe(status);
     }
     return status;
   }
 
-  private void metrics(Call call) {
-    Vertx.currentContext()
-        .executeBlocking(meters::scrape, false)
-        .onComplete(
-            text ->
-                call.request()
-                    .response()
-                    .putHeader(HttpHeaders.CONTENT_TYPE, "text/plain; version=0.0.4; charset=utf-8")
-                    .end(text),
-            call::fail);
+  private void metrics(Call call, Api api) {
+    call.after(
+        api.onWorker(() -> meters.scrape().getBytes(UTF_8)),
+        text -> call.reply(200, "text/plain; version=0.0.4; charset=utf-8", text));
   }
 }

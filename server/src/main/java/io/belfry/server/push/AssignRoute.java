@@ -1,7 +1,7 @@
 package io.belfry.server.push;
 
-import static io.vertx.core.http.HttpMethod.OPTIONS;
-import static io.vertx.core.http.HttpMethod.POST;
+import static io.netty.handler.codec.http.HttpMethod.OPTIONS;
+import static io.netty.handler.codec.http.HttpMethod.POST;
 
 import io.belfry.push.dispatch.Dispatcher;
 import io.belfry.push.registry.GatewayRecord;
@@ -13,10 +13,7 @@ import io.belfry.server.http.ApiJson;
 import io.belfry.server.http.Call;
 import io.belfry.server.role.ServiceContext;
 import io.micrometer.core.instrument.Counter;
-import io.vertx.core.http.HttpHeaders;
-import java.util.HashSet;
 import java.util.Set;
-import tools.jackson.databind.JsonNode;
 
 /**
  * {@code POST /v1/assign}. Pages on any origin may call it: the credential is a token that a page
@@ -44,21 +41,16 @@ final class AssignRoute {
   }
 
   private static void preflight(Call call) {
-    call.request()
-        .response()
-        .setStatusCode(204)
-        .putHeader(HttpHeaders.ACCESS_CONTROL_ALLOW_ORIGIN, "*")
-        .putHeader(HttpHeaders.ACCESS_CONTROL_ALLOW_METHODS, "POST")
-        .putHeader(HttpHeaders.ACCESS_CONTROL_ALLOW_HEADERS, "Authorization, Content-Type")
-        .putHeader(HttpHeaders.ACCESS_CONTROL_MAX_AGE, "86400")
-        .end();
+    call.header("access-control-allow-origin", "*")
+        .header("access-control-allow-methods", "POST")
+        .header("access-control-allow-headers", "Authorization, Content-Type")
+        .header("access-control-max-age", "86400")
+        .noContent();
   }
 
   private void answer(Call call) {
-    call.request()
-        .response()
-        .putHeader(HttpHeaders.ACCESS_CONTROL_ALLOW_ORIGIN, "*")
-        .putHeader(HttpHeaders.ACCESS_CONTROL_EXPOSE_HEADERS, "Retry-After");
+    call.header("access-control-allow-origin", "*")
+        .header("access-control-expose-headers", "Retry-After");
     String token = call.bearer();
     if (token == null) {
       throw new ApiError(401, "Send a client token as Authorization: Bearer <token>.");
@@ -74,9 +66,11 @@ final class AssignRoute {
   }
 
   private void assign(Call call, String user) {
+    var malformed = new ApiError(400, "\"exclude\" must be an array of gateway names.");
+    Set<String> excluded = Set.copyOf(call.json().texts("exclude", malformed, malformed));
     GatewayRecord gateway =
         dispatcher
-            .assign(user, excluded(call.json().path("exclude")))
+            .assign(user, excluded)
             .orElseThrow(() -> new ApiError(503, "No gateway is running."));
     assignments.increment();
     call.reply(
@@ -93,20 +87,5 @@ final class AssignRoute {
   private static ApiError refusal(TokenException refused) {
     int status = refused.reason() == TokenException.Reason.UNAVAILABLE ? 503 : 401;
     return new ApiError(status, refused.getMessage());
-  }
-
-  private static Set<String> excluded(JsonNode names) {
-    var malformed = new ApiError(400, "\"exclude\" must be an array of gateway names.");
-    if (!names.isArray() && !names.isMissingNode() && !names.isNull()) {
-      throw malformed;
-    }
-    Set<String> excluded = new HashSet<>();
-    for (JsonNode name : names) {
-      if (!name.isString() && !name.isIntegralNumber()) {
-        throw malformed;
-      }
-      excluded.add(name.asString());
-    }
-    return excluded;
   }
 }

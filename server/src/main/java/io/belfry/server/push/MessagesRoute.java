@@ -6,17 +6,15 @@ import io.belfry.server.http.Access;
 import io.belfry.server.http.Api;
 import io.belfry.server.http.ApiError;
 import io.belfry.server.http.Call;
-import io.vertx.core.http.HttpMethod;
+import io.netty.handler.codec.http.HttpMethod;
 import java.util.concurrent.CompletableFuture;
 
 /** {@code POST /v1/messages}. */
 public final class MessagesRoute {
-  private static final String PATH = "/v1/messages";
-
   private MessagesRoute() {}
 
   public static void add(Api api, Publisher publisher) {
-    api.route(HttpMethod.POST, PATH, Access.PUBLISHER, call -> publish(call, publisher));
+    api.route(HttpMethod.POST, "/v1/messages", Access.PUBLISHER, call -> publish(call, publisher));
   }
 
   private static void publish(Call call, Publisher publisher) {
@@ -26,11 +24,12 @@ public final class MessagesRoute {
     } catch (BadMessageException e) {
       throw new ApiError(e.tooLarge() ? 413 : 400, "Nothing was published: " + e.getMessage());
     }
-    call.after(written.handle((done, failure) -> failure == null), held -> answer(call, held));
+    call.after(
+        written.handle((done, failure) -> failure == null), confirmed -> answer(call, confirmed));
   }
 
-  private static void answer(Call call, boolean held) {
-    if (!held) {
+  private static void answer(Call call, boolean confirmed) {
+    if (!confirmed) {
       throw new ApiError(
           503, "The log did not confirm the write. Retry; give messages an id to avoid repeats.");
     }

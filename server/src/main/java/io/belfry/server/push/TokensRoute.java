@@ -8,11 +8,11 @@ import io.belfry.server.http.Access;
 import io.belfry.server.http.Api;
 import io.belfry.server.http.ApiError;
 import io.belfry.server.http.Call;
-import io.vertx.core.http.HttpMethod;
+import io.belfry.server.http.JsonBody;
+import io.netty.handler.codec.http.HttpMethod;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import tools.jackson.databind.JsonNode;
 
 /** {@code POST /v1/tokens}, for commands that have the API key but not the secret. */
 public final class TokensRoute {
@@ -45,26 +45,19 @@ public final class TokensRoute {
   }
 
   private static void answer(Call call, Tokens tokens, int nameBytes) {
-    JsonNode body = call.json();
+    var wrongKeys = new ApiError(400, "The keys are user, topics (an array) and for.");
+    JsonBody body = call.json().only(wrongKeys, "user", "topics", "for");
+    List<String> topics = body.texts("topics", wrongKeys, notText("a topic"));
+    String life = body.text("for", notText("for")).orElse(USUAL_LIFE);
+    String user = body.text("user", notText("user")).orElseThrow(() -> notText("user"));
     try {
-      if (!List.of("user", "topics", "for").containsAll(body.propertyNames())
-          || (body.hasNonNull("topics") && !body.get("topics").isArray())) {
-        throw new IllegalArgumentException("The keys are user, topics (an array) and for.");
-      }
-      List<String> topics =
-          body.path("topics").valueStream().map(topic -> text(topic, "a topic")).toList();
-      String life = body.hasNonNull("for") ? text(body.get("for"), "for") : USUAL_LIFE;
-      String user = text(body.path("user"), "user");
       call.reply(200, Map.of("token", mint(tokens, nameBytes, user, topics, Units.duration(life))));
     } catch (IllegalArgumentException e) {
       throw new ApiError(400, String.valueOf(e.getMessage()));
     }
   }
 
-  private static String text(JsonNode value, String what) {
-    if (!value.isString() && !value.isIntegralNumber()) {
-      throw new IllegalArgumentException(what + " must be a string or an integer");
-    }
-    return value.asString();
+  private static ApiError notText(String what) {
+    return new ApiError(400, what + " must be a string or an integer");
   }
 }

@@ -1,7 +1,7 @@
 package io.belfry.server.push;
 
-import static io.vertx.core.http.HttpMethod.GET;
-import static io.vertx.core.http.HttpMethod.POST;
+import static io.netty.handler.codec.http.HttpMethod.GET;
+import static io.netty.handler.codec.http.HttpMethod.POST;
 
 import io.belfry.push.dispatch.GatewayStatus;
 import io.belfry.push.message.BadMessageException;
@@ -22,7 +22,7 @@ record UserRoutes(
     Presence presence,
     Supplier<CompletableFuture<List<GatewayStatus>>> gateways,
     Publisher publisher) {
-  private record Whereabouts(boolean online, List<String> gateways) {}
+  private record UserLocation(boolean online, List<String> gateways) {}
 
   void mount(Api api) {
     api.route(GET, "/v1/users/:id", Access.OPERATOR, this::find);
@@ -34,20 +34,20 @@ record UserRoutes(
     CompletableFuture<List<GatewayRecord>> found =
         gateways
             .get()
-            .thenCompose(all -> presence.find(user, live(all)))
+            .thenCompose(all -> presence.find(user, reachable(all)))
             .exceptionally(
                 failure -> {
                   throw new ApiError(503, "Redis, which knows who is online, cannot be reached.");
                 });
     call.after(
         found,
-        on -> {
-          List<String> names = on.stream().map(GatewayRecord::name).toList();
-          call.reply(200, new Whereabouts(!names.isEmpty(), names));
+        records -> {
+          List<String> names = records.stream().map(GatewayRecord::name).toList();
+          call.reply(200, new UserLocation(!names.isEmpty(), names));
         });
   }
 
-  private static List<GatewayRecord> live(List<GatewayStatus> all) {
+  private static List<GatewayRecord> reachable(List<GatewayStatus> all) {
     return all.stream()
         .filter(status -> status.state() != GatewayStatus.State.UNREACHABLE)
         .map(GatewayStatus::gateway)
@@ -64,8 +64,8 @@ record UserRoutes(
                     throw new ApiError(503, "The log cannot be reached. Try again.");
                   }),
           written -> call.reply(202, Map.of("accepted", true)));
-    } catch (BadMessageException bad) {
-      throw new ApiError(400, String.valueOf(bad.getMessage()));
+    } catch (BadMessageException e) {
+      throw new ApiError(400, String.valueOf(e.getMessage()));
     }
   }
 }

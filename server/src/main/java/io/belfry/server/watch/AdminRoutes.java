@@ -1,7 +1,7 @@
 package io.belfry.server.watch;
 
-import static io.vertx.core.http.HttpMethod.GET;
-import static io.vertx.core.http.HttpMethod.POST;
+import static io.netty.handler.codec.http.HttpMethod.GET;
+import static io.netty.handler.codec.http.HttpMethod.POST;
 
 import io.belfry.monitor.admin.AdminService;
 import io.belfry.monitor.admin.Status;
@@ -12,32 +12,34 @@ import io.belfry.server.http.Api;
 import io.belfry.server.http.ApiError;
 import io.belfry.server.http.ApiJson;
 import io.belfry.server.http.Call;
+import io.belfry.server.http.JsonBody;
 import java.time.Duration;
 import java.util.Map;
-import java.util.Objects;
 import org.apache.zookeeper.KeeperException;
-import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** The routes that silence and forget. Names travel in the body, where any character is safe. */
+/** The routes that silence and forget. Names are sent in the body, where any character is safe. */
 final class AdminRoutes {
-  private static final int LONGEST_NAME = 1_000;
+  private static final int MAX_NAME_LENGTH = 1_000;
 
-  private final AdminService desk;
+  private final AdminService admin;
 
-  AdminRoutes(AdminService desk) {
-    this.desk = desk;
+  AdminRoutes(AdminService admin) {
+    this.admin = admin;
   }
 
   void mount(Api api) {
     api.blocking(
-        GET, "/v1/silences", Access.OPERATOR, guarded(call -> Map.of("silences", desk.silences())));
-    api.blocking(POST, "/v1/silences", Access.OPERATOR, guarded(this::silence));
-    api.blocking(POST, "/v1/silences/end", Access.OPERATOR, guarded(this::end));
-    api.blocking(POST, "/v1/forget", Access.OPERATOR, guarded(this::forget));
+        GET,
+        "/v1/silences",
+        Access.OPERATOR,
+        withZooKeeper(call -> Map.of("silences", admin.silences())));
+    api.blocking(POST, "/v1/silences", Access.OPERATOR, withZooKeeper(this::silence));
+    api.blocking(POST, "/v1/silences/end", Access.OPERATOR, withZooKeeper(this::end));
+    api.blocking(POST, "/v1/forget", Access.OPERATOR, withZooKeeper(this::forget));
   }
 
-  private static Api.Blocking guarded(Api.Blocking endpoint) {
+  private static Api.Blocking withZooKeeper(Api.Blocking endpoint) {
     return call -> {
       try {
         return endpoint.answer(call);
@@ -48,10 +50,11 @@ final class AdminRoutes {
   }
 
   private Object silence(Call call) throws KeeperException, InterruptedException {
-    JsonNode body = Fields.of(call, "group", "member", "for");
-    MemberRef who = who(body);
+    JsonBody body = call.json().only("group", "member", "for");
+    MemberRef target = target(body);
     Status.SilenceView silence =
-        desk.silence(who, length(body))
+        admin
+            .silence(target, duration(body))
             .orElseThrow(
                 () ->
                     new ApiError(
@@ -60,50 +63,50 @@ final class AdminRoutes {
                             + AdminService.MOST_SILENCES
                             + " silences already. End some."));
     ObjectNode reply = ApiJson.MAPPER.valueToTree(silence);
-    return reply.put("known", desk.knows(who));
+    return reply.put("known", admin.knows(target));
   }
 
   private Object end(Call call) throws KeeperException, InterruptedException {
-    MemberRef who = who(Fields.of(call, "group", "member"));
-    if (!desk.endSilence(who)) {
+    MemberRef target = target(call.json().only("group", "member"));
+    if (!admin.endSilence(target)) {
       throw new ApiError(
-          404, "There is no silence of " + who + ". `belfry silence --list` shows them.");
+          404, "There is no silence of " + target + ". `belfry silence --list` shows them.");
     }
     return Map.of("ended", true);
   }
 
   private Object forget(Call call) throws KeeperException, InterruptedException {
-    MemberRef who = who(Fields.of(call, "group", "member"));
-    AdminService.Forgotten outcome = desk.forget(who);
+    MemberRef target = target(call.json().only("group", "member"));
+    AdminService.Forgotten outcome = admin.forget(target);
     if (outcome.forgotten() == 0) {
       throw new ApiError(
-          404, "No death of " + who + " is open. `belfry status` shows who is down.");
+          404, "No death of " + target + " is open. `belfry status` shows who is down.");
     }
     return outcome;
   }
 
-  private static MemberRef who(JsonNode body) {
-    String group = Fields.text(body, "group");
-    String member = Fields.text(body, "member");
+  private static MemberRef target(JsonBody body) {
+    String group = body.nonEmptyText("group").orElse(null);
+    String member = body.nonEmptyText("member").orElse(null);
     if (group == null) {
       throw new ApiError(400, "\"group\" is missing.");
     }
-    if (group.length() > LONGEST_NAME || (member != null && member.length() > LONGEST_NAME)) {
-      throw new ApiError(400, "A name has at most " + LONGEST_NAME + " characters.");
+    if (group.length() > MAX_NAME_LENGTH || (member != null && member.length() > MAX_NAME_LENGTH)) {
+      throw new ApiError(400, "A name has at most " + MAX_NAME_LENGTH + " characters.");
     }
     return new MemberRef(group, member);
   }
 
-  private static Duration length(JsonNode body) {
-    Duration length;
+  private static Duration duration(JsonBody body) {
+    Duration duration;
     try {
-      length = Units.duration(Objects.requireNonNullElse(Fields.text(body, "for"), ""));
+      duration = Units.duration(body.nonEmptyText("for").orElse(""));
     } catch (IllegalArgumentException e) {
       throw new ApiError(400, "\"for\" " + e.getMessage());
     }
-    if (length.isZero()) {
+    if (duration.isZero()) {
       throw new ApiError(400, "\"for\" must be longer than 0.");
     }
-    return length;
+    return duration;
   }
 }

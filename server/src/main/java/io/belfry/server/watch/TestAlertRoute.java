@@ -1,6 +1,6 @@
 package io.belfry.server.watch;
 
-import static io.vertx.core.http.HttpMethod.POST;
+import static io.netty.handler.codec.http.HttpMethod.POST;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import io.belfry.monitor.admin.AdminService;
@@ -25,18 +25,18 @@ import org.apache.zookeeper.KeeperException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Sends a test notice from this process, past routes, pacing and the outbox. As that proves nothing
- * about routes, it checks them too.
+ * Sends a test notice from this process, bypassing alert routes, pacing and the outbox. That proves
+ * nothing about the alert routes, so it checks them separately.
  */
 final class TestAlertRoute {
   @JsonInclude(JsonInclude.Include.NON_NULL)
   record Result(String channel, boolean ok, @Nullable String error) {}
 
-  private final AdminService desk;
+  private final AdminService admin;
   private final Supplier<Policy> policy;
 
-  TestAlertRoute(AdminService desk, Supplier<Policy> policy) {
-    this.desk = desk;
+  TestAlertRoute(AdminService admin, Supplier<Policy> policy) {
+    this.admin = admin;
     this.policy = policy;
   }
 
@@ -50,20 +50,20 @@ final class TestAlertRoute {
         Notice.test(
             UUID.randomUUID().toString(), Instant.now(), current.language(), current.consoleUrl());
     List<CompletableFuture<Result>> sends = new ArrayList<>();
-    for (NamedChannel channel :
-        chosen(current.channels(), Fields.text(Fields.of(call, "channel"), "channel"))) {
+    String name = call.json().only("channel").nonEmptyText("channel").orElse(null);
+    for (NamedChannel channel : chosen(current.channels(), name)) {
       sends.add(
           CompletableFuture.supplyAsync(
               () -> send(channel, notice), task -> new Thread(task, "belfry-test-alert").start()));
     }
     List<Result> results = sends.stream().map(CompletableFuture::join).toList();
-    results.forEach(result -> desk.channelTested(result.channel(), result.error()));
+    results.forEach(result -> admin.channelTested(result.channel(), result.error()));
     try {
-      desk.channelsWork(results.stream().filter(Result::ok).map(Result::channel).toList());
-    } catch (KeeperException away) {
-      // The leader finds out at its next retry.
+      admin.channelsWork(results.stream().filter(Result::ok).map(Result::channel).toList());
+    } catch (KeeperException unavailable) {
+      // The leader learns that the channels work when it next retries a notice.
     }
-    List<String> groups = desk.status(List.of()).groups().stream().map(GroupView::name).toList();
+    List<String> groups = admin.status(List.of()).groups().stream().map(GroupView::name).toList();
     return Map.of("results", results, "routing", new RouteCheck(current, groups).run());
   }
 

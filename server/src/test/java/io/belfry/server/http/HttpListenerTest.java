@@ -1,13 +1,11 @@
 package io.belfry.server.http;
 
-import static io.vertx.core.http.HttpMethod.GET;
-import static io.vertx.core.http.HttpMethod.POST;
+import static io.netty.handler.codec.http.HttpMethod.GET;
+import static io.netty.handler.codec.http.HttpMethod.POST;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.belfry.server.config.ConfigFile;
-import io.belfry.server.config.NodeConfig;
 import io.belfry.testkit.Belfry;
 import io.belfry.testkit.Child;
 import io.belfry.testkit.Reply;
@@ -15,6 +13,7 @@ import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
 import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -39,15 +38,22 @@ class HttpListenerTest {
     caller = new Belfry(folder, "http");
   }
 
-  private void listen(Duration requestTime) {
-    var node = new NodeConfig(ConfigFile.load(caller.configFile()));
-    listener = new HttpListener(node, new HttpLimits(BODY, 2L * BODY, requestTime, CONNECTIONS));
+  private void listen(Duration requestTime) throws IOException {
+    var address = new InetSocketAddress(InetAddress.getLoopbackAddress(), caller.httpPort());
+    var limits = new HttpLimits(BODY, 2L * BODY, requestTime, CONNECTIONS);
+    listener =
+        new HttpListener(
+            new HttpSettings(address, null, List.of(Belfry.API_KEY), List.of(), limits));
     Api api = listener.api();
     api.route(POST, "/size", Access.PUBLISHER, call -> call.reply(200, call.body().length));
-    api.route(POST, "/open", Access.ANYONE, call -> call.reply(200, call.json()));
+    api.route(
+        POST,
+        "/open",
+        Access.ANYONE,
+        call -> call.reply(200, Map.of("a", call.json().nonEmptyText("a").orElseThrow())));
     api.blocking(
         GET, "/names/:name", Access.OPERATOR, call -> Map.of("name", call.pathParam("name")));
-    listener.listen();
+    listener.bind();
   }
 
   @AfterEach

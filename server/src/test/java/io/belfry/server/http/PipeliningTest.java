@@ -1,18 +1,17 @@
 package io.belfry.server.http;
 
-import static io.vertx.core.http.HttpMethod.POST;
+import static io.netty.handler.codec.http.HttpMethod.POST;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.belfry.server.config.ConfigFile;
-import io.belfry.server.config.NodeConfig;
 import io.belfry.testkit.Belfry;
 import io.belfry.testkit.Child;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
 import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -25,12 +24,11 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-class ShortcutTest {
+class PipeliningTest {
   private static final int BODY = 1024;
   private static final String KEY = "Authorization: Bearer " + Belfry.API_KEY + "\r\n";
 
   private final List<String> taken = new CopyOnWriteArrayList<>();
-  private final List<String> takenAtOnce = new CopyOnWriteArrayList<>();
   private final CompletableFuture<String> slowAnswer = new CompletableFuture<>();
   private HttpListener listener;
   private Socket socket;
@@ -39,8 +37,11 @@ class ShortcutTest {
   @BeforeEach
   void listen(@TempDir Path folder) throws IOException {
     var caller = new Belfry(folder, "http");
-    var node = new NodeConfig(ConfigFile.load(caller.configFile()));
-    listener = new HttpListener(node, new HttpLimits(BODY, 1 << 20, Child.PATIENCE, 10));
+    var address = new InetSocketAddress(InetAddress.getLoopbackAddress(), caller.httpPort());
+    var limits = new HttpLimits(BODY, 1 << 20, Child.PATIENCE, 10);
+    listener =
+        new HttpListener(
+            new HttpSettings(address, null, List.of(Belfry.API_KEY), List.of(), limits));
     Api api = listener.api();
     api.route(
         POST,
@@ -52,7 +53,6 @@ class ShortcutTest {
           }
           call.accepted();
         });
-    api.shortcut("/take", body -> take(body) && takenAtOnce.add(new String(body, UTF_8)));
     api.route(
         POST,
         "/slow",
@@ -61,7 +61,7 @@ class ShortcutTest {
           taken.add("slow");
           call.after(slowAnswer, answer -> call.reply(200, answer));
         });
-    listener.listen();
+    listener.bind();
     socket = new Socket(InetAddress.getLoopbackAddress(), caller.httpPort());
     socket.setTcpNoDelay(true);
     socket.setSoTimeout((int) Child.PATIENCE.toMillis());
@@ -75,13 +75,12 @@ class ShortcutTest {
   }
 
   @Test
-  void bothWaysGiveTheSameReplyAndTheShortOneOpensAgainAfterTheLongOne() throws IOException {
-    String quick = exchange(post("/take", KEY, "a"));
-    assertThat(exchange(post("/take?long", KEY, "b"))).isEqualTo(quick).startsWith("HTTP/1.1 202");
+  void aQueryDoesNotChangeTheReply() throws IOException {
+    String plain = exchange(post("/take", KEY, "a"));
+    assertThat(exchange(post("/take?long", KEY, "b"))).isEqualTo(plain).startsWith("HTTP/1.1 202");
     exchange(post("/take", KEY, "c"));
 
     assertThat(taken).containsExactly("a", "b", "c");
-    assertThat(takenAtOnce).containsExactly("a", "c");
   }
 
   @Test
@@ -96,7 +95,7 @@ class ShortcutTest {
   }
 
   @Test
-  void aRequestBehindASlowOneWaitsItsTurn() throws IOException {
+  void aRequestBehindASlowOneIsAnsweredAfterIt() throws IOException {
     send(post("/slow", "", "") + post("/take", KEY, "a"));
     await().atMost(Child.PATIENCE).until(() -> taken.contains("slow"));
     slowAnswer.complete("done");

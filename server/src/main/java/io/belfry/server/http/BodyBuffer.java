@@ -1,0 +1,90 @@
+package io.belfry.server.http;
+
+import io.netty.buffer.ByteBuf;
+import java.util.Arrays;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
+
+/**
+ * Collects one connection's request bodies within the limits, one at a time. A body counts against
+ * the shared budget until its request is answered, so a slow log pushes back on publishers instead
+ * of filling the heap. Owned by the connection's event loop.
+ */
+final class BodyBuffer {
+  /** Callers with no key get this much each, and none of the budget that publishers share. */
+  private static final int ANONYMOUS_BYTES = 16 << 10;
+
+  private static final byte[] EMPTY = {};
+
+  private final HttpLimits limits;
+  private final AtomicLong sharedBytes;
+  private byte[] bytes = EMPTY;
+  private int length;
+  private int maxLength;
+  private int reservedBytes;
+  private boolean hasKey;
+
+  /** {@code sharedBytes} counts the bodies of all connections. */
+  BodyBuffer(HttpLimits limits, AtomicLong sharedBytes) {
+    this.limits = limits;
+    this.sharedBytes = sharedBytes;
+  }
+
+  /** Throws a 413 if the declared length, which is -1 for a chunked body, is too large. */
+  void start(Access access, long declaredLength) {
+    hasKey = access != Access.ANYONE;
+    maxLength = hasKey ? limits.bodyBytes() : ANONYMOUS_BYTES;
+    checkLength(declaredLength);
+    if (declaredLength >= 0) {
+      maxLength = (int) declaredLength;
+    }
+  }
+
+  /** Throws a 413 if the body is too large, or a 503 if the budget is used up. */
+  void append(ByteBuf chunk) {
+    int needed = length + chunk.readableBytes();
+    checkLength(needed);
+    if (needed > bytes.length) {
+      // Memory is reserved as bytes arrive, so that a declared length alone reserves nothing.
+      int capacity = (int) Math.min(Math.max(needed, 2L * length), maxLength);
+      if (hasKey) {
+        reserve(capacity);
+      }
+      bytes = Arrays.copyOf(bytes, capacity);
+    }
+    chunk.readBytes(bytes, length, needed - length);
+    length = needed;
+  }
+
+  /** The whole body. It stays in the budget until {@link #release}. */
+  byte[] finish() {
+    if (length < bytes.length) {
+      bytes = Arrays.copyOf(bytes, length);
+    }
+    return bytes;
+  }
+
+  void release() {
+    sharedBytes.addAndGet(-reservedBytes);
+    reservedBytes = 0;
+    bytes = EMPTY;
+    length = 0;
+  }
+
+  private void reserve(int capacity) {
+    long total = sharedBytes.addAndGet(capacity - reservedBytes);
+    reservedBytes = capacity;
+    if (total > limits.heldBytes()) {
+      throw new ApiError(503, "Too many request bodies are in progress; try again.");
+    }
+  }
+
+  private void checkLength(long needed) {
+    if (needed > maxLength) {
+      String detail = "The request body is larger than " + maxLength + " bytes";
+      throw hasKey
+          ? new ApiError(413, detail + " (limits.request-body).", Map.of("limit", "request-body"))
+          : new ApiError(413, detail + ".");
+    }
+  }
+}

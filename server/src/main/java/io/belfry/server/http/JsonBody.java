@@ -1,0 +1,71 @@
+package io.belfry.server.http;
+
+import java.util.List;
+import java.util.Optional;
+import tools.jackson.core.JacksonException;
+import tools.jackson.databind.JsonNode;
+
+/**
+ * A small request's JSON object. An empty body is an empty object, a field that is null is absent,
+ * and an integer is accepted as the text of its digits. Anything else throws an {@link ApiError}.
+ */
+public final class JsonBody {
+  private final JsonNode object;
+
+  JsonBody(byte[] body) {
+    try {
+      object = ApiJson.MAPPER.readTree(body);
+    } catch (JacksonException e) {
+      throw new ApiError(400, "The body is not valid JSON in UTF-8.");
+    }
+    if (!object.isObject() && !object.isMissingNode()) {
+      throw new ApiError(400, "The body must be a JSON object.");
+    }
+  }
+
+  /** Refuses other fields: a misspelt "member" must not silence a whole group. */
+  public JsonBody only(String... fields) {
+    String detail = "The body may hold only: " + String.join(", ", fields) + ".";
+    return only(new ApiError(400, detail), fields);
+  }
+
+  public JsonBody only(ApiError otherField, String... fields) {
+    if (!List.of(fields).containsAll(object.propertyNames())) {
+      throw otherField;
+    }
+    return this;
+  }
+
+  public Optional<String> text(String field, ApiError notText) {
+    return value(field).map(value -> asText(value, notText));
+  }
+
+  public Optional<String> nonEmptyText(String field) {
+    var refusal = new ApiError(400, "\"" + field + "\" must be text, and not empty.");
+    Optional<String> text = text(field, refusal);
+    if (text.filter(String::isEmpty).isPresent()) {
+      throw refusal;
+    }
+    return text;
+  }
+
+  /** Empty if the field is absent. */
+  public List<String> texts(String field, ApiError notArray, ApiError notText) {
+    JsonNode array = value(field).orElseGet(ApiJson.MAPPER::createArrayNode);
+    if (!array.isArray()) {
+      throw notArray;
+    }
+    return array.valueStream().map(value -> asText(value, notText)).toList();
+  }
+
+  private Optional<JsonNode> value(String field) {
+    return object.optional(field).filter(value -> !value.isNull());
+  }
+
+  private static String asText(JsonNode value, ApiError notText) {
+    if (!value.isString() && !value.isIntegralNumber()) {
+      throw notText;
+    }
+    return value.asString();
+  }
+}
