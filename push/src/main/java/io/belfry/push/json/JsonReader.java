@@ -32,7 +32,7 @@ public final class JsonReader {
           .disable(TokenStreamFactory.Feature.CANONICALIZE_PROPERTY_NAMES)
           // No buffer outlives its reader, so a reader need not be closed.
           .recyclerPool(JsonRecyclerPools.nonRecyclingPool())
-          // Belfry's own limits apply. No number is ever converted, so a long one is cheap.
+          // Belfry's own limits apply. Numbers in a payload stay text, so long ones are cheap.
           .streamReadConstraints(
               StreamReadConstraints.builder()
                   .maxNestingDepth(Integer.MAX_VALUE)
@@ -95,6 +95,15 @@ public final class JsonReader {
     return parser.hasToken(JsonToken.START_ARRAY);
   }
 
+  public boolean isString() {
+    return parser.hasToken(JsonToken.VALUE_STRING);
+  }
+
+  /** Whether {@link #text} accepts the value. */
+  public boolean isText() {
+    return isString() || parser.hasToken(JsonToken.VALUE_NUMBER_INT);
+  }
+
   /** Many libraries write {@code null} for a field that is not set. */
   public boolean isNull() {
     return parser.hasToken(JsonToken.VALUE_NULL);
@@ -123,7 +132,7 @@ public final class JsonReader {
 
   /** Reads a string, or an integer as its digits. */
   public String text(String what) throws JsonException {
-    if (!parser.hasToken(JsonToken.VALUE_STRING) && !parser.hasToken(JsonToken.VALUE_NUMBER_INT)) {
+    if (!isText()) {
       throw new JsonException(what + " must be a string or an integer");
     }
     finishToken();
@@ -147,6 +156,13 @@ public final class JsonReader {
       throw new JsonException(what + " must be true or false");
     }
     return parser.getBooleanValue();
+  }
+
+  public double number(String what) throws JsonException {
+    if (!parser.currentToken().isNumeric()) {
+      throw new JsonException(what + " must be a number");
+    }
+    return Double.parseDouble(parser.getString());
   }
 
   /** Checks any value, and returns it as it was written: with its digits, escapes and spaces. */

@@ -6,7 +6,7 @@ public final class BadMessageException extends Exception {
 
   private final boolean tooLarge;
 
-  BadMessageException(String message) {
+  public BadMessageException(String message) {
     this(message, false);
   }
 
