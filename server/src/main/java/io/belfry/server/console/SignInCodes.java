@@ -14,7 +14,7 @@ import java.util.function.LongSupplier;
  */
 final class SignInCodes {
   static final Duration LIFETIME = Duration.ofMinutes(10);
-  static final int MOST_UNUSED = 100;
+  static final int MAX_UNUSED = 100;
 
   private final SecureRandom random = new SecureRandom();
   private final LongSupplier nanoTime;
@@ -33,7 +33,7 @@ final class SignInCodes {
 
   /** When too many are unused, the oldest stops working. */
   synchronized String issue(String key) {
-    if (unused.size() == MOST_UNUSED) {
+    if (unused.size() == MAX_UNUSED) {
       unused.remove(unused.keySet().iterator().next());
     }
     byte[] bytes = new byte[18];

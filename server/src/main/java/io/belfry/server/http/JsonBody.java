@@ -4,6 +4,7 @@ import java.util.List;
 import java.util.Optional;
 import tools.jackson.core.JacksonException;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
 
 /**
  * A small request's JSON object. An empty body is an empty object, a field that is null is absent,
@@ -14,7 +15,7 @@ public final class JsonBody {
 
   JsonBody(byte[] body) {
     try {
-      object = ApiJson.MAPPER.readTree(body);
+      object = JsonMapper.shared().readTree(body);
     } catch (JacksonException e) {
       throw new ApiError(400, "The body is not valid JSON in UTF-8.");
     }
@@ -51,7 +52,7 @@ public final class JsonBody {
 
   /** Empty if the field is absent. */
   public List<String> texts(String field, ApiError notArray, ApiError notText) {
-    JsonNode array = value(field).orElseGet(ApiJson.MAPPER::createArrayNode);
+    JsonNode array = value(field).orElseGet(JsonMapper.shared()::createArrayNode);
     if (!array.isArray()) {
       throw notArray;
     }

@@ -9,6 +9,7 @@ import io.netty.handler.codec.http.FullHttpResponse;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import io.netty.handler.codec.http.HttpVersion;
 import java.util.Arrays;
+import tools.jackson.databind.json.JsonMapper;
 
 /** Builds Netty's responses. {@link RequestHandler#send} adds what depends on the request. */
 final class Responses {
@@ -29,7 +30,7 @@ final class Responses {
 
   /** The body ends in a line break, for a terminal's sake. */
   static FullHttpResponse json(int status, CharSequence type, Object value) {
-    byte[] json = ApiJson.MAPPER.writeValueAsBytes(value);
+    byte[] json = JsonMapper.shared().writeValueAsBytes(value);
     byte[] line = Arrays.copyOf(json, json.length + 1);
     line[json.length] = '\n';
     FullHttpResponse response = bytes(status, type, line);

@@ -9,11 +9,11 @@ import io.belfry.push.token.TokenException;
 import io.belfry.push.token.Tokens;
 import io.belfry.server.http.Access;
 import io.belfry.server.http.ApiError;
-import io.belfry.server.http.ApiJson;
 import io.belfry.server.http.Call;
 import io.belfry.server.role.ServiceContext;
 import io.micrometer.core.instrument.Counter;
 import java.util.Set;
+import tools.jackson.databind.json.JsonMapper;
 
 /**
  * {@code POST /v1/assign}. Pages on any origin may call it: the credential is a token that a page
@@ -75,7 +75,7 @@ final class AssignRoute {
     assignments.increment();
     call.reply(
         200,
-        ApiJson.MAPPER
+        JsonMapper.shared()
             .createObjectNode()
             .put("gateway", gateway.name())
             .put("ws", gateway.ws())

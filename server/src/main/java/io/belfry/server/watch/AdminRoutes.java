@@ -10,12 +10,12 @@ import io.belfry.server.config.Units;
 import io.belfry.server.http.Access;
 import io.belfry.server.http.Api;
 import io.belfry.server.http.ApiError;
-import io.belfry.server.http.ApiJson;
 import io.belfry.server.http.Call;
 import io.belfry.server.http.JsonBody;
 import java.time.Duration;
 import java.util.Map;
 import org.apache.zookeeper.KeeperException;
+import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.node.ObjectNode;
 
 /** The routes that silence and forget. Names are sent in the body, where any character is safe. */
@@ -62,7 +62,7 @@ final class AdminRoutes {
                         "There are "
                             + AdminService.MOST_SILENCES
                             + " silences already. End some."));
-    ObjectNode reply = ApiJson.MAPPER.valueToTree(silence);
+    ObjectNode reply = JsonMapper.shared().valueToTree(silence);
     return reply.put("known", admin.knows(target));
   }
 

@@ -31,7 +31,7 @@ class SignInCodesTest {
   @Test
   void theOldestUnusedCodeMakesRoom() {
     List<String> issued =
-        Stream.generate(() -> codes.issue("key")).limit(SignInCodes.MOST_UNUSED + 1).toList();
+        Stream.generate(() -> codes.issue("key")).limit(SignInCodes.MAX_UNUSED + 1).toList();
     assertThat(codes.redeem(issued.get(0))).isEmpty();
     assertThat(codes.redeem(issued.get(1))).contains("key");
   }

@@ -20,6 +20,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -82,6 +83,10 @@ class HttpListenerTest {
     return new BufferedReader(new InputStreamReader(socket.getInputStream(), UTF_8)).readLine();
   }
 
+  private static String untilClosed(Socket socket) throws IOException {
+    return new String(socket.getInputStream().readAllBytes(), UTF_8);
+  }
+
   @Test
   void aBodyPastTheLimitIsRefusedByNameBeforeItIsSent() throws IOException {
     listen(Child.PATIENCE);
@@ -136,6 +141,59 @@ class HttpListenerTest {
     }
     assertThat(caller.post("/size", "x").status()).isEqualTo(200);
     assertThat(oldest.getInputStream().read()).isEqualTo(-1);
+  }
+
+  @Test
+  void theCredentialIsCheckedBeforeTheBodyIsAskedFor() throws IOException {
+    listen(Child.PATIENCE);
+    String head = "POST /size HTTP/1.1\r\nContent-Length: 9999999\r\nExpect: 100-continue\r\n\r\n";
+    assertThat(statusLine(send(head))).contains("401");
+  }
+
+  @Test
+  void http10IsClosedUnlessItAsksOtherwiseAndHeadGetsNoBody() throws IOException {
+    listen(Child.PATIENCE);
+    Socket socket =
+        send("HEAD /no HTTP/1.0\r\nConnection: keep-alive\r\n\r\nGET /size HTTP/1.0\r\n\r\n");
+    assertThat(untilClosed(socket))
+        .startsWith("HTTP/1.0 404")
+        .contains("connection: keep-alive", "\r\n\r\nHTTP/1.0 405")
+        .endsWith("another method.\"}\n");
+  }
+
+  @Test
+  void malformedHttpIsAnsweredAndClosed() throws IOException {
+    listen(Child.PATIENCE);
+    assertThat(untilClosed(send("rubbish\r\n\r\n"))).contains(" 400 ");
+    assertThat(statusLine(send("GET /" + "a".repeat(5_000)))).contains(" 414 ");
+    assertThat(statusLine(begin("X: " + "a".repeat(21_000), ""))).contains(" 431 ");
+    assertThat(untilClosed(begin("Transfer-Encoding: chunked", "zz\r\n"))).isEmpty();
+  }
+
+  @Test
+  void blockingCallsAreBounded() throws IOException {
+    listen(Child.PATIENCE);
+    var unblocked = new CompletableFuture<String>();
+    try {
+      for (int i = 0; i < 256; i++) {
+        listener.api().onWorker(unblocked::get);
+      }
+      Reply refused = caller.get("/names/a");
+      assertThat(refused.status()).isEqualTo(503);
+      assertThat(refused.header("retry-after")).isEqualTo("1");
+    } finally {
+      unblocked.complete("done");
+    }
+    await().atMost(Child.PATIENCE).until(() -> caller.get("/names/a").status() == 200);
+  }
+
+  @Test
+  void anEndpointsFaultIsA500ThatHidesItsCause() throws IOException {
+    listen(Child.PATIENCE);
+    Reply failed = caller.post("/open", "{}");
+    assertThat(failed.status()).isEqualTo(500);
+    assertThat(failed.json().path("detail").asString())
+        .isEqualTo("Belfry failed; its log has the cause.");
   }
 
   @Test

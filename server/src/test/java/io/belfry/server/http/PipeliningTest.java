@@ -123,6 +123,15 @@ class PipeliningTest {
   }
 
   @Test
+  void nothingIsTakenAfterARequestThatAsksToClose() throws IOException {
+    send(post("/take", KEY + "Connection: TE, close\r\n", "a") + post("/take", KEY, "b"));
+
+    assertThat(reply()).contains("202", "connection: close");
+    assertThat(replies.read()).isEqualTo(-1);
+    assertThat(taken).containsExactly("a");
+  }
+
+  @Test
   void pipelinedRequestsCutAnywhereAreEachTakenOnceAndAnsweredInOrder() throws IOException {
     var random = new Random(6);
     List<String> good = new ArrayList<>();
