@@ -11,8 +11,8 @@ import javax.net.ssl.SSLException;
 import javax.net.ssl.SSLPeerUnverifiedException;
 
 /**
- * Why a request got no answer. The message may be shown anywhere: it holds no word of a library's,
- * since those quote URLs and headers. For the same reason there is no cause.
+ * Why a request got no answer. The message may be shown anywhere: it never includes a library's
+ * message, since those quote URLs and headers. For the same reason there is no cause.
  */
 public final class HttpFailure extends Exception {
   private static final long serialVersionUID = 1;

@@ -42,12 +42,12 @@ public final class OutboundClient {
             return thread;
           });
 
-  private final OkHttpClient plain;
-  private final OkHttpClient following;
+  private final OkHttpClient client;
+  private final OkHttpClient redirectingClient;
 
   private OutboundClient(OkHttpClient.Builder builder) {
-    plain = builder.followRedirects(false).build();
-    following = plain.newBuilder().followRedirects(true).build();
+    client = builder.followRedirects(false).build();
+    redirectingClient = client.newBuilder().followRedirects(true).build();
   }
 
   private static OkHttpClient.Builder defaults() {
@@ -57,12 +57,12 @@ public final class OutboundClient {
             .allEnabledTlsVersions()
             .allEnabledCipherSuites()
             .build();
-    var stock = new OkHttpClient();
-    return stock
+    var libraryDefaults = new OkHttpClient();
+    return libraryDefaults
         .newBuilder()
         .protocols(List.of(Protocol.HTTP_1_1))
         .connectionSpecs(List.of(tls, ConnectionSpec.CLEARTEXT))
-        .hostnameVerifier(new CommonNameVerifier(stock.hostnameVerifier()))
+        .hostnameVerifier(new CommonNameVerifier(libraryDefaults.hostnameVerifier()))
         // Calls are rare, and an idle connection that the server has closed would fail a POST.
         .connectionPool(new ConnectionPool(0, 1, SECONDS))
         // Each request has one time-out for all of its steps.
@@ -72,7 +72,7 @@ public final class OutboundClient {
         .addNetworkInterceptor(OutboundClient::refuseDowngrade);
   }
 
-  /** A client that leaves it to this manager which certificates are trusted. */
+  /** A client that trusts the certificates that this manager trusts. */
   public static OutboundClient trusting(X509TrustManager trust) {
     return new OutboundClient(withTrust(trust));
   }
@@ -81,14 +81,14 @@ public final class OutboundClient {
    * A client for frequent probes that send no secret. It uses no proxy, keeps its connections open,
    * and does not compare a certificate with the host.
    *
-   * @param silence the longest wait for the connection, and for each read
+   * @param readTimeout the longest wait for the connection, and for each read
    */
-  public static OutboundClient forProbes(X509TrustManager trust, Duration silence) {
+  public static OutboundClient forProbes(X509TrustManager trust, Duration readTimeout) {
     return new OutboundClient(
         withTrust(trust)
             .hostnameVerifier((host, session) -> true)
-            .connectTimeout(silence)
-            .readTimeout(silence)
+            .connectTimeout(readTimeout)
+            .readTimeout(readTimeout)
             .proxy(Proxy.NO_PROXY)
             .connectionPool(new ConnectionPool(MAX_IDLE_PROBE_CONNECTIONS, 5, SECONDS)));
   }
@@ -115,13 +115,13 @@ public final class OutboundClient {
     }
     Call call;
     try {
-      call = (request.followsRedirects() ? following : plain).newCall(request.build());
+      call = (request.followsRedirects() ? redirectingClient : client).newCall(request.build());
     } catch (IllegalArgumentException quotesTheValue) {
       throw new HttpFailure("the URL or a header is malformed");
     }
-    Future<Response> answer = CompletableFuture.supplyAsync(() -> execute(call, request), THREADS);
+    Future<Response> pending = CompletableFuture.supplyAsync(() -> execute(call, request), THREADS);
     try {
-      return answer.get(request.timeout().toMillis(), MILLISECONDS);
+      return pending.get(request.timeout().toMillis(), MILLISECONDS);
     } catch (ExecutionException | TimeoutException e) {
       call.cancel();
       throw HttpFailure.of(e, request.timeout());

@@ -15,18 +15,18 @@ import okio.BufferedSink;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What to send. A {@code user:password@} in the URL becomes Basic authentication. One thread builds
- * it, and does not change it after sending.
+ * An HTTP request. A {@code user:password@} in the URL becomes Basic authentication. One thread
+ * builds it, and does not change it after sending.
  */
 public final class Request {
-  private static final int USUAL_BODY_LIMIT = 64 * 1024;
+  private static final int DEFAULT_BODY_LIMIT = 64 * 1024;
 
   private final String method;
   private final URI url;
   private final Duration timeout;
   private final Map<String, String> headers = new LinkedHashMap<>(Map.of("User-Agent", "Belfry"));
   private String body = "";
-  private int bodyLimit = USUAL_BODY_LIMIT;
+  private int bodyLimit = DEFAULT_BODY_LIMIT;
   private boolean followsRedirects;
 
   /**
@@ -59,7 +59,7 @@ public final class Request {
     return this;
   }
 
-  /** Credentials do not follow to another host, and nothing follows from HTTPS to HTTP. */
+  /** Credentials are not sent to another host, and a redirect from HTTPS to HTTP fails. */
   public Request followRedirects() {
     followsRedirects = true;
     return this;
@@ -79,11 +79,11 @@ public final class Request {
 
   okhttp3.Request build() {
     HttpUrl target = Urls.read(url);
-    boolean onlyReads = method.equals("GET") || method.equals("HEAD");
+    boolean bodyless = method.equals("GET") || method.equals("HEAD");
     var request =
         new okhttp3.Request.Builder()
             .url(target.newBuilder().username("").password("").build())
-            .method(method, onlyReads ? null : new OneShotBody(body.getBytes(UTF_8)));
+            .method(method, bodyless ? null : new OneShotBody(body.getBytes(UTF_8)));
     if (Urls.hasCredentials(target)) {
       request.header("Authorization", basic(target.username(), target.password()));
     }

@@ -4,7 +4,7 @@ import java.time.Instant;
 import java.util.Optional;
 import okhttp3.Headers;
 
-/** An answer, of any status. Its body may repeat the request, so do not show it. */
+/** An HTTP response, of any status. Its body may repeat the request, so do not show it. */
 public final class Response {
   private final int status;
   private final Headers headers;

@@ -6,7 +6,7 @@ import okhttp3.HttpUrl;
 
 /**
  * Reads an HTTP URL. Ask this class for a URL's host and credentials: {@link URI} finds neither
- * when the host has an underscore. A refusal says what is expected, and never repeats the text.
+ * when the host has an underscore. An error says what is expected, and never repeats the text.
  */
 public final class Urls {
   private static final Pattern WHOLE = Pattern.compile("(?iU)https?://[^/\\\\\\s][^\\\\\\s]*");

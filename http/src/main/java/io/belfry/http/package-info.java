@@ -1,4 +1,4 @@
-/** Every HTTP call that the server makes, and the one reading of a URL. */
+/** The client for every HTTP call that the server makes, and the parser for its URLs. */
 @NullMarked
 package io.belfry.http;
 

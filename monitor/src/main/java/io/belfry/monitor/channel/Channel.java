@@ -17,7 +17,7 @@ public interface Channel {
 
   /**
    * Present when the provider forgets an alert that is not repeated. The monitor then sends all the
-   * open alerts that it has delivered here again this often, as reminders, outside any pacing.
+   * open alerts that it has delivered here again this often, as reminders, outside any rate limit.
    */
   default Optional<Duration> refreshEvery() {
     return Optional.empty();

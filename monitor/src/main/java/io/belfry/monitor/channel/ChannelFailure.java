@@ -11,11 +11,13 @@ public final class ChannelFailure extends Exception {
 
   /** What a failure means for the notice. */
   public enum Verdict {
-    /** It may pass by itself: try again, no sooner than {@link #retryAfter()}. */
+    /** It may be temporary: try again, no sooner than {@link #retryAfter()}. */
     RETRY,
-    /** It will not pass until somebody mends a setting: keep the alerts, and report it at once. */
+    /** It lasts until somebody fixes a setting: keep the alerts, and report it at once. */
     PERMANENT,
-    /** Some recipients took it and the rest refuse for good: it counts as delivered; report it. */
+    /**
+     * Some recipients took it and the rest refuse permanently: it counts as delivered; report it.
+     */
     PARTIAL
   }
 
@@ -54,7 +56,8 @@ public final class ChannelFailure extends Exception {
   }
 
   /**
-   * A fault that no channel foresaw. Only its class is named, since its message may quote a URL.
+   * An exception that no channel expects. Only its class is named, since its message may quote a
+   * URL.
    */
   public static ChannelFailure unexpected(Throwable fault) {
     return retry("failed with " + fault.getClass().getName());

@@ -19,35 +19,35 @@ import java.util.Set;
 import java.util.function.UnaryOperator;
 
 /**
- * The people behind one channel. While a notice is being retried for some of them, it remembers
- * which alerts the others have, so that they get only what is new. The memory is guarded by its own
- * lock, and is lost with the process: a restart repeats rather than omits.
+ * The recipients of one channel. While a notice is being retried for some of them, it remembers
+ * which alerts the others have, so that they get only what is new. That state has its own lock, and
+ * is not stored: after a restart, alerts are repeated rather than left out.
  */
 public final class Recipients {
 
   /** Sends one notice to several recipients, and returns the failure of each who did not get it. */
-  public interface Batch {
+  public interface BatchSender {
     Map<String, ChannelFailure> send(Notice notice, List<String> to) throws ChannelFailure;
   }
 
   /** Sends one notice to one recipient. */
-  public interface Single {
+  public interface SingleSender {
     void send(Notice notice, String to) throws ChannelFailure;
   }
 
-  private record Statement(String incident, boolean resolved, boolean reminder) {
-    static Statement of(Alert alert) {
-      return new Statement(alert.id(), alert.resolved(), alert.reminder());
+  private record AlertKey(String incident, boolean resolved, boolean reminder) {
+    static AlertKey of(Alert alert) {
+      return new AlertKey(alert.id(), alert.resolved(), alert.reminder());
     }
   }
 
   private final List<String> all;
-  private final UnaryOperator<String> shown;
-  private final Map<String, Set<Statement>> taken = new HashMap<>();
+  private final UnaryOperator<String> displayName;
+  private final Map<String, Set<AlertKey>> received = new HashMap<>();
 
-  private Recipients(List<String> all, UnaryOperator<String> shown) {
+  private Recipients(List<String> all, UnaryOperator<String> displayName) {
     this.all = all.stream().distinct().toList();
-    this.shown = shown;
+    this.displayName = displayName;
   }
 
   public static Recipients mailboxes(List<String> addresses) {
@@ -60,14 +60,14 @@ public final class Recipients {
         numbers, number -> "***" + number.substring(Math.max(0, number.length() - 4)));
   }
 
-  public void sendToEach(Notice notice, Single single) throws ChannelFailure {
+  public void sendToEach(Notice notice, SingleSender sender) throws ChannelFailure {
     send(
         notice,
         (part, recipients) -> {
           Map<String, ChannelFailure> failures = new LinkedHashMap<>();
           for (String to : recipients) {
             try {
-              single.send(part, to);
+              sender.send(part, to);
             } catch (ChannelFailure failure) {
               failures.put(to, failure);
             }
@@ -76,26 +76,26 @@ public final class Recipients {
         });
   }
 
-  public void send(Notice notice, Batch batch) throws ChannelFailure {
+  public void send(Notice notice, BatchSender sender) throws ChannelFailure {
     if (notice.alerts().get(0).kind() == AlertKind.TEST) {
-      // A test may come between two attempts at a real notice, and must not disturb its memory.
-      send(notice, batch, new HashMap<>());
+      // A test may come between two attempts at a real notice, and must not change its state.
+      send(notice, sender, new HashMap<>());
       return;
     }
-    synchronized (taken) {
-      send(notice, batch, taken);
+    synchronized (received) {
+      send(notice, sender, received);
     }
   }
 
-  private void send(Notice notice, Batch batch, Map<String, Set<Statement>> memory)
+  private void send(Notice notice, BatchSender sender, Map<String, Set<AlertKey>> delivered)
       throws ChannelFailure {
     Map<String, ChannelFailure> failures = new LinkedHashMap<>();
     boolean reachedSome = false;
-    for (var owed : owed(notice, memory).entrySet()) {
-      failures.putAll(batch.send(notice.withAlerts(owed.getKey()), owed.getValue()));
-      for (String to : owed.getValue()) {
+    for (var group : groupByMissingAlerts(notice, delivered).entrySet()) {
+      failures.putAll(sender.send(notice.withAlerts(group.getKey()), group.getValue()));
+      for (String to : group.getValue()) {
         if (!failures.containsKey(to)) {
-          memory.put(to, statements(notice));
+          delivered.put(to, keys(notice));
           reachedSome = true;
         }
       }
@@ -113,28 +113,30 @@ public final class Recipients {
     if (failures.size() == all.size()) {
       throw ChannelFailure.permanent(describe(failures));
     }
-    memory.clear();
+    delivered.clear();
     if (!failures.isEmpty()) {
       throw ChannelFailure.partial(describe(failures));
     }
   }
 
-  /** The recipients, grouped by the alerts that they still lack. */
-  private Map<List<Alert>, List<String>> owed(Notice notice, Map<String, Set<Statement>> memory) {
-    Map<List<Alert>, List<String>> owed = new LinkedHashMap<>();
+  private Map<List<Alert>, List<String>> groupByMissingAlerts(
+      Notice notice, Map<String, Set<AlertKey>> delivered) {
+    Map<List<Alert>, List<String>> missing = new LinkedHashMap<>();
     for (String to : all) {
-      Set<Statement> has = memory.getOrDefault(to, Set.of());
+      Set<AlertKey> alreadyHas = delivered.getOrDefault(to, Set.of());
       List<Alert> lacks =
-          notice.alerts().stream().filter(alert -> !has.contains(Statement.of(alert))).toList();
+          notice.alerts().stream()
+              .filter(alert -> !alreadyHas.contains(AlertKey.of(alert)))
+              .toList();
       if (!lacks.isEmpty()) {
-        owed.computeIfAbsent(lacks, unused -> new ArrayList<>()).add(to);
+        missing.computeIfAbsent(lacks, unused -> new ArrayList<>()).add(to);
       }
     }
-    return owed;
+    return missing;
   }
 
-  private static Set<Statement> statements(Notice notice) {
-    return notice.alerts().stream().map(Statement::of).collect(toSet());
+  private static Set<AlertKey> keys(Notice notice) {
+    return notice.alerts().stream().map(AlertKey::of).collect(toSet());
   }
 
   private String describe(Map<String, ChannelFailure> failures) {
@@ -144,7 +146,9 @@ public final class Recipients {
       return reasons.get(0);
     }
     return failures.entrySet().stream()
-        .map(failure -> "for " + shown.apply(failure.getKey()) + ": " + failure.getValue().reason())
+        .map(
+            failure ->
+                "for " + displayName.apply(failure.getKey()) + ": " + failure.getValue().reason())
         .collect(joining("; "));
   }
 }

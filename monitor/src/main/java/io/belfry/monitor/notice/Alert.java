@@ -4,13 +4,13 @@ import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One statement about one incident: that it is firing, still firing, or resolved.
+ * The state of one incident, as sent to a channel: firing, still firing, or resolved.
  *
  * @param id the incident's; the same in its firing, reminders, resolution and every retry
  * @param group absent when the alert is about Belfry itself
  * @param member absent when the alert is about a whole group; the monitor's name for {@code
  *     zookeeper-unreachable} and {@code state-lost}, and the channel's for {@code channel-failing}
- * @param reminder whether the channel was told before that this is firing
+ * @param reminder whether the channel has been sent this incident before
  * @param resolution absent while firing
  */
 public record Alert(
@@ -31,6 +31,10 @@ public record Alert(
       Instant since,
       Facts facts) {
     return new Alert(id, kind, group, member, since, facts, false, null);
+  }
+
+  public Alert withFacts(Facts facts) {
+    return new Alert(id, kind, group, member, since, facts, reminder, resolution);
   }
 
   public Alert asReminder() {

@@ -15,10 +15,12 @@ import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/** Words a whole notice, in as much room as a channel has. Every incident is named or counted. */
+/**
+ * The text of a whole notice, within a channel's size limit. Every incident is named or counted.
+ */
 public final class NoticeText {
   /** Begins every text, so that it can serve as a chat bot's keyword or a mail filter. */
-  private static final String MARK = "[Belfry] ";
+  private static final String PREFIX = "[Belfry] ";
 
   private static final int TITLE_LIMIT = 200;
   private static final int SHORTEST_HEAD = 40;
@@ -27,25 +29,25 @@ public final class NoticeText {
 
   private final Notice notice;
   private final Language language;
-  private final List<Item> items;
+  private final List<NoticeItem> items;
 
   public NoticeText(Notice notice) {
     this.notice = notice;
     this.language = notice.language();
-    this.items = Item.of(notice);
+    this.items = NoticeItem.of(notice);
   }
 
   /** One line, fit for a mail's subject. */
   public String title() {
     if (items.size() == 1) {
-      return MARK + Text.line(Wording.headline(items.get(0), language), TITLE_LIMIT);
+      return PREFIX + Text.line(Wording.headline(items.get(0), language), TITLE_LIMIT);
     }
-    String tally = tally(item -> Wording.state(item, language));
+    String countByState = countByState(item -> Wording.state(item, language));
     String groups = String.join(Phrase.COMMA.in(language), names(Alert::group));
-    return MARK
+    return PREFIX
         + (groups.isEmpty()
-            ? tally
-            : Phrase.WITH_FACTS.in(language, tally, Text.line(groups, TITLE_LIMIT / 2)));
+            ? countByState
+            : Phrase.WITH_FACTS.in(language, countByState, Text.line(groups, TITLE_LIMIT / 2)));
   }
 
   /**
@@ -55,10 +57,10 @@ public final class NoticeText {
    * @param escape keeps a line from being read as the channel's markup
    */
   public String body(int maxBytes, UnaryOperator<String> escape) {
-    String foot = escape.apply(foot());
-    int room = maxBytes - bytes(foot);
+    String footer = escape.apply(footer());
+    int room = maxBytes - bytes(footer);
     if (items.size() == 1) {
-      return shortened(MARK + Wording.line(items.get(0), language), room, escape) + foot;
+      return shortened(PREFIX + Wording.line(items.get(0), language), room, escape) + footer;
     }
     room -= bytes(more(items.size()));
     String head = shortened(title(), room, escape);
@@ -73,12 +75,17 @@ public final class NoticeText {
       }
       body.append(line);
     }
-    return body.append(foot).toString();
+    return body.append(footer).toString();
   }
 
   /** The distinct groups or members that the notice names, the most urgent first. */
   public List<String> names(Function<Alert, @Nullable String> name) {
-    return items.stream().map(Item::alert).map(name).filter(Objects::nonNull).distinct().toList();
+    return items.stream()
+        .map(NoticeItem::alert)
+        .map(name)
+        .filter(Objects::nonNull)
+        .distinct()
+        .toList();
   }
 
   /** What happened, for a template's variable: {@code down, 2 left} or {@code 200 down}. */
@@ -93,12 +100,12 @@ public final class NoticeText {
         event = longer.length() <= limit ? longer : event;
       }
     } else {
-      event = tally(item -> Wording.state(item, language));
+      event = countByState(item -> Wording.state(item, language));
       if (event.length() > limit) {
-        event = tally(this::firingOrResolved);
+        event = countByState(this::firingOrResolved);
       }
       if (event.length() > limit) {
-        event = tally(item -> Phrase.SHORT_ALERTS.in(language));
+        event = countByState(item -> Phrase.SHORT_ALERTS.in(language));
       }
     }
     return Text.line(event, limit);
@@ -113,11 +120,11 @@ public final class NoticeText {
     return SHORT_TIME.format(first.resolution() == null ? first.since() : first.resolution().at());
   }
 
-  private String firingOrResolved(Item item) {
+  private String firingOrResolved(NoticeItem item) {
     return (item.alert().resolved() ? Phrase.SHORT_RESOLVED : Phrase.SHORT_FIRING).in(language);
   }
 
-  private String tally(Function<Item, String> state) {
+  private String countByState(Function<NoticeItem, String> state) {
     return items.stream()
         .collect(groupingBy(state, LinkedHashMap::new, counting()))
         .entrySet()
@@ -130,7 +137,7 @@ public final class NoticeText {
     return "\n" + Phrase.MORE.in(language, count);
   }
 
-  private String foot() {
+  private String footer() {
     return (notice.lastToday() ? "\n" + Phrase.LAST_TODAY.in(language) : "")
         + (notice.consoleUrl() == null
             ? ""

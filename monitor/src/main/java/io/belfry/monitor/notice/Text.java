@@ -2,7 +2,7 @@ package io.belfry.monitor.notice;
 
 import java.util.regex.Pattern;
 
-/** Makes other people's text safe to put in a line of ours. */
+/** Makes untrusted text safe to put in one line of a notice or a log. */
 public final class Text {
   /** Controls, line separators, and the marks that reverse the direction of what follows. */
   private static final Pattern BREAKS_A_LINE =

@@ -9,7 +9,7 @@ import java.util.Objects;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Words one alert. The result is always a single line. */
+/** The text of one alert. The result is always a single line. */
 public final class Wording {
   private static final int NAME_LIMIT = 256;
   private static final int DETAIL_LIMIT = 500;
@@ -21,10 +21,10 @@ public final class Wording {
 
   /** Such as {@code crawlers/w1 is down (host box-7, exit status 1, 2 left)}. */
   public static String summary(Alert alert, Language language) {
-    return summary(new Item(alert, false), language);
+    return summary(new NoticeItem(alert, false), language);
   }
 
-  private static String summary(Item item, Language language) {
+  private static String summary(NoticeItem item, Language language) {
     String summary = headline(item, language);
     String detail = item.alert().facts().detail();
     if (detail != null && !detail.isBlank()) {
@@ -37,7 +37,7 @@ public final class Wording {
   }
 
   /** The summary, and when it happened. */
-  static String line(Item item, Language language) {
+  static String line(NoticeItem item, Language language) {
     String summary = summary(item, language);
     if (item.alert().kind() == AlertKind.TEST) {
       return summary;
@@ -50,11 +50,11 @@ public final class Wording {
   }
 
   /** Who, and what happened to them. */
-  static String headline(Item item, Language language) {
+  static String headline(NoticeItem item, Language language) {
     Alert alert = item.alert();
-    KindWords words = KindWords.of(alert);
-    String who = who(alert);
-    String fault = words.firing().in(language, who);
+    KindPhrases phrases = KindPhrases.of(alert);
+    String subject = subject(alert);
+    String fault = phrases.firing().in(language, subject);
     Resolution resolution = alert.resolution();
     if (resolution == null) {
       return alert.reminder() ? Phrase.REMINDER.in(language, fault) : fault;
@@ -63,23 +63,23 @@ public final class Wording {
       case FORGOTTEN -> Phrase.FORGOTTEN.in(language, fault);
       case CLOSED -> Phrase.CLOSED.in(language, fault);
       case REPLACED ->
-          (item.brief() ? Phrase.DIED_AND_REPLACED : Phrase.REPLACED)
-              .in(language, who, Text.line(String.valueOf(resolution.newcomer()), NAME_LIMIT));
+          (item.firedAndResolved() ? Phrase.DIED_AND_REPLACED : Phrase.REPLACED)
+              .in(language, subject, Text.line(String.valueOf(resolution.newcomer()), NAME_LIMIT));
       case RECOVERED -> {
-        if (!item.brief()) {
-          yield words.recovered().in(language, who);
+        if (!item.firedAndResolved()) {
+          yield phrases.recovered().in(language, subject);
         }
         yield alert.kind() == AlertKind.MEMBER_DOWN
-            ? Phrase.DIED_AND_BACK.in(language, who)
+            ? Phrase.DIED_AND_BACK.in(language, subject)
             : Phrase.BRIEF.in(language, fault);
       }
     };
   }
 
   /** What happened, in a word or two. */
-  static String state(Item item, Language language) {
-    String fault = KindWords.of(item.alert()).brief().in(language);
-    if (item.brief()) {
+  static String state(NoticeItem item, Language language) {
+    String fault = KindPhrases.of(item.alert()).shortForm().in(language);
+    if (item.firedAndResolved()) {
       return Phrase.SHORT_BRIEF.in(language, fault);
     }
     if (item.alert().resolved()) {
@@ -88,14 +88,14 @@ public final class Wording {
     return item.alert().reminder() ? Phrase.SHORT_STILL.in(language, fault) : fault;
   }
 
-  private static String who(Alert alert) {
+  private static String subject(Alert alert) {
     return Stream.of(alert.group(), alert.member())
         .filter(Objects::nonNull)
         .map(name -> Text.line(name, NAME_LIMIT))
         .collect(Collectors.joining("/"));
   }
 
-  private static List<String> facts(Item item, Language language) {
+  private static List<String> facts(NoticeItem item, Language language) {
     Alert alert = item.alert();
     Facts facts = alert.facts();
     List<String> parts = new ArrayList<>();

@@ -1,4 +1,4 @@
-/** What on-call is told: plain facts, and their wording in English and Chinese. */
+/** The alerts and notices that on-call gets, and their text in English and Chinese. */
 @NullMarked
 package io.belfry.monitor.notice;
 

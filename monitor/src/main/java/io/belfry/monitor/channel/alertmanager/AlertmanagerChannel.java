@@ -4,10 +4,9 @@ import com.fasterxml.jackson.annotation.JsonInclude;
 import io.belfry.monitor.channel.Channel;
 import io.belfry.monitor.channel.ChannelFailure;
 import io.belfry.monitor.channel.http.Endpoint;
-import io.belfry.monitor.channel.http.Reply;
 import io.belfry.monitor.notice.Alert;
-import io.belfry.monitor.notice.Item;
 import io.belfry.monitor.notice.Notice;
+import io.belfry.monitor.notice.NoticeItem;
 import io.belfry.monitor.notice.Resolution;
 import io.belfry.monitor.notice.Wording;
 import java.time.Duration;
@@ -27,13 +26,13 @@ public final class AlertmanagerChannel implements Channel {
   private static final Duration REFRESH = Duration.ofMinutes(1);
 
   /**
-   * How long an alert fires after a post. Alertmanager tells only of alerts that are firing when it
-   * looks at their group, and by default it looks every five minutes ({@code group_interval}).
+   * How long an alert fires after a post. Alertmanager notifies only of alerts that are firing when
+   * it evaluates their group, by default every five minutes ({@code group_interval}).
    */
   private static final Duration LIFETIME = Duration.ofMinutes(6);
 
   @JsonInclude(JsonInclude.Include.NON_NULL)
-  record Posted(
+  record PostedAlert(
       Map<String, String> labels,
       Map<String, String> annotations,
       String startsAt,
@@ -51,7 +50,7 @@ public final class AlertmanagerChannel implements Channel {
 
   @Override
   public void send(Notice notice) throws ChannelFailure {
-    List<Item> items = Item.of(notice);
+    List<NoticeItem> items = NoticeItem.of(notice);
     List<ChannelFailure> failures = new ArrayList<>();
     for (Endpoint replica : replicas) {
       try {
@@ -63,7 +62,7 @@ public final class AlertmanagerChannel implements Channel {
     if (failures.size() == replicas.size()) {
       throw failures.get(0);
     }
-    for (Item item : items) {
+    for (NoticeItem item : items) {
       if (item.alert().resolved()) {
         firing.forget(item.alert().id());
       } else {
@@ -81,31 +80,29 @@ public final class AlertmanagerChannel implements Channel {
   @Override
   public void check() throws ChannelFailure {
     for (Endpoint replica : replicas) {
-      replica.reach();
+      replica.requestRoot();
     }
   }
 
-  private void post(Endpoint replica, List<Item> items, Notice notice) throws ChannelFailure {
-    // Alertmanager judges an end by its own clock. If ours were behind, every alert would be over.
-    Instant now = replica.reach().date().orElse(notice.at());
-    List<Posted> alerts =
+  private void post(Endpoint replica, List<NoticeItem> items, Notice notice) throws ChannelFailure {
+    // Alertmanager compares `endsAt` with its own clock. If ours were behind, all would be
+    // resolved.
+    Instant now = replica.requestRoot().date().orElse(notice.at());
+    List<PostedAlert> alerts =
         items.stream()
             .flatMap(
                 item -> end(item, now).map(end -> posted(item.alert(), notice, now, end)).stream())
             .toList();
-    Reply reply = replica.postJson(alerts);
-    if (!reply.successful()) {
-      throw reply.failure();
-    }
+    replica.postJson(alerts).requireSuccess();
   }
 
   /**
    * Empty for the end of an alert that was posted before a restart or by another monitor. That one
-   * may not have been passed on yet, so it is left to run out.
+   * may not have been passed on yet, so it is left to expire.
    */
-  private Optional<Instant> end(Item item, Instant now) {
+  private Optional<Instant> end(NoticeItem item, Instant now) {
     Resolution resolution = item.alert().resolution();
-    if (resolution == null || item.brief()) {
+    if (resolution == null || item.firedAndResolved()) {
       return Optional.of(now.plus(LIFETIME));
     }
     return firing
@@ -113,7 +110,7 @@ public final class AlertmanagerChannel implements Channel {
         .map(wait -> wait.isZero() ? earlier(resolution.at(), now) : now.plus(wait));
   }
 
-  private Posted posted(Alert alert, Notice notice, Instant now, Instant end) {
+  private PostedAlert posted(Alert alert, Notice notice, Instant now, Instant end) {
     // Labels are the identity, so they hold only what never changes during an incident.
     Map<String, String> labels = new TreeMap<>(extraLabels);
     labels.put("alertname", alert.kind().label());
@@ -134,7 +131,8 @@ public final class AlertmanagerChannel implements Channel {
     }
     // The three times may come from different clocks.
     Instant start = earlier(alert.since(), earlier(now, end));
-    return new Posted(labels, annotations, start.toString(), end.toString(), notice.consoleUrl());
+    return new PostedAlert(
+        labels, annotations, start.toString(), end.toString(), notice.consoleUrl());
   }
 
   private static Instant earlier(Instant one, Instant other) {

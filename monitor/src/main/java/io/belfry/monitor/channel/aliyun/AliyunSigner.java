@@ -1,14 +1,10 @@
 package io.belfry.monitor.channel.aliyun;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
+import static okio.ByteString.encodeUtf8;
 
 import io.belfry.monitor.channel.http.Endpoint;
-import io.belfry.monitor.channel.http.Hmac;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
-import java.util.HexFormat;
 import java.util.Map;
 import java.util.TreeMap;
 
@@ -32,7 +28,7 @@ public final class AliyunSigner {
       Map<String, String> query,
       Instant now,
       String nonce) {
-    String bodyHash = sha256("");
+    String bodyHash = encodeUtf8("").sha256().hex();
     Map<String, String> headers = new TreeMap<>();
     headers.put("host", host);
     headers.put("x-acs-action", action);
@@ -45,22 +41,13 @@ public final class AliyunSigner {
     headers.forEach((name, value) -> block.append(name).append(':').append(value).append('\n'));
     String names = String.join(";", headers.keySet());
     String request = String.join("\n", "POST", "/", Endpoint.encode(query), block, names, bodyHash);
-    String signature =
-        HexFormat.of().formatHex(Hmac.sha256(secret, ALGORITHM + "\n" + sha256(request)));
+    String signed = ALGORITHM + "\n" + encodeUtf8(request).sha256().hex();
+    String signature = encodeUtf8(signed).hmacSha256(encodeUtf8(secret)).hex();
 
     headers.remove("host");
     headers.put(
         "Authorization",
         ALGORITHM + " Credential=" + keyId + ",SignedHeaders=" + names + ",Signature=" + signature);
     return headers;
-  }
-
-  private static String sha256(String text) {
-    try {
-      return HexFormat.of()
-          .formatHex(MessageDigest.getInstance("SHA-256").digest(text.getBytes(UTF_8)));
-    } catch (NoSuchAlgorithmException e) {
-      throw new IllegalStateException("every Java runtime has SHA-256", e);
-    }
   }
 }

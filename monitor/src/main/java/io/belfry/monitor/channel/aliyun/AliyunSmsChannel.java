@@ -4,13 +4,12 @@ import io.belfry.monitor.channel.ChannelFailure;
 import io.belfry.monitor.channel.Recipients;
 import io.belfry.monitor.channel.http.Endpoint;
 import io.belfry.monitor.channel.http.HttpChannel;
-import io.belfry.monitor.channel.http.Reply;
+import io.belfry.monitor.channel.http.ProviderResponse;
 import io.belfry.monitor.notice.Notice;
 import java.net.URI;
 import java.time.Clock;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.UUID;
 import tools.jackson.databind.json.JsonMapper;
 
@@ -52,23 +51,20 @@ public final class AliyunSmsChannel extends HttpChannel {
             query,
             clock.instant(),
             UUID.randomUUID().toString());
-    Reply reply = endpoint.withQuery(query).post(headers, "");
-    Optional<String> code = reply.refusalCode("Code", "OK");
-    if (code.isPresent()) {
-      throw refusal(code.get(), reply);
-    }
+    ProviderResponse reply = endpoint.withQuery(query).post(headers, "");
+    reply.requireCode("Code", "OK", code -> failureFor(code, reply));
   }
 
-  private static ChannelFailure refusal(String code, Reply reply) {
-    String said = "Aliyun error " + code + hint(code);
+  private static ChannelFailure failureFor(String code, ProviderResponse reply) {
+    String message = "Aliyun error " + code + hint(code);
     if (code.equals("isv.BUSINESS_LIMIT_CONTROL") || code.startsWith("Throttling")) {
-      return ChannelFailure.retryAfter(said + ": too many messages", THROTTLED);
+      return ChannelFailure.retryAfter(message + ": too many messages", THROTTLE_WAIT);
     }
-    // `isv` is the customer's side, and `isp` Aliyun's own.
-    boolean ours = code.startsWith("isv.") || code.equals("isp.RAM_PERMISSION_DENY");
-    return ours || reply.status() / 100 == 4
-        ? ChannelFailure.permanent(said)
-        : ChannelFailure.retry(said);
+    // `isv` codes are the customer's errors, and `isp` codes are Aliyun's own.
+    boolean misconfigured = code.startsWith("isv.") || code.equals("isp.RAM_PERMISSION_DENY");
+    return misconfigured || reply.status() / 100 == 4
+        ? ChannelFailure.permanent(message)
+        : ChannelFailure.retry(message);
   }
 
   private static String hint(String code) {

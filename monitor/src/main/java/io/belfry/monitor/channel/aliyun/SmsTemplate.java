@@ -40,8 +40,7 @@ public record SmsTemplate(String signName, String code, int variableLimit) {
   }
 
   private static String rewrite(String name, int limit) {
-    // A host is known by its first label. Where cutting the middle would damage that, the domain
-    // goes.
+    // The first label identifies a host. If shortening would cut into it, drop the domain instead.
     int dot = name.indexOf('.');
     String kept = name.length() > limit && dot > limit / 2 ? name.substring(0, dot) : name;
     return Text.line(UNSAFE.matcher(kept).replaceAll("-"), limit);

@@ -1,19 +1,18 @@
 package io.belfry.monitor.channel.dingtalk;
 
+import static okio.ByteString.encodeUtf8;
+
 import io.belfry.monitor.channel.ChannelFailure;
 import io.belfry.monitor.channel.http.Endpoint;
-import io.belfry.monitor.channel.http.Hmac;
 import io.belfry.monitor.channel.http.HttpChannel;
 import io.belfry.monitor.channel.http.Mentions;
 import io.belfry.monitor.notice.Notice;
 import io.belfry.monitor.notice.NoticeText;
 import java.time.Clock;
-import java.util.Base64;
 import java.util.Map;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** A custom robot. It answers a refusal with HTTP 200 too. */
+/** A custom robot. It reports errors with HTTP 200 too. */
 public final class DingTalkChannel extends HttpChannel {
   /** The request may have 20,000 bytes, and JSON at most doubles the text. */
   private static final int TEXT_BYTES = 8000;
@@ -29,14 +28,10 @@ public final class DingTalkChannel extends HttpChannel {
 
   @Override
   public void send(Notice notice) throws ChannelFailure {
-    String text = new NoticeText(notice).body(TEXT_BYTES, Mentions::defuse);
-    Optional<String> code =
-        signed()
-            .postJson(Map.of("msgtype", "text", "text", Map.of("content", text)))
-            .refusalCode("errcode", "0");
-    if (code.isPresent()) {
-      throw refusal(code.get());
-    }
+    String text = new NoticeText(notice).body(TEXT_BYTES, Mentions::escape);
+    signed()
+        .postJson(Map.of("msgtype", "text", "text", Map.of("content", text)))
+        .requireCode("errcode", "0", DingTalkChannel::failureFor);
   }
 
   private Endpoint signed() {
@@ -44,23 +39,23 @@ public final class DingTalkChannel extends HttpChannel {
       return endpoint;
     }
     String timestamp = Long.toString(clock.millis());
-    String sign =
-        Base64.getEncoder().encodeToString(Hmac.sha256(secret, timestamp + "\n" + secret));
+    String sign = encodeUtf8(timestamp + "\n" + secret).hmacSha256(encodeUtf8(secret)).base64();
     return endpoint.withQuery(Map.of("timestamp", timestamp, "sign", sign));
   }
 
-  private static ChannelFailure refusal(String code) {
-    String said = "DingTalk error " + code;
+  private static ChannelFailure failureFor(String code) {
+    String message = "DingTalk error " + code;
     return switch (code) {
-      case "130101", "410100" -> ChannelFailure.retryAfter(said + ": too many messages", THROTTLED);
+      case "130101", "410100" ->
+          ChannelFailure.retryAfter(message + ": too many messages", THROTTLE_WAIT);
       case "310000" ->
           ChannelFailure.permanent(
-              said
+              message
                   + ": the robot's security settings refuse it; check `secret`, the allowed IP addresses, and that the keyword is Belfry");
       case "300001", "300005", "400101", "400102" ->
-          ChannelFailure.permanent(said + ": no such robot, or it is turned off; check `url`");
-      case "90030" -> ChannelFailure.permanent(said + ": the organisation's quota is used up");
-      default -> ChannelFailure.retry(said);
+          ChannelFailure.permanent(message + ": no such robot, or it is turned off; check `url`");
+      case "90030" -> ChannelFailure.permanent(message + ": the organisation's quota is used up");
+      default -> ChannelFailure.retry(message);
     };
   }
 }

@@ -51,7 +51,7 @@ public final class EmailChannel implements Channel {
   @Override
   public void check() throws ChannelFailure {
     try {
-      hangUp(connect());
+      disconnect(connect());
     } catch (MessagingException e) {
       throw SmtpFailures.of(e, server);
     }
@@ -65,7 +65,7 @@ public final class EmailChannel implements Channel {
       try {
         transport.sendMessage(mail, mail.getAllRecipients());
       } finally {
-        hangUp(transport);
+        disconnect(transport);
       }
       return Map.of();
     } catch (SendFailedException e) {
@@ -100,7 +100,7 @@ public final class EmailChannel implements Channel {
   }
 
   /** A failure here must not count, or a mail that the server has taken would be sent again. */
-  private void hangUp(Transport transport) {
+  private void disconnect(Transport transport) {
     try {
       transport.close();
     } catch (MessagingException e) {

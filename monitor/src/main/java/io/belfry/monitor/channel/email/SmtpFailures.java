@@ -15,7 +15,7 @@ import javax.net.ssl.SSLException;
 import org.eclipse.angus.mail.smtp.SMTPAddressFailedException;
 import org.eclipse.angus.mail.smtp.SMTPSendFailedException;
 
-/** Reads the mail library's exceptions. In SMTP, a 4xx reply passes and a 5xx reply is final. */
+/** Classifies the mail library's exceptions. In SMTP, 4xx is temporary and 5xx is permanent. */
 final class SmtpFailures {
   private static final int REPLY_LIMIT = 200;
   private static final String SECURITY_HINT =
@@ -46,14 +46,14 @@ final class SmtpFailures {
   }
 
   static ChannelFailure of(MessagingException failure, SmtpServer server) {
-    String said = String.valueOf(failure.getMessage());
+    String message = String.valueOf(failure.getMessage());
     if (failure instanceof AuthenticationFailedException) {
-      return login(said, server);
+      return login(message, server);
     }
     if (failure instanceof SMTPSendFailedException refusal && refusal.getReturnCode() > 0) {
       return reply(refusal.getReturnCode(), refusal, server);
     }
-    if (said.contains("STARTTLS is required")) {
+    if (message.contains("STARTTLS is required")) {
       return ChannelFailure.permanent(server + " does not offer STARTTLS; check `security`");
     }
     Throwable root = failure;
@@ -82,12 +82,12 @@ final class SmtpFailures {
   }
 
   /** The reply is not quoted, since a server may repeat what it was sent. */
-  private static ChannelFailure login(String said, SmtpServer server) {
-    if (said.startsWith("4")) {
+  private static ChannelFailure login(String message, SmtpServer server) {
+    if (message.startsWith("4")) {
       return ChannelFailure.retry(server + " cannot check the login just now");
     }
     return ChannelFailure.permanent(
-        NO_PASSWORDS.matcher(said).find()
+        NO_PASSWORDS.matcher(message).find()
             ? server
                 + " takes no password for this login, as Microsoft 365 may not; turn SMTP AUTH on"
                 + " for the mailbox, or use a relay that needs no login or another mail service"
@@ -102,8 +102,8 @@ final class SmtpFailures {
 
   /** A server's reply says why it refuses a mail, but it may repeat what it was sent. */
   private static String quote(Throwable failure, SmtpServer server) {
-    String said = String.valueOf(failure.getMessage());
+    String message = String.valueOf(failure.getMessage());
     String password = server.password();
-    return Text.line(password == null ? said : said.replace(password, "***"), REPLY_LIMIT);
+    return Text.line(password == null ? message : message.replace(password, "***"), REPLY_LIMIT);
   }
 }

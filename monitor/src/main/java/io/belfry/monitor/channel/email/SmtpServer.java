@@ -6,7 +6,7 @@ import javax.net.ssl.SSLSocketFactory;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where mail is handed in.
+ * The SMTP server that mail is sent to.
  *
  * @param username absent for a relay that wants no login
  * @param trust absent to trust what the Java runtime trusts

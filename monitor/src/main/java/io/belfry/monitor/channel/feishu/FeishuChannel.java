@@ -1,20 +1,19 @@
 package io.belfry.monitor.channel.feishu;
 
+import static okio.ByteString.encodeUtf8;
+
 import io.belfry.monitor.channel.ChannelFailure;
 import io.belfry.monitor.channel.http.Endpoint;
-import io.belfry.monitor.channel.http.Hmac;
 import io.belfry.monitor.channel.http.HttpChannel;
 import io.belfry.monitor.channel.http.Mentions;
 import io.belfry.monitor.notice.Notice;
 import io.belfry.monitor.notice.NoticeText;
 import java.time.Clock;
-import java.util.Base64;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** A custom bot. It answers a refusal with HTTP 200 too. */
+/** A custom bot. It reports errors with HTTP 200 too. */
 public final class FeishuChannel extends HttpChannel {
   /** The request may have 20 KB, and JSON at most doubles the text. */
   private static final int TEXT_BYTES = 8000;
@@ -32,31 +31,27 @@ public final class FeishuChannel extends HttpChannel {
   public void send(Notice notice) throws ChannelFailure {
     Map<String, Object> body = new HashMap<>();
     body.put("msg_type", "text");
-    body.put("content", Map.of("text", new NoticeText(notice).body(TEXT_BYTES, Mentions::defuse)));
+    body.put("content", Map.of("text", new NoticeText(notice).body(TEXT_BYTES, Mentions::escape)));
     if (secret != null) {
       String timestamp = Long.toString(clock.instant().getEpochSecond());
       body.put("timestamp", timestamp);
-      // Unlike DingTalk's, this signature has the timestamp in the key and covers nothing.
-      body.put(
-          "sign", Base64.getEncoder().encodeToString(Hmac.sha256(timestamp + "\n" + secret, "")));
+      // Unlike DingTalk's, this signature has the timestamp in the key and signs an empty text.
+      body.put("sign", encodeUtf8("").hmacSha256(encodeUtf8(timestamp + "\n" + secret)).base64());
     }
-    Optional<String> code = endpoint.postJson(body).refusalCode("code", "0");
-    if (code.isPresent()) {
-      throw refusal(code.get());
-    }
+    endpoint.postJson(body).requireCode("code", "0", FeishuChannel::failureFor);
   }
 
-  private static ChannelFailure refusal(String code) {
-    String said = "Feishu error " + code;
+  private static ChannelFailure failureFor(String code) {
+    String message = "Feishu error " + code;
     return switch (code) {
-      case "11232" -> ChannelFailure.retryAfter(said + ": too many messages", THROTTLED);
-      case "19001" -> ChannelFailure.permanent(said + ": no such bot; check `url`");
+      case "11232" -> ChannelFailure.retryAfter(message + ": too many messages", THROTTLE_WAIT);
+      case "19001" -> ChannelFailure.permanent(message + ": no such bot; check `url`");
       case "19021" ->
           ChannelFailure.permanent(
-              said + ": wrong signature; check `secret` and this machine's clock");
-      case "19022" -> ChannelFailure.permanent(said + ": this IP address is not allowed");
-      case "19024" -> ChannelFailure.permanent(said + ": set the bot's keyword to Belfry");
-      default -> ChannelFailure.retry(said);
+              message + ": wrong signature; check `secret` and this machine's clock");
+      case "19022" -> ChannelFailure.permanent(message + ": this IP address is not allowed");
+      case "19024" -> ChannelFailure.permanent(message + ": set the bot's keyword to Belfry");
+      default -> ChannelFailure.retry(message);
     };
   }
 }

@@ -62,27 +62,27 @@ public final class Endpoint {
     return Urls.hostHeader(url);
   }
 
-  public Reply postJson(Object body) throws ChannelFailure {
+  public ProviderResponse postJson(Object body) throws ChannelFailure {
     return post(
         Map.of("Content-Type", "application/json; charset=utf-8"),
         JsonMapper.shared().writeValueAsString(body));
   }
 
-  public Reply postForm(Map<String, String> fields) throws ChannelFailure {
+  public ProviderResponse postForm(Map<String, String> fields) throws ChannelFailure {
     return post(Map.of("Content-Type", "application/x-www-form-urlencoded"), encode(fields));
   }
 
-  public Reply post(Map<String, String> headers, String body) throws ChannelFailure {
+  public ProviderResponse post(Map<String, String> headers, String body) throws ChannelFailure {
     Request request = new Request("POST", url, timeout).body(body);
     if (authorization != null) {
       request.header("Authorization", authorization);
     }
     headers.forEach(request::header);
-    return new Reply(send(request));
+    return new ProviderResponse(send(request));
   }
 
   /** Asks for the server's root, without credentials: any answer shows that it can be reached. */
-  public Response reach() throws ChannelFailure {
+  public Response requestRoot() throws ChannelFailure {
     return send(new Request("HEAD", URI.create(url.getScheme() + "://" + host()), timeout));
   }
 

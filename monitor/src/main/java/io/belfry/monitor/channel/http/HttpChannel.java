@@ -7,7 +7,7 @@ import java.time.Duration;
 /** A channel with one endpoint. */
 public abstract class HttpChannel implements Channel {
   /** Providers count messages by the minute. */
-  protected static final Duration THROTTLED = Duration.ofMinutes(1);
+  protected static final Duration THROTTLE_WAIT = Duration.ofMinutes(1);
 
   protected final Endpoint endpoint;
 
@@ -17,6 +17,6 @@ public abstract class HttpChannel implements Channel {
 
   @Override
   public final void check() throws ChannelFailure {
-    endpoint.reach();
+    endpoint.requestRoot();
   }
 }

@@ -10,7 +10,7 @@ public final class Mentions {
   private Mentions() {}
 
   /** Looks the same to a reader, but holds no tag and no {@code @all}. */
-  public static String defuse(String text) {
+  public static String escape(String text) {
     return OPENER.matcher(text).replaceAll("$0" + ZERO_WIDTH_SPACE);
   }
 }

@@ -3,7 +3,7 @@ package io.belfry.monitor.channel.slack;
 import io.belfry.monitor.channel.ChannelFailure;
 import io.belfry.monitor.channel.http.Endpoint;
 import io.belfry.monitor.channel.http.HttpChannel;
-import io.belfry.monitor.channel.http.Reply;
+import io.belfry.monitor.channel.http.ProviderResponse;
 import io.belfry.monitor.notice.Notice;
 import io.belfry.monitor.notice.NoticeText;
 import java.util.List;
@@ -25,13 +25,13 @@ public final class SlackChannel extends HttpChannel {
   @Override
   public void send(Notice notice) throws ChannelFailure {
     String text = new NoticeText(notice).body(TEXT_BYTES, SlackChannel::escape);
-    Reply reply = endpoint.postJson(Map.of("text", text, "mrkdwn", false, "unfurl_links", false));
-    if (!reply.successful()) {
-      String answer = reply.response().body().strip();
-      throw ERROR_CODE.matcher(answer).matches()
-          ? reply.failure(", Slack error " + answer)
-          : reply.failure();
+    ProviderResponse reply =
+        endpoint.postJson(Map.of("text", text, "mrkdwn", false, "unfurl_links", false));
+    String body = reply.response().body().strip();
+    if (!reply.successful() && ERROR_CODE.matcher(body).matches()) {
+      throw reply.failure(", Slack error " + body);
     }
+    reply.requireSuccess();
     // Slack's Web API has the first of these flags, and Rocket.Chat the second.
     for (String flag : List.of("ok", "success")) {
       if (reply.code(flag).filter("false"::equals).isPresent()) {

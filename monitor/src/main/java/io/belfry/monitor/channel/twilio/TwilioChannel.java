@@ -4,13 +4,12 @@ import io.belfry.monitor.channel.ChannelFailure;
 import io.belfry.monitor.channel.Recipients;
 import io.belfry.monitor.channel.http.Endpoint;
 import io.belfry.monitor.channel.http.HttpChannel;
-import io.belfry.monitor.channel.http.Reply;
+import io.belfry.monitor.channel.http.ProviderResponse;
 import io.belfry.monitor.notice.Notice;
 import io.belfry.monitor.notice.NoticeText;
 import java.net.URI;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.function.UnaryOperator;
 
 /** One request for each number. Success means queued, not yet delivered. */
@@ -42,12 +41,10 @@ public final class TwilioChannel extends HttpChannel {
   private void sendTo(Notice notice, String number) throws ChannelFailure {
     String sender = from.matches("MG\\p{XDigit}{32}") ? "MessagingServiceSid" : "From";
     String text = new NoticeText(notice).body(TEXT_BYTES, UnaryOperator.identity());
-    Reply reply = endpoint.postForm(Map.of("To", number, sender, from, "Body", text));
+    ProviderResponse reply = endpoint.postForm(Map.of("To", number, sender, from, "Body", text));
     // A message that was created and has failed already has its code in another field.
-    Optional<String> code = reply.refusalCode(reply.successful() ? "error_code" : "code", "0");
-    if (code.isPresent()) {
-      throw reply.failure(", Twilio error " + code.get() + hint(code.get()));
-    }
+    String field = reply.successful() ? "error_code" : "code";
+    reply.requireCode(field, "0", code -> reply.failure(", Twilio error " + code + hint(code)));
   }
 
   private static String hint(String code) {

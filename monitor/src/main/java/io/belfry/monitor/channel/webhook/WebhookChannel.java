@@ -4,7 +4,7 @@ import com.fasterxml.jackson.annotation.JsonInclude;
 import io.belfry.monitor.channel.ChannelFailure;
 import io.belfry.monitor.channel.http.Endpoint;
 import io.belfry.monitor.channel.http.HttpChannel;
-import io.belfry.monitor.channel.http.Reply;
+import io.belfry.monitor.channel.http.ProviderResponse;
 import io.belfry.monitor.notice.Alert;
 import io.belfry.monitor.notice.Notice;
 import io.belfry.monitor.notice.Resolution;
@@ -48,14 +48,14 @@ public final class WebhookChannel extends HttpChannel {
 
   private void post(String id, List<Entry> entries, @Nullable String console)
       throws ChannelFailure {
-    Reply reply = endpoint.postJson(new Body(VERSION, id, entries, console));
+    ProviderResponse reply = endpoint.postJson(new Body(VERSION, id, entries, console));
     if (reply.status() == TOO_LARGE && entries.size() > 1) {
-      // Retried whole, a mass death would never get past a receiver's body limit.
+      // A notice of many deaths would exceed the receiver's body limit in every retry, so split it.
       int half = entries.size() / 2;
       post(id + "a", entries.subList(0, half), console);
       post(id + "b", entries.subList(half, entries.size()), console);
-    } else if (!reply.successful()) {
-      throw reply.failure();
+    } else {
+      reply.requireSuccess();
     }
   }
 

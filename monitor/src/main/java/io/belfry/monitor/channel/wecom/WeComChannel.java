@@ -7,9 +7,8 @@ import io.belfry.monitor.channel.http.Mentions;
 import io.belfry.monitor.notice.Notice;
 import io.belfry.monitor.notice.NoticeText;
 import java.util.Map;
-import java.util.Optional;
 
-/** A group robot. It answers a refusal with HTTP 200 too. */
+/** A group robot. It reports errors with HTTP 200 too. */
 public final class WeComChannel extends HttpChannel {
   private static final int TEXT_BYTES = 2048;
 
@@ -19,22 +18,18 @@ public final class WeComChannel extends HttpChannel {
 
   @Override
   public void send(Notice notice) throws ChannelFailure {
-    String text = new NoticeText(notice).body(TEXT_BYTES, Mentions::defuse);
-    Optional<String> code =
-        endpoint
-            .postJson(Map.of("msgtype", "text", "text", Map.of("content", text)))
-            .refusalCode("errcode", "0");
-    if (code.isPresent()) {
-      throw refusal(code.get());
-    }
+    String text = new NoticeText(notice).body(TEXT_BYTES, Mentions::escape);
+    endpoint
+        .postJson(Map.of("msgtype", "text", "text", Map.of("content", text)))
+        .requireCode("errcode", "0", WeComChannel::failureFor);
   }
 
-  private static ChannelFailure refusal(String code) {
-    String said = "WeCom error " + code;
+  private static ChannelFailure failureFor(String code) {
+    String message = "WeCom error " + code;
     return switch (code) {
-      case "45009" -> ChannelFailure.retryAfter(said + ": too many messages", THROTTLED);
-      case "93000" -> ChannelFailure.permanent(said + ": no such robot; check `url`");
-      default -> ChannelFailure.retry(said);
+      case "45009" -> ChannelFailure.retryAfter(message + ": too many messages", THROTTLE_WAIT);
+      case "93000" -> ChannelFailure.permanent(message + ": no such robot; check `url`");
+      default -> ChannelFailure.retry(message);
     };
   }
 }

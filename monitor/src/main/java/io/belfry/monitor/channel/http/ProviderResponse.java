@@ -4,15 +4,16 @@ import io.belfry.http.Response;
 import io.belfry.monitor.channel.ChannelFailure;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.regex.Pattern;
 import tools.jackson.core.JacksonException;
 import tools.jackson.databind.json.JsonMapper;
 
 /**
- * A provider's answer. A 2xx means delivered unless it holds the provider's own sign of refusal,
- * because servers that imitate a provider each have their own way to say yes.
+ * A provider's response. A 2xx means delivered unless the body holds the provider's error code,
+ * because servers that imitate a provider report success in different ways.
  */
-public record Reply(Response response) {
+public record ProviderResponse(Response response) {
   private static final long LONGEST_WAIT_SECONDS = 3600;
   private static final Pattern CODE = Pattern.compile("-?\\d{1,10}|[A-Za-z][A-Za-z._]{0,63}");
 
@@ -35,29 +36,33 @@ public record Reply(Response response) {
   }
 
   /**
-   * The result code in that field, if it is not the one for success.
+   * Throws if the field holds a result code other than {@code success}, or the status is not 2xx.
    *
-   * @throws ChannelFailure if there is no such code, but the status is not 2xx
+   * @param failureForCode classifies such a code
    */
-  public Optional<String> refusalCode(String field, String success) throws ChannelFailure {
-    Optional<String> refusal = code(field).filter(code -> !code.equals(success));
-    if (refusal.isEmpty() && !successful()) {
-      throw failure();
+  public void requireCode(
+      String field, String success, Function<String, ChannelFailure> failureForCode)
+      throws ChannelFailure {
+    Optional<String> error = code(field).filter(code -> !code.equals(success));
+    if (error.isPresent()) {
+      throw failureForCode.apply(error.get());
     }
-    return refusal;
+    requireSuccess();
   }
 
-  /** What the status alone says of a reply that is not 2xx. */
-  public ChannelFailure failure() {
-    return failure(status() / 100 == 3 ? ", a redirect; use the final address as the URL" : "");
+  /** Throws if the status is not 2xx. */
+  public void requireSuccess() throws ChannelFailure {
+    if (!successful()) {
+      throw failure(status() / 100 == 3 ? ", a redirect; use the final address as the URL" : "");
+    }
   }
 
-  /** As {@link #failure()}, with words to follow the status. */
+  /** A failure that is classified by the status. Its message ends with the explanation. */
   public ChannelFailure failure(String explanation) {
     int status = status();
     String reason = "HTTP " + status + explanation;
-    boolean passing = successful() || status == 408 || status == 429 || status >= 500;
-    return passing
+    boolean temporary = successful() || status == 408 || status == 429 || status >= 500;
+    return temporary
         ? ChannelFailure.retryAfter(reason, retryAfter())
         : ChannelFailure.permanent(reason);
   }
