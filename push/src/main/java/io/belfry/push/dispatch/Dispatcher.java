@@ -17,22 +17,24 @@ import java.util.Set;
 import org.apache.curator.framework.CuratorFramework;
 
 /**
- * Gives clients a gateway. It feeds a {@link Fleet} from the directory and from probes, and states
- * the fleet's problems as this process's own. Dispatchers share nothing but the directory.
+ * Assigns clients to gateways. It updates a {@link GatewayPool} from the directory and from probes,
+ * and reports the pool's problems as member problems of this process. Dispatchers share nothing but
+ * the directory.
  */
 public final class Dispatcher implements AutoCloseable {
   /** The roster's group for processes that have the gateway role. */
   public static final String GATEWAYS = "gateways";
 
+  private static final String LATER_VERSION = "later-gateways";
   private static final Duration PROBE_TICK = Duration.ofMillis(50);
-  private static final Duration REREAD = Duration.ofSeconds(5);
+  private static final Duration READ_INTERVAL = Duration.ofSeconds(5);
 
   private final int partitions;
   private final Member member;
-  private final Fleet fleet;
+  private final GatewayPool pool;
   private final GatewayDirectory directory;
   private final Loop probing = new Loop("gateway-probes", PROBE_TICK, this::startProbes);
-  private final Loop reading = new Loop("gateway-directory", REREAD, this::readAndReport);
+  private final Loop reading = new Loop("gateway-directory", READ_INTERVAL, this::readAndReport);
 
   /** Owned by the reading loop. */
   private final Set<String> reported = new HashSet<>();
@@ -40,7 +42,7 @@ public final class Dispatcher implements AutoCloseable {
   private Dispatcher(CuratorFramework curator, Member member, Strategy strategy, int partitions) {
     this.partitions = partitions;
     this.member = member;
-    fleet = new Fleet(strategy, partitions, () -> NANOSECONDS.toMillis(System.nanoTime()));
+    pool = new GatewayPool(strategy, partitions, () -> NANOSECONDS.toMillis(System.nanoTime()));
     directory = new GatewayDirectory(curator, reading::wake);
   }
 
@@ -48,7 +50,7 @@ public final class Dispatcher implements AutoCloseable {
   public static Dispatcher start(
       CuratorFramework curator, Member member, Strategy strategy, int partitions) throws Exception {
     var dispatcher = new Dispatcher(curator, member, strategy, partitions);
-    dispatcher.fleet.registered(dispatcher.directory.read());
+    dispatcher.pool.setRegistered(dispatcher.directory.read());
     dispatcher.probing.start();
     dispatcher.reading.start();
     return dispatcher;
@@ -60,11 +62,11 @@ public final class Dispatcher implements AutoCloseable {
    * @param excluded gateways that the client could not connect to
    */
   public Optional<GatewayRecord> assign(String user, Set<String> excluded) {
-    return fleet.assign(user, Partitions.of(user, partitions), excluded);
+    return pool.assign(user, Partitions.of(user, partitions), excluded);
   }
 
   public List<GatewayStatus> gateways() {
-    return fleet.statuses();
+    return pool.statuses();
   }
 
   @Override
@@ -74,17 +76,17 @@ public final class Dispatcher implements AutoCloseable {
   }
 
   private void startProbes() {
-    for (GatewayRecord gateway : fleet.claimProbes()) {
+    for (GatewayRecord gateway : pool.takeDueProbes()) {
       Prober.start(gateway)
           .thenAccept(
               probe -> {
-                if (fleet.probed(gateway, probe)) {
+                if (pool.onProbeResult(gateway, probe)) {
                   reading.wake();
                 }
               })
           .exceptionally(
               failure -> {
-                // The gateway would never be probed again.
+                // Fatal, because this gateway would never be probed again.
                 Failures.fatal(failure);
                 return null;
               });
@@ -92,19 +94,23 @@ public final class Dispatcher implements AutoCloseable {
   }
 
   /**
-   * A gateway leaves the directory before it closes its port. So only a problem that is older than
-   * a read which still lists the gateway is certain to be no clean stop.
+   * A gateway that stops cleanly leaves the directory before it closes its port. So a problem is
+   * reported only if it began before a read that still lists the gateway.
    */
   private void readAndReport() throws Exception {
-    Set<String> suspects = fleet.problems().keySet();
-    fleet.registered(directory.read());
-    Map<String, String> problems = fleet.problems();
-    problems.keySet().retainAll(suspects);
+    Set<String> problemsBeforeRead = pool.problems().keySet();
+    pool.setRegistered(directory.read());
+    Map<String, String> problems = pool.problems();
+    problems.keySet().retainAll(problemsBeforeRead);
     problems.forEach((name, summary) -> member.unreachable(key(name), GATEWAYS, name, summary));
     reported.removeAll(problems.keySet());
     reported.forEach(name -> member.solved(key(name)));
     reported.clear();
     reported.addAll(problems.keySet());
+    directory
+        .laterVersionProblem()
+        .ifPresentOrElse(
+            summary -> member.problem(LATER_VERSION, summary), () -> member.solved(LATER_VERSION));
   }
 
   private static String key(String gateway) {

@@ -15,9 +15,9 @@ public record GatewayStatus(
     READY,
     /** It answers, but it is draining or cannot reach the log. */
     NOT_READY,
-    /** It has not answered yet, or only briefly not. */
+    /** It has not answered yet, or has missed only its latest probes. */
     SLOW,
-    /** It refuses connections or has been silent for long: its users count as offline. */
+    /** It refuses connections or has not answered for long: its users count as offline. */
     UNREACHABLE
   }
 }

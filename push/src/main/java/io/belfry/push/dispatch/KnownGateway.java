@@ -4,24 +4,24 @@ import io.belfry.push.dispatch.GatewayStatus.State;
 import io.belfry.push.registry.GatewayRecord;
 import java.util.Optional;
 
-/** All that a {@link Fleet} knows of one gateway process. */
+/** All that a {@link GatewayPool} knows of one gateway process. */
 final class KnownGateway {
-  /** Two refusals, so one and a half intervals on average, tell of a killed gateway. */
+  /** A killed gateway is detected by two refusals: in one and a half intervals on average. */
   private static final long PROBE_INTERVAL_MILLIS = 200;
 
-  /** After a report or a first refusal. This bounds what clients can make a dispatcher send. */
+  /** After a report or a first refusal. It limits how many probes clients' reports can cause. */
   private static final long URGENT_PROBE_INTERVAL_MILLIS = 50;
 
   final GatewayRecord record;
-  final Health health = new Health();
-  final Complaints complaints = new Complaints();
-  final Handouts handouts = new Handouts();
+  final GatewayHealth health = new GatewayHealth();
+  final ClientReports clientReports = new ClientReports();
+  final PendingAssignments pendingAssignments = new PendingAssignments();
   boolean registered = true;
 
   private boolean probing;
   private boolean urgent = true;
   private long probedAt;
-  private long welcomedLatelyUntil = Long.MIN_VALUE;
+  private long hasNewClientsUntil = Long.MIN_VALUE;
 
   KnownGateway(GatewayRecord record, long now) {
     this.record = record;
@@ -36,8 +36,8 @@ final class KnownGateway {
     urgent = true;
   }
 
-  /** Whether a probe is due. If so, no other is until {@link #probed}. */
-  boolean claimProbe(long now) {
+  /** Whether a probe is due. If so, no other is until {@link #onProbeResult}. */
+  boolean startProbeIfDue(long now) {
     long interval = urgent ? URGENT_PROBE_INTERVAL_MILLIS : PROBE_INTERVAL_MILLIS;
     if (probing || now - probedAt < interval) {
       return false;
@@ -48,41 +48,49 @@ final class KnownGateway {
     return true;
   }
 
-  void probed(Probe probe, long now) {
+  void onProbeResult(ProbeResult probe, long now) {
     probing = false;
-    if (probe instanceof Probe.Answer answer) {
-      long arrived = answer.welcomed() - health.answer().map(Probe.Answer::welcomed).orElse(0L);
-      handouts.settle(arrived, now);
+    if (probe instanceof ProbeResult.Answer answer) {
+      long arrived =
+          answer.welcomed() - health.answer().map(ProbeResult.Answer::welcomed).orElse(0L);
+      pendingAssignments.removeOldest(arrived, now);
       if (arrived > 0) {
-        welcomedLatelyUntil = now + Complaints.WINDOW_MILLIS;
-        complaints.refute(now);
+        hasNewClientsUntil = now + ClientReports.WINDOW_MILLIS;
+        clientReports.onClientConnected(now);
       }
     }
-    health.probed(probe, now);
+    health.onProbeResult(probe, now);
     if (health.state() != State.READY) {
-      complaints.excuse(now);
+      clientReports.pause(now);
     }
-    urgent |= probe instanceof Probe.Refused && !health.failed();
+    urgent |= probe instanceof ProbeResult.Refused && !health.failed();
   }
 
-  boolean welcomedLately(long now) {
-    return now < welcomedLatelyUntil;
+  boolean hasNewClients(long now) {
+    return now < hasNewClientsUntil;
   }
 
   int load() {
-    return health.answer().map(Probe.Answer::connections).orElse(0) + handouts.count();
+    return health.answer().map(ProbeResult.Answer::connections).orElse(0)
+        + pendingAssignments.count();
   }
 
-  /** What on-call should hear. A gateway that is not registered has left, or is reported dead. */
+  /**
+   * The problem to report. An unregistered gateway has none: it left, or the monitor reports it.
+   */
   Optional<String> problem() {
     if (!registered) {
       return Optional.empty();
     }
     if (health.failed()) {
       String address = record.probe().getAuthority();
-      return health.fault().map(fault -> "Gateway %s %s at %s".formatted(name(), fault, address));
+      return health
+          .reportableFailure()
+          .map(
+              reportableFailure ->
+                  "Gateway %s %s at %s".formatted(name(), reportableFailure, address));
     }
-    return complaints.upheld()
+    return clientReports.confirmed()
         ? Optional.of(
             "Gateway %s passes its probe, but clients cannot connect at %s"
                 .formatted(name(), record.ws()))
@@ -91,7 +99,8 @@ final class KnownGateway {
 
   GatewayStatus status() {
     State state = health.state();
-    Probe.Answer last = health.answer().orElse(new Probe.Answer(name(), false, 0, 0, 0));
+    ProbeResult.Answer last =
+        health.answer().orElse(new ProbeResult.Answer(name(), false, 0, 0, 0));
     int connections = state == State.UNREACHABLE ? 0 : last.connections();
     return new GatewayStatus(record, state, connections, last.welcomed(), last.sent());
   }

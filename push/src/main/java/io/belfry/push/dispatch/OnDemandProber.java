@@ -12,7 +12,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Finds out how the gateways are, for a process that has no {@link Dispatcher}. It probes only when
+ * Gets the gateways' statuses, for a process that has no {@link Dispatcher}. It probes only when
  * asked, or else every gateway would be probing every other.
  */
 public final class OnDemandProber {
@@ -29,17 +29,17 @@ public final class OnDemandProber {
     directory = new GatewayDirectory(curator, () -> {});
   }
 
-  /** Does not block, and does not fail: without ZooKeeper it goes by its last list. */
+  /** Does not block, and does not fail: without ZooKeeper it uses the last list that it read. */
   public synchronized CompletableFuture<List<GatewayStatus>> gateways() {
     long now = System.nanoTime();
     if (latest.isDone() && now - staleAt >= 0) {
       staleAt = now + FRESH_FOR.toNanos();
-      latest = CompletableFuture.supplyAsync(this::take, Prober.THREADS);
+      latest = CompletableFuture.supplyAsync(this::probeAll, Prober.THREADS);
     }
     return latest;
   }
 
-  private List<GatewayStatus> take() {
+  private List<GatewayStatus> probeAll() {
     try {
       lastList = directory.read();
     } catch (Exception e) {
@@ -53,9 +53,9 @@ public final class OnDemandProber {
     return probes.stream().map(CompletableFuture::join).toList();
   }
 
-  private static GatewayStatus status(GatewayRecord record, Probe probe) {
+  private static GatewayStatus status(GatewayRecord record, ProbeResult probe) {
     var gateway = new KnownGateway(record, 0);
-    gateway.probed(probe, 0);
+    gateway.onProbeResult(probe, 0);
     return gateway.status();
   }
 }

@@ -20,7 +20,7 @@ import tools.jackson.databind.json.JsonMapper;
 /** Calls a gateway's probe route. Each call has a thread, so a hung gateway delays no other. */
 public final class Prober {
   private static final Logger LOG = LoggerFactory.getLogger(Prober.class);
-  private static final Duration SILENCE = Duration.ofSeconds(2);
+  private static final Duration READ_TIMEOUT = Duration.ofSeconds(2);
 
   /** Longer, because a busy process can need seconds for the steps of its first TLS handshake. */
   private static final Duration TIMEOUT = Duration.ofSeconds(10);
@@ -32,44 +32,45 @@ public final class Prober {
 
   /**
    * A gateway's certificate names its public host, not the address that is probed. A probe sends no
-   * secret and its answer moves no address, so it needs no more trust than plain HTTP gives.
+   * secret and its answer changes no address, so it needs no more trust than plain HTTP gives.
    */
   private static final OutboundClient CLIENT =
       OutboundClient.forProbes(
-          (X509TrustManager) InsecureTrustManagerFactory.INSTANCE.getTrustManagers()[0], SILENCE);
+          (X509TrustManager) InsecureTrustManagerFactory.INSTANCE.getTrustManagers()[0],
+          READ_TIMEOUT);
 
   private Prober() {}
 
   /** Blocks for a few seconds at most. */
   public static boolean answers(GatewayRecord gateway) {
-    return probe(gateway) instanceof Probe.Answer;
+    return probe(gateway) instanceof ProbeResult.Answer;
   }
 
   /** Never fails, because a gateway is not probed again until its last probe has a result. */
-  static CompletableFuture<Probe> start(GatewayRecord gateway) {
+  static CompletableFuture<ProbeResult> start(GatewayRecord gateway) {
     return CompletableFuture.supplyAsync(() -> probe(gateway), THREADS)
         .exceptionally(
-            fault -> {
-              LOG.error("The probe of gateway {} failed", gateway.name(), fault);
-              return new Probe.Silent("the probe itself failed");
+            failure -> {
+              LOG.error("The probe of gateway {} failed", gateway.name(), failure);
+              return new ProbeResult.NoAnswer("the probe itself failed");
             });
   }
 
-  private static Probe probe(GatewayRecord gateway) {
+  private static ProbeResult probe(GatewayRecord gateway) {
     try {
       Response response =
           CLIENT.send(new Request("GET", gateway.probe(), TIMEOUT).readAtMost(MAX_ANSWER_BYTES));
       if (!response.successful()) {
-        return new Probe.Silent("HTTP " + response.status());
+        return new ProbeResult.NoAnswer("HTTP " + response.status());
       }
-      Probe.Answer answer = JSON.readValue(response.body(), Probe.Answer.class);
+      ProbeResult.Answer answer = JSON.readValue(response.body(), ProbeResult.Answer.class);
       return answer != null && gateway.name().equals(answer.gateway())
           ? answer
-          : new Probe.Silent("something else answers there");
+          : new ProbeResult.NoAnswer("something else answers there");
     } catch (HttpFailure e) {
-      return e.refused() ? new Probe.Refused() : new Probe.Silent(e.getMessage());
-    } catch (JacksonException foreign) {
-      return new Probe.Silent("something else answers there");
+      return e.refused() ? new ProbeResult.Refused() : new ProbeResult.NoAnswer(e.getMessage());
+    } catch (JacksonException notAGateway) {
+      return new ProbeResult.NoAnswer("something else answers there");
     }
   }
 }

@@ -1,4 +1,4 @@
-/** Which gateways work, which one a client gets, and when on-call hears of one. */
+/** Probes the gateways, assigns each client to one, and reports those that fail. */
 @NullMarked
 package io.belfry.push.dispatch;
 

@@ -63,13 +63,13 @@ final class GroupConsumer {
                 "metadata.max.age.ms", 30_000,
                 // A fetch is bounded in compressed bytes, and what a poll unpacks only by count.
                 "max.poll.records", 1));
-    consumer.subscribe(List.of(settings.topic()), new Rebalances());
+    consumer.subscribe(List.of(settings.topic()), new RebalanceListener());
   }
 
   /** Begins with what was not acknowledged. Empty if the topic has been deleted. */
   Optional<Batch> poll() throws ExecutionException, InterruptedException {
-    // An empty poll between two failures would pass for a recovery, and nobody would be told. So
-    // it waits for the group, and for records that it has seen before.
+    // An empty poll between two failures would look like a recovery, and hide the failure. So this
+    // waits until the group is joined, and longer for records that were fetched before.
     Duration wait = unacknowledged.isEmpty() ? WAIT : REFETCH_WAIT;
     rewind();
     OffsetOutOfRangeException outOfRange = null;
@@ -81,7 +81,7 @@ final class GroupConsumer {
     } catch (OffsetOutOfRangeException e) {
       outOfRange = e;
     }
-    // Asked after the read, because the consumer keeps its positions when the topic is replaced.
+    // Checked after the read, because the consumer keeps its positions when the topic is replaced.
     Optional<TopicDescription> topic = offsets.describe(admin);
     if (topic.isEmpty()) {
       return Optional.empty();
@@ -165,7 +165,7 @@ final class GroupConsumer {
   }
 
   /** Kafka calls it from inside a poll. */
-  private final class Rebalances implements ConsumerRebalanceListener {
+  private final class RebalanceListener implements ConsumerRebalanceListener {
     @Override
     public void onPartitionsAssigned(Collection<TopicPartition> partitions) {
       try {

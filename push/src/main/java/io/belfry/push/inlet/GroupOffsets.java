@@ -4,7 +4,7 @@ import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
 import io.belfry.push.inlet.TopicHistory.Identity;
-import io.belfry.push.kafka.Topics;
+import io.belfry.push.kafka.KafkaTopics;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.Map;
@@ -53,7 +53,7 @@ final class GroupOffsets {
 
   /** Empty if the topic was deleted, whether or not another has taken its name. */
   Optional<TopicDescription> describe(Admin admin) throws ExecutionException, InterruptedException {
-    return Topics.find(admin, settings.topic())
+    return KafkaTopics.find(admin, settings.topic())
         .filter(topic -> topic.topicId().toString().equals(identity.topicId()));
   }
 
@@ -70,18 +70,18 @@ final class GroupOffsets {
     if (committed(admin).isEmpty() && starts.isEmpty()) {
       chosen.putAll(firstStarts(admin, missing));
     }
-    // Asked last. If another process has started the group meanwhile, its choice stands.
+    // Read last: if another process has started the group meanwhile, its offsets are used.
     Set<TopicPartition> committed = committed(admin);
     missing.removeAll(committed);
     missing.removeAll(starts.keySet());
     chosen.keySet().retainAll(missing);
-    // What remains is a partition that was added later, and all of it is news.
+    // What remains is a partition that was added later, so all of its records are new.
     offsets(admin, missing, OffsetSpec.earliest()).forEach(chosen::putIfAbsent);
     starts.putAll(chosen);
     starts.keySet().removeAll(committed);
     if (!committed.isEmpty()) {
       history.write(identity);
-    } else if (commitFromOutside(admin, starts)) {
+    } else if (commitBeforeJoining(admin, starts)) {
       starts.clear();
       history.write(identity);
     }
@@ -114,7 +114,8 @@ final class GroupOffsets {
   void recover(Admin admin, Consumer<?, ?> consumer, OffsetOutOfRangeException failure)
       throws ExecutionException, InterruptedException {
     Map<TopicPartition, Long> positions = failure.offsetOutOfRangePartitions();
-    Map<TopicPartition, OffsetAndMetadata> next = offsets(admin, positions.keySet(), newGroup());
+    Map<TopicPartition, OffsetAndMetadata> next =
+        offsets(admin, positions.keySet(), newGroupStart());
     if (failure instanceof LogTruncationException truncation) {
       next.putAll(truncation.divergentOffsets());
     }
@@ -138,14 +139,14 @@ final class GroupOffsets {
 
   void commit(Consumer<?, ?> consumer, Map<TopicPartition, OffsetAndMetadata> offsets) {
     if (!offsets.isEmpty()) {
-      consumer.commitSync(marked(offsets));
+      consumer.commitSync(withTopicId(offsets));
       history.write(identity);
     }
   }
 
   /**
    * For a group with no offsets at all. The history names a topic only after a commit for it, so it
-   * tells a group that is new from one that has lost its offsets.
+   * distinguishes a new group from one that has lost its offsets.
    */
   private Map<TopicPartition, OffsetAndMetadata> firstStarts(
       Admin admin, Set<TopicPartition> partitions) throws ExecutionException, InterruptedException {
@@ -154,7 +155,8 @@ final class GroupOffsets {
         before != null
             && before.clusterId().equals(identity.clusterId())
             && !before.equals(identity);
-    var offsets = offsets(admin, partitions, anotherTopic ? OffsetSpec.earliest() : newGroup());
+    var offsets =
+        offsets(admin, partitions, anotherTopic ? OffsetSpec.earliest() : newGroupStart());
     if (before != null && !before.topicId().isEmpty() && committed(admin).isEmpty()) {
       if (anotherTopic) {
         loss.report(
@@ -166,15 +168,15 @@ final class GroupOffsets {
     return offsets;
   }
 
-  private OffsetSpec newGroup() {
+  private OffsetSpec newGroupStart() {
     return settings.existingEvents() ? OffsetSpec.latest() : OffsetSpec.earliest();
   }
 
   /** Joining takes seconds, and a restart within them would otherwise choose a later start. */
-  private boolean commitFromOutside(Admin admin, Map<TopicPartition, OffsetAndMetadata> offsets)
+  private boolean commitBeforeJoining(Admin admin, Map<TopicPartition, OffsetAndMetadata> offsets)
       throws ExecutionException, InterruptedException {
     try {
-      admin.alterConsumerGroupOffsets(settings.group(), marked(offsets)).all().get();
+      admin.alterConsumerGroupOffsets(settings.group(), withTopicId(offsets)).all().get();
       return true;
     } catch (ExecutionException e) {
       if (e.getCause() instanceof UnknownMemberIdException) {
@@ -200,18 +202,19 @@ final class GroupOffsets {
   /** A commit without a topic id is an operator's, or an older release's, and is trusted. */
   private boolean applies(@Nullable OffsetAndMetadata commit) {
     return commit != null
-        && (!commit.metadata().startsWith(COMMIT_PREFIX) || commit.metadata().equals(mark()));
+        && (!commit.metadata().startsWith(COMMIT_PREFIX)
+            || commit.metadata().equals(commitMetadata()));
   }
 
-  private Map<TopicPartition, OffsetAndMetadata> marked(
+  private Map<TopicPartition, OffsetAndMetadata> withTopicId(
       Map<TopicPartition, OffsetAndMetadata> offsets) {
-    Map<TopicPartition, OffsetAndMetadata> marked = new HashMap<>(offsets);
-    marked.replaceAll(
-        (partition, at) -> new OffsetAndMetadata(at.offset(), at.leaderEpoch(), mark()));
-    return marked;
+    Map<TopicPartition, OffsetAndMetadata> withTopicId = new HashMap<>(offsets);
+    withTopicId.replaceAll(
+        (partition, at) -> new OffsetAndMetadata(at.offset(), at.leaderEpoch(), commitMetadata()));
+    return withTopicId;
   }
 
-  private String mark() {
+  private String commitMetadata() {
     return COMMIT_PREFIX + identity.topicId();
   }
 

@@ -1,6 +1,6 @@
 package io.belfry.push.inlet;
 
-import io.belfry.push.log.Backlog;
+import io.belfry.push.log.LogLimits;
 import io.belfry.push.log.MessageLog.Entry;
 import io.belfry.push.message.BadMessageException;
 import io.belfry.push.message.Publisher;
@@ -35,7 +35,7 @@ public final class Inlet implements AutoCloseable {
     this.publisher = publisher;
     accepted = meters.counter("belfry.inlet.accepted", "inlet", source.name());
     rejected = meters.counter("belfry.inlet.rejected", "inlet", source.name());
-    loop = new Loop("inlet " + source.name(), Duration.ZERO, this::move, source::close);
+    loop = new Loop("inlet " + source.name(), Duration.ZERO, this::moveBatch, source::close);
   }
 
   /** Blocks until the source knows where to begin, so nothing that comes afterwards is skipped. */
@@ -54,17 +54,17 @@ public final class Inlet implements AutoCloseable {
     return source.name();
   }
 
-  /** Why nothing moves, if that is so. Like the next two, it is in words that anyone may read. */
+  /** Why the inlet is stopped, if it is. This and the next two texts hold no secret. */
   public Optional<String> failure() {
     return loop.failure().map(this::explain);
   }
 
-  /** What is wrong now, although entries move. */
+  /** A problem that does not stop the inlet. */
   public Optional<String> warning() {
     return source.warning();
   }
 
-  /** How entries were lost lately, before they were read. */
+  /** How entries were lost recently, before they were read. */
   public Optional<String> loss() {
     return source.loss();
   }
@@ -74,26 +74,26 @@ public final class Inlet implements AutoCloseable {
     loop.close();
   }
 
-  private void move() throws Exception {
-    List<InletSource.Item> items = source.take();
-    List<Entry> entries = new ArrayList<>();
+  private void moveBatch() throws Exception {
+    List<InletEntry> taken = source.take();
+    List<Entry> records = new ArrayList<>();
     List<Rejection> rejections = new ArrayList<>();
     int count = 0;
     // A small entry with many recipients can be large in the log.
-    for (long bytes = 0; count < items.size() && bytes < InletSource.BATCH_BYTES; count++) {
-      InletSource.Item item = items.get(count);
+    for (long bytes = 0; count < taken.size() && bytes < InletSource.BATCH_BYTES; count++) {
+      InletEntry entry = taken.get(count);
       try {
-        List<Entry> checked = item.check(publisher);
-        entries.addAll(checked);
-        bytes += Backlog.bytes(checked);
+        List<Entry> converted = entry.toRecords(publisher);
+        records.addAll(converted);
+        bytes += LogLimits.bytes(converted);
       } catch (BadMessageException | BadEntryException bad) {
-        Rejection rejection = item.reject(String.valueOf(bad.getMessage()));
+        Rejection rejection = entry.reject(String.valueOf(bad.getMessage()));
         rejections.add(rejection);
         bytes += rejection.json().length;
       }
     }
     if (count > 0) {
-      append(entries);
+      append(records);
       source.acknowledge(count, rejections);
       accepted.increment(count - rejections.size());
       rejected.increment(rejections.size());
@@ -101,9 +101,9 @@ public final class Inlet implements AutoCloseable {
     }
   }
 
-  private void append(List<Entry> entries) throws InterruptedException {
+  private void append(List<Entry> records) throws InterruptedException {
     try {
-      publisher.append(entries).get();
+      publisher.append(records).get();
     } catch (ExecutionException e) {
       throw new InletException("the log does not take its messages", e);
     }

@@ -1,7 +1,7 @@
 package io.belfry.push.inlet;
 
 import io.belfry.push.kafka.KafkaSettings;
-import io.belfry.push.kafka.Topics;
+import io.belfry.push.kafka.KafkaTopics;
 import io.belfry.push.support.Failures;
 import io.belfry.push.support.SetupException;
 import java.util.Map;
@@ -24,7 +24,7 @@ public final class KafkaInletCheck {
   private KafkaInletCheck() {}
 
   /**
-   * Returns what it saw.
+   * Returns a summary for the operator.
    *
    * @throws InletException or {@link SetupException}, naming what is missing
    */
@@ -46,7 +46,7 @@ public final class KafkaInletCheck {
   static Optional<String> explain(Throwable failure, KafkaSource.Settings settings) {
     Throwable cause = Failures.rootCause(failure);
     if (cause instanceof SetupException || cause instanceof InletException) {
-      // With no cause of its own, it has quoted no library.
+      // It has no cause, so its message quotes no library.
       return Optional.ofNullable(cause.getMessage());
     } else if (cause instanceof GroupAuthorizationException) {
       return Optional.of("it lacks the right READ on the group " + settings.group());
@@ -70,13 +70,14 @@ public final class KafkaInletCheck {
   private static boolean checkTopic(Admin admin, KafkaSource.Settings settings)
       throws ExecutionException, InterruptedException {
     try {
-      Optional<TopicDescription> topic = Topics.find(admin, settings.topic());
+      Optional<TopicDescription> topic = KafkaTopics.find(admin, settings.topic());
       if (topic.isPresent()) {
         requireId(topic.get());
       } else if (settings.existingEvents()) {
         throw new InletException("the topic does not exist; create it, or correct its name");
       } else {
-        Topics.checkCreatable(admin, settings.topic(), KafkaSource.NEW_TOPIC_PARTITIONS, Map.of());
+        KafkaTopics.checkCreatable(
+            admin, settings.topic(), KafkaSource.NEW_TOPIC_PARTITIONS, Map.of());
       }
       tryCommitting(admin, settings);
       return topic.isPresent();
@@ -109,11 +110,11 @@ public final class KafkaInletCheck {
 
   private static void checkRejectedTopic(Admin admin, String name)
       throws ExecutionException, InterruptedException {
-    Optional<TopicDescription> topic = Topics.find(admin, name);
+    Optional<TopicDescription> topic = KafkaTopics.find(admin, name);
     if (topic.isPresent()) {
-      Topics.requireRights(topic.get(), AclOperation.WRITE);
+      KafkaTopics.requireRights(topic.get(), AclOperation.WRITE);
     } else {
-      Topics.checkCreatable(admin, name, 1, RejectedTopic.CONFIGS);
+      KafkaTopics.checkCreatable(admin, name, 1, RejectedTopic.CONFIGS);
     }
   }
 }

@@ -2,10 +2,7 @@ package io.belfry.push.inlet;
 
 import io.belfry.push.inlet.TopicHistory.Identity;
 import io.belfry.push.kafka.KafkaSettings;
-import io.belfry.push.kafka.Topics;
-import io.belfry.push.log.MessageLog.Entry;
-import io.belfry.push.message.BadMessageException;
-import io.belfry.push.message.Publisher;
+import io.belfry.push.kafka.KafkaTopics;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -15,7 +12,6 @@ import java.util.concurrent.ExecutionException;
 import org.apache.curator.framework.CuratorFramework;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.TopicDescription;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.jspecify.annotations.Nullable;
 
 /** A Kafka topic. Its consumer group gives each partition to one process at a time. */
@@ -25,7 +21,7 @@ public final class KafkaSource implements InletSource {
    *
    * @param user null where records are in Belfry's own JSON
    * @param data the part of an existing event to send, or null for all of it
-   * @param rejectedTopic where bad records are set aside
+   * @param rejectedTopic where bad records are stored
    */
   public record Settings(
       String topic,
@@ -40,7 +36,7 @@ public final class KafkaSource implements InletSource {
 
   static final int NEW_TOPIC_PARTITIONS = 4;
 
-  private static final int UNANSWERED_UNTIL_RECONNECT = 6;
+  private static final int FAILURES_UNTIL_RECONNECT = 6;
 
   private final KafkaSettings kafka;
   private final Settings settings;
@@ -50,7 +46,7 @@ public final class KafkaSource implements InletSource {
   private @Nullable Admin admin;
   private @Nullable GroupOffsets offsets;
   private @Nullable GroupConsumer consumer;
-  private int unanswered;
+  private int failuresInARow;
   private volatile boolean leaderless;
 
   public KafkaSource(KafkaSettings kafka, Settings settings, CuratorFramework curator) {
@@ -80,21 +76,20 @@ public final class KafkaSource implements InletSource {
   }
 
   @Override
-  public List<Item> take() throws ExecutionException, InterruptedException {
+  public List<InletEntry> take() throws ExecutionException, InterruptedException {
     try {
       if (consumer == null) {
         open();
       }
       history.flush();
       rejected.flush();
-      List<Item> items =
+      List<InletEntry> items =
           read(Objects.requireNonNull(consumer), Objects.requireNonNull(offsets).identity());
-      unanswered = 0;
+      failuresInARow = 0;
       return items;
     } catch (ExecutionException e) {
-      // A new member would have to wait for the old one's session, so a short outage keeps this
-      // one.
-      if (++unanswered % UNANSWERED_UNTIL_RECONNECT == 0) {
+      // A short outage keeps the consumer, because a new one would wait for this one's session.
+      if (++failuresInARow % FAILURES_UNTIL_RECONNECT == 0) {
         close();
       }
       throw e;
@@ -151,20 +146,21 @@ public final class KafkaSource implements InletSource {
     String clusterId = String.valueOf(client.describeCluster().clusterId().get());
     Optional<TopicDescription> topic =
         settings.existingEvents()
-            ? Topics.find(client, settings.topic())
-            : Optional.of(Topics.ensure(client, settings.topic(), NEW_TOPIC_PARTITIONS, Map.of()));
+            ? KafkaTopics.find(client, settings.topic())
+            : Optional.of(
+                KafkaTopics.ensure(client, settings.topic(), NEW_TOPIC_PARTITIONS, Map.of()));
     if (topic.isEmpty()) {
       if (history.read().isEmpty()) {
         // Whatever it holds when it appears is newer than this inlet.
-        history.write(Identity.of(clusterId, ""));
+        history.write(new Identity(clusterId, ""));
       }
       throw new InletException("the topic does not exist");
     }
     KafkaInletCheck.requireId(topic.get());
-    return Identity.of(clusterId, topic.get().topicId().toString());
+    return new Identity(clusterId, topic.get().topicId().toString());
   }
 
-  private List<Item> read(GroupConsumer from, Identity identity)
+  private List<InletEntry> read(GroupConsumer from, Identity identity)
       throws ExecutionException, InterruptedException {
     Optional<GroupConsumer.Batch> batch = from.poll();
     if (batch.isEmpty()) {
@@ -172,53 +168,8 @@ public final class KafkaSource implements InletSource {
       return List.of();
     }
     leaderless = batch.get().leaderless();
-    return batch.get().records().stream().<Item>map(one -> new Consumed(one, identity)).toList();
-  }
-
-  private final class Consumed implements Item {
-    private final ConsumerRecord<byte[], byte[]> record;
-    private final Identity topic;
-
-    Consumed(ConsumerRecord<byte[], byte[]> record, Identity topic) {
-      this.record = record;
-      this.topic = topic;
-    }
-
-    @Override
-    public List<Entry> check(Publisher publisher) throws BadMessageException, BadEntryException {
-      byte[] value = record.value();
-      if (value == null) {
-        // A tombstone is a compacted topic's housekeeping, and no event.
-        return List.of();
-      }
-      String id = EntryIds.of(position(), value);
-      Recipient user = settings.user();
-      if (user == null) {
-        return publisher.check(value, id);
-      }
-      EventField data = settings.data();
-      return publisher.checkEvent(
-          user.of(record.key(), value), id, data == null ? value : data.require(value));
-    }
-
-    /** With the group, because two inlets may tell one user two things about one event. */
-    private String position() {
-      return topic.topicId()
-          + " "
-          + record.partition()
-          + " "
-          + record.offset()
-          + " "
-          + record.timestamp()
-          + " "
-          + settings.group();
-    }
-
-    @Override
-    public Rejection reject(String reason) {
-      String place =
-          "%s partition %d offset %d".formatted(name(), record.partition(), record.offset());
-      return Rejection.of(place, reason, record.value());
-    }
+    return batch.get().records().stream()
+        .<InletEntry>map(record -> new KafkaEntry(settings, identity.topicId(), record))
+        .toList();
   }
 }

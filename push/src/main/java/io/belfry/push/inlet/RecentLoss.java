@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A loss is over in a moment. This keeps it in view until on-call has heard. Thread-safe. */
+/** Shows a loss as a problem for some minutes, so that the monitor can report it. Thread-safe. */
 final class RecentLoss {
   private record Report(String summary, long atNanos) {}
 

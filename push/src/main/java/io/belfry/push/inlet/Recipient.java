@@ -3,7 +3,7 @@ package io.belfry.push.inlet;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.belfry.push.json.JsonException;
-import io.belfry.push.json.JsonScanner;
+import io.belfry.push.json.JsonReader;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import org.jspecify.annotations.Nullable;
@@ -54,7 +54,7 @@ public record Recipient(@Nullable EventField field) {
 
   private static String fromEvent(EventField field, byte[] event) throws BadEntryException {
     try {
-      return new JsonScanner(field.find(event).orElse(new byte[0]), 0).text("user");
+      return new JsonReader(field.find(event).orElse(new byte[0]), 0).text("user");
     } catch (JsonException somethingElse) {
       throw new BadEntryException("it has no string or integer at " + field.pointer());
     }

@@ -1,7 +1,5 @@
 package io.belfry.push.inlet;
 
-import static io.belfry.push.redis.RedisScript.argument;
-
 import io.belfry.push.redis.Redis;
 import io.belfry.push.redis.RedisLink;
 import io.belfry.push.support.Failures;
@@ -40,9 +38,9 @@ public final class RedisListCheck {
     attempt(link, "EXISTS", own, redis -> redis.exists(scratch));
     attempt(link, "GET", own, redis -> redis.get(scratch) != null);
     attempt(
-        link, "SET", own, redis -> redis.set(scratch, argument(0), SetArgs.Builder.xx()) != null);
+        link, "SET", own, redis -> redis.set(scratch, new byte[1], SetArgs.Builder.xx()) != null);
     attempt(link, "DEL", own, redis -> redis.del(scratch));
-    attempt(link, "LPUSH", own, redis -> redis.lpush(scratch, argument(0)) + redis.del(scratch));
+    attempt(link, "LPUSH", own, redis -> redis.lpush(scratch, new byte[1]) + redis.del(scratch));
   }
 
   static Optional<String> explain(Throwable failure) {

@@ -1,6 +1,6 @@
 package io.belfry.push.inlet;
 
-import static io.belfry.push.redis.RedisScript.argument;
+import static io.belfry.push.redis.RedisScript.arguments;
 
 import io.belfry.push.log.MessageLog.Entry;
 import io.belfry.push.message.BadMessageException;
@@ -28,11 +28,11 @@ public final class RedisListSource implements InletSource {
   private static final RedisScript TAKE = RedisScript.of(RedisListSource.class, "take.lua");
   private static final RedisScript ACKNOWLEDGE =
       RedisScript.of(RedisListSource.class, "acknowledge.lua");
-  private static final int MAX_ITEMS = 1000;
+  private static final int MAX_ENTRIES = 1000;
   private static final double WAIT_SECONDS = 0.5;
   private static final Duration STANDBY_PAUSE = Duration.ofMillis(100);
 
-  /** Outlasts an append that times out, and is how long a killed process holds the list up. */
+  /** Longer than an append that times out. A killed process blocks the list for this long. */
   private static final Duration LEASE = Duration.ofSeconds(6);
 
   private final RedisLink link;
@@ -65,7 +65,7 @@ public final class RedisListSource implements InletSource {
   }
 
   @Override
-  public List<Item> take() throws InterruptedException {
+  public List<InletEntry> take() throws InterruptedException {
     if (!checked) {
       // A batch that can be taken but not removed would be published again and again.
       RedisListCheck.run(link, key);
@@ -73,36 +73,32 @@ public final class RedisListSource implements InletSource {
     }
     batch++;
     List<byte[]> arguments =
-        List.of(
-            argument(owner),
-            argument(owner + batch),
-            argument(LEASE.toMillis()),
-            argument(MAX_ITEMS),
-            argument(BATCH_BYTES),
-            argument(maxBytes),
-            argument(Rejection.MAX_ENTRY_BYTES + 1));
+        arguments(
+            owner,
+            owner + batch,
+            LEASE.toMillis(),
+            MAX_ENTRIES,
+            BATCH_BYTES,
+            maxBytes,
+            Rejection.MAX_ENTRY_BYTES + 1);
     List<Object> reply = link.run(TAKE, keys, arguments);
     if (reply.isEmpty()) {
-      awaitTurn();
+      awaitWork();
     }
-    List<Item> items = new ArrayList<>();
+    List<InletEntry> entries = new ArrayList<>();
     for (int i = 1; i < reply.size(); i++) {
       String position = RedisScript.text(reply.get(0)) + " " + i;
-      items.add(
+      entries.add(
           reply.get(i) instanceof List<?> beginning
-              ? new Pushed(position, (byte[]) beginning.get(0), true)
-              : new Pushed(position, (byte[]) reply.get(i), false));
+              ? new ListEntry(position, (byte[]) beginning.get(0), true)
+              : new ListEntry(position, (byte[]) reply.get(i), false));
     }
-    return items;
+    return entries;
   }
 
   @Override
   public void acknowledge(int count, List<Rejection> rejections) {
-    List<byte[]> arguments = new ArrayList<>();
-    arguments.add(argument(owner + batch));
-    arguments.add(argument(count));
-    arguments.add(argument(MAX_REJECTIONS));
-    arguments.add(argument(MAX_REJECTED_BYTES));
+    List<byte[]> arguments = arguments(owner + batch, count, MAX_REJECTIONS, MAX_REJECTED_BYTES);
     rejections.forEach(rejection -> arguments.add(rejection.json()));
     try {
       link.run(ACKNOWLEDGE, keys, arguments);
@@ -121,34 +117,35 @@ public final class RedisListSource implements InletSource {
   @Override
   public void close() {}
 
-  private void awaitTurn() throws InterruptedException {
+  private void awaitWork() throws InterruptedException {
     if (link.call(redis -> redis.exists(keys.get(1))) > 0) {
       Thread.sleep(STANDBY_PAUSE.toMillis());
     } else {
-      // Moving the oldest entry to where it is already waits for one, and changes nothing.
+      // BLMOVE from the list's end to the same end waits for an entry, and changes nothing.
       link.call(
           redis -> redis.blmove(key, key, LMoveArgs.Builder.rightRight(), WAIT_SECONDS) != null);
     }
   }
 
-  private final class Pushed implements Item {
+  private final class ListEntry implements InletEntry {
     private final String position;
     private final byte[] json;
     private final boolean tooLong;
 
-    Pushed(String position, byte[] json, boolean tooLong) {
+    ListEntry(String position, byte[] json, boolean tooLong) {
       this.position = position;
       this.json = json;
       this.tooLong = tooLong;
     }
 
     @Override
-    public List<Entry> check(Publisher publisher) throws BadMessageException, BadEntryException {
+    public List<Entry> toRecords(Publisher publisher)
+        throws BadMessageException, BadEntryException {
       if (tooLong) {
         throw new BadEntryException(
             "it is larger than limits.request-body (" + maxBytes + " bytes)");
       }
-      return publisher.check(json, EntryIds.of(position, json));
+      return publisher.check(json, InletEntry.messageId(position, json));
     }
 
     @Override

@@ -3,7 +3,7 @@ package io.belfry.push.inlet;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.belfry.push.kafka.KafkaSettings;
-import io.belfry.push.kafka.Topics;
+import io.belfry.push.kafka.KafkaTopics;
 import io.belfry.push.support.Failures;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -22,9 +22,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Where a Kafka inlet sets bad records aside. A failure here never stops the inlet, because the
- * original is still in its own topic: the log names its place, and the latest copies wait for
- * another try. The inlet's thread owns it.
+ * The topic to which a Kafka inlet copies bad records. A failure here never stops the inlet,
+ * because the original is still in its own topic: the process's log names its offset, and the
+ * latest copies wait for another try. The inlet's thread owns it.
  */
 final class RejectedTopic {
   static final Map<String, String> CONFIGS =
@@ -107,7 +107,7 @@ final class RejectedTopic {
   private void write() throws ExecutionException, InterruptedException, TimeoutException {
     if (!exists) {
       try (Admin admin = kafka.admin()) {
-        Topics.ensure(admin, name, 1, CONFIGS);
+        KafkaTopics.ensure(admin, name, 1, CONFIGS);
       }
       exists = true;
     }

@@ -6,7 +6,8 @@ import java.time.Instant;
 import tools.jackson.databind.json.JsonMapper;
 
 /**
- * A bad entry as it is set aside for an operator.
+ * A bad entry as it is stored for an operator. Belfry never reads it back. The components are the
+ * JSON's field names, so a rename changes the format.
  *
  * @param source its list, or its topic, partition and offset
  * @param truncated whether {@code entry} is only its beginning

@@ -2,15 +2,16 @@ package io.belfry.push.inlet;
 
 import io.belfry.member.format.MemberPaths;
 import io.belfry.member.format.PathNames;
+import io.belfry.push.registry.EphemeralNodes;
 import io.belfry.push.support.Failures;
+import io.belfry.push.support.StoredFormat;
+import java.util.Map;
 import java.util.Optional;
 import org.apache.curator.framework.CuratorFramework;
-import org.apache.zookeeper.KeeperException;
+import org.apache.zookeeper.data.Stat;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import tools.jackson.core.JacksonException;
-import tools.jackson.databind.json.JsonMapper;
 
 /**
  * Keeps in ZooKeeper which topic a group last had offsets for. Kafka deletes those offsets with the
@@ -22,14 +23,13 @@ final class TopicHistory {
    *
    * @param topicId empty while the inlet waits for a topic that it has never seen
    */
-  record Identity(int version, String clusterId, String topicId) {
-    static Identity of(String clusterId, String topicId) {
-      return new Identity(VERSION, clusterId, topicId);
-    }
-  }
+  record Identity(String clusterId, String topicId) {}
+
+  record StoredTopic(String clusterId, String topicId) {}
 
   private static final Logger LOG = LoggerFactory.getLogger(TopicHistory.class);
-  private static final int VERSION = 1;
+  private static final StoredFormat<StoredTopic> FORMAT =
+      new StoredFormat<>(StoredTopic.class, 1, Map.of());
 
   private final CuratorFramework curator;
   private final String path;
@@ -46,16 +46,17 @@ final class TopicHistory {
     if (latest != null) {
       return Optional.of(latest);
     }
+    byte[] node;
     try {
-      requireConnection();
-      return Optional.of(
-              JsonMapper.shared().readValue(curator.getData().forPath(path), Identity.class))
-          .filter(found -> found.version() == VERSION);
-    } catch (KeeperException.NoNodeException | JacksonException unknown) {
-      return Optional.empty();
+      node = readNode();
     } catch (Exception e) {
       throw new InletException("it needs ZooKeeper to know where to start", e);
     }
+    if (FORMAT.isLater(node)) {
+      // Taken for a first start, it could skip the records of a topic that was made again.
+      throw new InletException("a later release stored where it starts; upgrade this process");
+    }
+    return FORMAT.read(node).map(topic -> new Identity(topic.clusterId(), topic.topicId()));
   }
 
   /** Does not fail: {@link #flush} stores it later if need be. */
@@ -72,19 +73,18 @@ final class TopicHistory {
       return;
     }
     try {
-      requireConnection();
-      byte[] json = JsonMapper.shared().writeValueAsBytes(latest);
-      curator.create().orSetData().creatingParentsIfNeeded().forPath(path, json);
+      byte[] node = readNode();
+      if (!FORMAT.isLater(node)) {
+        byte[] json = FORMAT.rewrite(node, new StoredTopic(latest.clusterId(), latest.topicId()));
+        curator.create().orSetData().creatingParentsIfNeeded().forPath(path, json);
+      }
       stored = true;
     } catch (Exception e) {
       LOG.debug("{} is not stored yet: {}", path, Failures.describe(e));
     }
   }
 
-  /** Spares the inlet Curator's wait for a connection. */
-  private void requireConnection() throws KeeperException {
-    if (!curator.getZookeeperClient().isConnected()) {
-      throw new KeeperException.ConnectionLossException();
-    }
+  private byte[] readNode() throws Exception {
+    return EphemeralNodes.read(curator, path, new Stat()).orElse(new byte[0]);
   }
 }

@@ -1,4 +1,4 @@
-/** Feeds the log from queues that producers write to. */
+/** Moves messages to the log from queues that producers write to. */
 @NullMarked
 package io.belfry.push.inlet;
 

@@ -18,10 +18,10 @@ import org.apache.kafka.common.serialization.ByteArraySerializer;
  * How to reach Kafka, and the one place that builds its clients. Its string form leaves out the
  * properties, which hold passwords.
  *
- * @param properties the user's, such as SASL and TLS; they win over Belfry's tuning
+ * @param properties the user's, such as SASL and TLS; they override Belfry's tuning
  */
 public record KafkaSettings(String bootstrap, Map<String, String> properties) {
-  /** Properties on which the promises rest, so that a user may not set them. */
+  /** The delivery guarantees depend on these properties, so a user may not set them. */
   public static final Set<String> RESERVED =
       Set.of(
           "bootstrap.servers",
@@ -41,12 +41,12 @@ public record KafkaSettings(String bootstrap, Map<String, String> properties) {
   public Admin admin() {
     try {
       return Admin.create(
-          with(
+          clientProperties(
               Map.of(
                   "default.api.timeout.ms", TIMEOUT_MILLIS, "request.timeout.ms", TIMEOUT_MILLIS)));
     } catch (KafkaException e) {
       if (Failures.describe(e).contains("JAAS")) {
-        // Kafka's own message quotes the word that it stumbled on, which may be the password.
+        // Kafka's own message quotes the word that it could not parse, which may be the password.
         throw new SetupException(
             "sasl.jaas.config in kafka.properties is missing or malformed. It must look like:"
                 + " <login module> required username=\"...\" password=\"...\";");
@@ -56,25 +56,17 @@ public record KafkaSettings(String bootstrap, Map<String, String> properties) {
   }
 
   public Producer<byte[], byte[]> producer() {
-    Map<String, Object> tuning =
-        Map.of(
-            "acks",
-            "all",
-            "enable.idempotence",
-            true,
-            "linger.ms",
-            1,
-            "max.block.ms",
-            TIMEOUT_MILLIS,
-            "request.timeout.ms",
-            TIMEOUT_MILLIS - 1000,
-            "delivery.timeout.ms",
-            TIMEOUT_MILLIS,
-            "max.request.size",
-            MAX_RECORD_BYTES,
-            "buffer.memory",
-            MAX_RECORD_BYTES);
-    return new KafkaProducer<>(with(tuning), new ByteArraySerializer(), new ByteArraySerializer());
+    Map<String, Object> tuning = new HashMap<>();
+    tuning.put("acks", "all");
+    tuning.put("enable.idempotence", true);
+    tuning.put("linger.ms", 1);
+    tuning.put("max.block.ms", TIMEOUT_MILLIS);
+    tuning.put("request.timeout.ms", TIMEOUT_MILLIS - 1000);
+    tuning.put("delivery.timeout.ms", TIMEOUT_MILLIS);
+    tuning.put("max.request.size", MAX_RECORD_BYTES);
+    tuning.put("buffer.memory", MAX_RECORD_BYTES);
+    return new KafkaProducer<>(
+        clientProperties(tuning), new ByteArraySerializer(), new ByteArraySerializer());
   }
 
   /** A consumer that neither commits nor resets its position by itself, unless tuned to. */
@@ -86,15 +78,16 @@ public record KafkaSettings(String bootstrap, Map<String, String> properties) {
     all.put("default.api.timeout.ms", TIMEOUT_MILLIS);
     all.put("fetch.max.bytes", 4 << 20);
     all.putAll(tuning);
-    return new KafkaConsumer<>(with(all), new ByteArrayDeserializer(), new ByteArrayDeserializer());
+    return new KafkaConsumer<>(
+        clientProperties(all), new ByteArrayDeserializer(), new ByteArrayDeserializer());
   }
 
-  private Map<String, Object> with(Map<String, Object> tuning) {
+  private Map<String, Object> clientProperties(Map<String, Object> tuning) {
     Map<String, Object> all = new HashMap<>(tuning);
     all.put("bootstrap.servers", bootstrap);
     all.put("enable.metrics.push", false);
     all.put("metric.reporters", "");
-    // The kernel then sizes them. Kafka's own 64 KB stall a fetch that is larger.
+    // Lets the kernel size the buffers. Kafka's default of 64 KB stalls larger fetches.
     all.put("receive.buffer.bytes", -1);
     all.put("send.buffer.bytes", -1);
     all.putAll(properties);

@@ -1,4 +1,4 @@
-/** Clients of Kafka, shared by the log and inlets. */
+/** Creates Kafka clients and topics for the log and inlets. */
 @NullMarked
 package io.belfry.push.kafka;
 

@@ -8,9 +8,9 @@ import java.util.concurrent.CompletableFuture;
  * 1} are keyed by user; one more, {@link #sharedPartition()}, holds topics and {@code everyone}.
  *
  * <p>Within an epoch a partition's offsets only rise. A store that is wiped or rolled back may give
- * an offset to another record. Once a process has noticed that, all see a new epoch, or a break
- * that reaches past the offsets which were lost. If none could notice, the records show it: each
- * keeps the time at which the store took it, and a cursor names that time.
+ * an offset to another record. Once a process has detected that, all see a new epoch, or a hole
+ * that reaches past the lost offsets. If none could detect it, a resume does: each record keeps the
+ * time at which the store took it, and a cursor holds that time.
  *
  * <p>All processes that share a log see the same epochs, offsets and times. No method blocks, so
  * event loops may call any of them.
@@ -39,7 +39,7 @@ public interface MessageLog extends AutoCloseable {
   CompletableFuture<End> end(int partition);
 
   /**
-   * Feeds the reader a partition's replay window and then all that follows, through outages, until
+   * Gives the reader a partition's replay window and then all that follows, through outages, until
    * the tail is closed. It may begin earlier. It reaches each {@link #end} of its epoch without
    * waiting for a later record. A process has at most one open tail per partition.
    */
@@ -50,7 +50,7 @@ public interface MessageLog extends AutoCloseable {
     return true;
   }
 
-  /** Whether the store answered lately. */
+  /** Whether the store answered recently. */
   boolean reachable();
 
   @Override
@@ -68,7 +68,7 @@ public interface MessageLog extends AutoCloseable {
    */
   interface Reader {
     /**
-     * Records follow from this offset on. Called first, and again after each break: a new epoch, or
+     * Records follow from this offset on. Called first, and again after a new epoch, or after
      * records that were trimmed or lost. Within an epoch the offset never goes back.
      */
     void start(long epoch, long offset);
@@ -77,7 +77,7 @@ public interface MessageLog extends AutoCloseable {
     void record(byte[] record, long appendedAtMillis);
 
     /**
-     * Ends a run of calls, so that the reader can hand its work on in one piece.
+     * Ends a batch of calls, so that the reader can pass the records on together.
      *
      * @param caughtUp whether, since the last {@link #start}, the tail has reached the end that the
      *     partition had at that moment; an empty partition reports this too

@@ -5,18 +5,12 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 
-/** Presence for a single process, whose one gateway knows its users already. */
-public final class MemoryPresence implements Presence {
-  private final GatewayRecord gateway;
-  private final Set<String> users;
-
-  /**
-   * @param users a live view
-   */
-  public MemoryPresence(GatewayRecord gateway, Set<String> users) {
-    this.gateway = gateway;
-    this.users = users;
-  }
+/**
+ * Presence for a single process, whose one gateway knows its users already.
+ *
+ * @param users a live view
+ */
+public record MemoryPresence(GatewayRecord gateway, Set<String> users) implements Presence {
 
   @Override
   public CompletableFuture<List<GatewayRecord>> find(String user, List<GatewayRecord> live) {

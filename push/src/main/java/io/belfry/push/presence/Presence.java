@@ -5,8 +5,8 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
 /**
- * Tells where a user is connected, a moment after the fact. Delivery never depends on it. Each
- * gateway process has an entry of its own, so one that dies cannot spoil another's.
+ * Finds where a user is connected, with a short delay. Delivery never depends on it. Each gateway
+ * process has an entry of its own, so one that dies cannot damage another's.
  */
 public interface Presence {
   /** Those of the given gateways on which the user has a connection. It does not block. */

@@ -1,6 +1,7 @@
 package io.belfry.push.presence;
 
-import static io.belfry.push.redis.RedisScript.argument;
+import static io.belfry.push.redis.RedisScript.arguments;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.belfry.push.redis.Redis;
 import io.belfry.push.redis.RedisLink;
@@ -22,7 +23,7 @@ public final class PresenceWriter implements AutoCloseable {
   private static final RedisScript UPDATE = RedisScript.of(PresenceWriter.class, "update.lua");
   private static final Duration LIFETIME = Duration.ofMinutes(1);
   private static final int BYTES_PER_CALL = 64 << 10;
-  private static final int MARK_OVERHEAD_BYTES = 16;
+  private static final int CHANGE_OVERHEAD_BYTES = 16;
   private static final long NO_COPY = 0;
 
   private final RedisLink link;
@@ -31,10 +32,10 @@ public final class PresenceWriter implements AutoCloseable {
   private final Loop loop = new Loop("presence-write", Duration.ofSeconds(1), this::write);
   private Set<String> users = Set.of();
 
-  /** Owned by the loop, like {@link #revisions}. */
-  private long stored = NO_COPY;
+  /** Owned by the loop, like {@link #lastRevision}. */
+  private long storedRevision = NO_COPY;
 
-  private long revisions;
+  private long lastRevision;
 
   public PresenceWriter(Redis redis, String gatewayInstance) {
     link = redis.link();
@@ -59,40 +60,37 @@ public final class PresenceWriter implements AutoCloseable {
   }
 
   private void write() {
-    boolean whole = stored == NO_COPY;
-    if (whole) {
-      // This is also what bounds the set during an outage.
+    boolean fullCopy = storedRevision == NO_COPY;
+    if (fullCopy) {
+      // This also bounds the set of changed users during an outage.
       changed.clear();
     }
-    Iterator<String> rest = whole ? users.iterator() : changed.iterator();
+    Iterator<String> rest = fullCopy ? users.iterator() : changed.iterator();
     do {
-      List<byte[]> marks = new ArrayList<>();
+      List<byte[]> changes = new ArrayList<>();
       for (int bytes = 0; rest.hasNext() && bytes < BYTES_PER_CALL; ) {
         String user = rest.next();
-        // Before the look, so that a change just after it is written next time.
+        // Removed before `users` is read, so that a change just after that is written next time.
         changed.remove(user);
-        byte[] mark = argument((users.contains(user) ? "+" : "-") + user);
-        marks.add(mark);
-        bytes += mark.length + MARK_OVERHEAD_BYTES;
+        byte[] change = ((users.contains(user) ? "+" : "-") + user).getBytes(UTF_8);
+        changes.add(change);
+        bytes += change.length + CHANGE_OVERHEAD_BYTES;
       }
-      if (!update(marks)) {
+      if (!update(changes)) {
         loop.wake();
         return;
       }
     } while (rest.hasNext());
   }
 
-  private boolean update(List<byte[]> marks) {
-    List<byte[]> arguments = new ArrayList<>();
-    arguments.add(argument(stored));
-    arguments.add(argument(++revisions));
-    arguments.add(argument(LIFETIME.toMillis()));
-    arguments.addAll(marks);
+  private boolean update(List<byte[]> changes) {
+    List<byte[]> arguments = arguments(storedRevision, ++lastRevision, LIFETIME.toMillis());
+    arguments.addAll(changes);
     // If the call fails, nobody knows what Redis holds.
-    stored = NO_COPY;
+    storedRevision = NO_COPY;
     if (link.run(UPDATE, List.of(key), arguments).get(0).equals(1L)) {
-      stored = revisions;
+      storedRevision = lastRevision;
     }
-    return stored != NO_COPY;
+    return storedRevision != NO_COPY;
   }
 }

@@ -1,6 +1,6 @@
 package io.belfry.push.presence;
 
-import static io.belfry.push.redis.RedisScript.argument;
+import static io.belfry.push.redis.RedisScript.arguments;
 
 import io.belfry.push.redis.Redis;
 import io.belfry.push.redis.RedisLink;
@@ -15,24 +15,28 @@ import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 
-/** Looks users up in the hashes that each gateway's {@link PresenceWriter} keeps in Redis. */
+/**
+ * Looks users up in the hashes that each gateway's {@link PresenceWriter} keeps in Redis. The key
+ * holds the format's version. Only the presence of a user's field counts, so its value is free for
+ * later use.
+ */
 public final class RedisPresence implements Presence, AutoCloseable {
-  private record Question(String user, List<GatewayRecord> live) {}
+  private record Lookup(String user, List<GatewayRecord> live) {}
 
   private static final RedisScript FIND = RedisScript.of(RedisPresence.class, "find.lua");
   private static final int MAX_WAITING_BYTES = 4 << 20;
-  private static final int QUESTION_OVERHEAD_BYTES = 256;
+  private static final int LOOKUP_OVERHEAD_BYTES = 256;
 
   private final RedisLink link;
-  private final Batcher<Question, Map<Question, List<GatewayRecord>>> questions =
-      new Batcher<>("presence-find", MAX_WAITING_BYTES, this::answer);
+  private final Batcher<Lookup, Map<Lookup, List<GatewayRecord>>> lookups =
+      new Batcher<>("presence-find", MAX_WAITING_BYTES, this::lookUpAll);
 
   public RedisPresence(Redis redis) {
     link = redis.link();
-    questions.start();
+    lookups.start();
   }
 
-  /** Tries what presence does, on a key that no gateway has. */
+  /** Tries the commands that presence needs, on a key that no gateway has. */
   public static void requireRights(RedisLink link) {
     RedisRights.require(
         link,
@@ -52,33 +56,31 @@ public final class RedisPresence implements Presence, AutoCloseable {
 
   @Override
   public CompletableFuture<List<GatewayRecord>> find(String user, List<GatewayRecord> live) {
-    var question = new Question(user, live);
-    long bytes = QUESTION_OVERHEAD_BYTES + 2L * user.length() + 8L * live.size();
-    return questions
-        .submit(question, bytes)
-        .thenApply(all -> all.getOrDefault(question, List.of()));
+    var lookup = new Lookup(user, live);
+    long bytes = LOOKUP_OVERHEAD_BYTES + 2L * user.length() + 8L * live.size();
+    return lookups.submit(lookup, bytes).thenApply(all -> all.getOrDefault(lookup, List.of()));
   }
 
   @Override
   public void close() {
-    questions.close();
+    lookups.close();
   }
 
-  private Map<Question, List<GatewayRecord>> answer(List<Question> asked) {
-    if (asked.isEmpty()) {
-      lookUp(new Question("", List.of()));
+  private Map<Lookup, List<GatewayRecord>> lookUpAll(List<Lookup> batch) {
+    if (batch.isEmpty()) { // The batcher's heartbeat.
+      lookUp(new Lookup("", List.of()));
     }
-    Map<Question, List<GatewayRecord>> answers = new HashMap<>();
-    asked.forEach(question -> answers.computeIfAbsent(question, this::lookUp));
-    return answers;
+    Map<Lookup, List<GatewayRecord>> results = new HashMap<>();
+    batch.forEach(lookup -> results.computeIfAbsent(lookup, this::lookUp));
+    return results;
   }
 
-  private List<GatewayRecord> lookUp(Question question) {
-    List<String> keys = question.live().stream().map(gateway -> key(gateway.instance())).toList();
-    List<Object> found = link.run(FIND, keys, List.of(argument(question.user())));
+  private List<GatewayRecord> lookUp(Lookup lookup) {
+    List<String> keys = lookup.live().stream().map(gateway -> key(gateway.instance())).toList();
+    List<Object> found = link.run(FIND, keys, arguments(lookup.user()));
     return IntStream.range(0, keys.size())
         .filter(i -> found.get(i).equals(1L))
-        .mapToObj(question.live()::get)
+        .mapToObj(lookup.live()::get)
         .toList();
   }
 }

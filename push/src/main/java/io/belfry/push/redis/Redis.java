@@ -25,7 +25,7 @@ public final class Redis implements AutoCloseable {
   private final RedisClient client;
   private final SentinelWatcher sentinels;
 
-  /** Does not block, and leaves Redis itself alone until a link is used. */
+  /** Does not block, and connects to Redis only when a connection is first used. */
   public Redis(RedisSettings settings) {
     this.settings = settings;
     resources =
@@ -43,9 +43,9 @@ public final class Redis implements AutoCloseable {
             .protocolVersion(ProtocolVersion.RESP2)
             .maintNotificationsConfig(MaintNotificationsConfig.disabled())
             .socketOptions(SocketOptions.builder().connectTimeout(RedisSettings.TIMEOUT).build());
-    Path authority = settings.authority();
-    if (authority != null) {
-      options.sslOptions(SslOptions.builder().trustManager(authority.toFile()).build());
+    Path caFile = settings.caFile();
+    if (caFile != null) {
+      options.sslOptions(SslOptions.builder().trustManager(caFile.toFile()).build());
     }
     client.setOptions(options.build());
     sentinels = new SentinelWatcher(client, settings.uri().getSentinelMasterId());
@@ -55,7 +55,7 @@ public final class Redis implements AutoCloseable {
     return link(commands -> {});
   }
 
-  /** With a first step for each new connection. */
+  /** Runs {@code onConnect} after each connect. */
   public RedisLink link(Consumer<RedisCommands<String, byte[]>> onConnect) {
     return new RedisLink(client, sentinels, onConnect);
   }

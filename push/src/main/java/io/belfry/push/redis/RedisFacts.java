@@ -50,7 +50,7 @@ public record RedisFacts(
         : Optional.empty();
   }
 
-  /** The volatile policies are safe: the only keys that expire, presence and leases, mend. */
+  /** The volatile policies are safe: only presence and leases expire, and both are rebuilt. */
   public Optional<String> evictionRisk() {
     return evictionPolicy.startsWith("allkeys")
         ? Optional.of(

@@ -44,7 +44,7 @@ public final class RedisIdentity implements AutoCloseable {
   }
 
   private void read() {
-    byte[] proposal = RedisScript.argument(UUID.randomUUID());
-    id = RedisScript.text(link.run(READ, List.of(KEY), List.of(proposal)).get(0));
+    List<byte[]> ifMissing = RedisScript.arguments(UUID.randomUUID());
+    id = RedisScript.text(link.run(READ, List.of(KEY), ifMissing).get(0));
   }
 }

@@ -12,8 +12,8 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A blocking connection for one thread. Any failure drops it, as does word from Sentinel of another
- * master, and the next call connects anew.
+ * A blocking connection for one thread. It is closed after any failure, and when Sentinel names
+ * another master. The next call connects again.
  */
 public final class RedisLink {
   public static final RedisCodec<String, byte[]> CODEC =
@@ -35,13 +35,13 @@ public final class RedisLink {
   }
 
   public <T> T call(Function<RedisCommands<String, byte[]>, T> commands) {
-    String named = sentinels.master();
-    if (connection != null && !(connection.isOpen() && named.equals(master))) {
+    String currentMaster = sentinels.master();
+    if (connection != null && !(connection.isOpen() && currentMaster.equals(master))) {
       drop();
     }
     try {
       if (connection == null) {
-        master = named;
+        master = currentMaster;
         connection = client.connect(CODEC);
         onConnect.accept(connection.sync());
       }

@@ -4,13 +4,12 @@ import io.belfry.push.support.Failures;
 import io.belfry.push.support.SetupException;
 import io.lettuce.core.RedisCommandExecutionException;
 import io.lettuce.core.ScriptOutputType;
-import java.util.Arrays;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 
 /**
- * Finds out by trying which commands Redis refuses. When a script fails, Redis before 7.2 does not
+ * Runs commands to find which ones Redis refuses. When a script fails, Redis before 7.2 does not
  * say which of its commands was the cause.
  */
 public final class RedisRights {
@@ -28,11 +27,9 @@ public final class RedisRights {
     String pattern = key.startsWith(Redis.PREFIX) ? Redis.PREFIX + "*" : key;
     List<Object> failures;
     try {
-      // EVAL by itself, because a Redis that knows the script would not ask for it until it
-      // restarts.
+      // Tests EVAL itself. While Redis has the script cached, only EVALSHA would be used.
       link.call(redis -> redis.eval("return {}", ScriptOutputType.MULTI, key));
-      failures =
-          link.run(TRY, List.of(key), Arrays.stream(commands).map(RedisScript::argument).toList());
+      failures = link.run(TRY, List.of(key), RedisScript.arguments((Object[]) commands));
     } catch (RedisCommandExecutionException e) {
       throw new SetupException(
           "Redis refuses a script (%s). Give the user in redis.url the rights +eval +evalsha ~%s"

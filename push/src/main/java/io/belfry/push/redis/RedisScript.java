@@ -9,9 +9,10 @@ import io.lettuce.core.codec.Base16;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
+import java.util.ArrayList;
 import java.util.List;
 
-/** Lua that Redis runs in one step, and the digest by which it is called. */
+/** Lua that Redis runs atomically, and the digest by which it is called. */
 public record RedisScript(String source, String digest) {
   /** Joins the resources of these names from the owner's package. */
   public static RedisScript of(Class<?> owner, String... names) {
@@ -38,9 +39,13 @@ public record RedisScript(String source, String digest) {
     }
   }
 
-  /** A number or text as a script's argument. */
-  public static byte[] argument(Object value) {
-    return value.toString().getBytes(UTF_8);
+  /** Numbers or texts as a script's arguments, in a list that the caller may add to. */
+  public static List<byte[]> arguments(Object... values) {
+    List<byte[]> arguments = new ArrayList<>();
+    for (Object value : values) {
+      arguments.add(value.toString().getBytes(UTF_8));
+    }
+    return arguments;
   }
 
   /** A string from a reply. */

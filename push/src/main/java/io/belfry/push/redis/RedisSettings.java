@@ -17,14 +17,14 @@ public final class RedisSettings {
   private static final Pattern HOST_AND_PORT = Pattern.compile("([\\w.-]+):(\\d{1,5})");
 
   private final RedisURI uri;
-  private final @Nullable Path authority;
+  private final @Nullable Path caFile;
 
   /**
-   * @param authority a PEM file of certificates to trust instead of the JVM's
+   * @param caFile a PEM file of certificates to trust instead of the JVM's
    * @throws IllegalArgumentException if the URL is malformed
    */
-  public RedisSettings(String url, @Nullable String sentinelPassword, @Nullable Path authority) {
-    this.authority = authority;
+  public RedisSettings(String url, @Nullable String sentinelPassword, @Nullable Path caFile) {
+    this.caFile = caFile;
     uri = parse(url);
     uri.setTimeout(TIMEOUT);
     for (RedisURI sentinel : uri.getSentinels()) {
@@ -51,7 +51,7 @@ public final class RedisSettings {
     } catch (RuntimeException quotesTheUrl) {
       throw new IllegalArgumentException(expected);
     }
-    // With an underscore in it, as in many a container's name, Lettuce leaves the port in the host.
+    // With an underscore in it, as in many container names, Lettuce leaves the port in the host.
     Matcher unsplit = HOST_AND_PORT.matcher(String.valueOf(uri.getHost()));
     if (unsplit.matches()) {
       uri.setHost(unsplit.group(1));
@@ -75,8 +75,8 @@ public final class RedisSettings {
     return uri;
   }
 
-  @Nullable Path authority() {
-    return authority;
+  @Nullable Path caFile() {
+    return caFile;
   }
 
   @Override

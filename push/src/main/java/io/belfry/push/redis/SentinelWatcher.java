@@ -7,13 +7,13 @@ import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps asking Sentinel which server is the master. After a failover the old one takes writes for
- * ten seconds or more, and then throws them away. Its loop owns the connection.
+ * Polls Sentinel for which server is the master. After a failover the old one takes writes for ten
+ * seconds or more, and then throws them away. Its loop owns the connection.
  */
 final class SentinelWatcher implements AutoCloseable {
   private final RedisClient client;
   private final @Nullable String name;
-  private final Loop loop = new Loop("redis-sentinel", Duration.ofMillis(200), this::ask);
+  private final Loop loop = new Loop("redis-sentinel", Duration.ofMillis(200), this::poll);
   private @Nullable StatefulRedisSentinelConnection<String, String> connection;
   private volatile String master = "";
 
@@ -38,7 +38,7 @@ final class SentinelWatcher implements AutoCloseable {
     loop.close();
   }
 
-  private void ask() {
+  private void poll() {
     if (connection == null) {
       connection = client.connectSentinel();
     }

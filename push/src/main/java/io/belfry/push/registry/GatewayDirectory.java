@@ -3,16 +3,22 @@ package io.belfry.push.registry;
 import io.belfry.member.format.MemberPaths;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import org.apache.curator.framework.CuratorFramework;
 import org.apache.zookeeper.KeeperException;
 import org.apache.zookeeper.Watcher;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Reads the registered gateways. */
 public final class GatewayDirectory {
   public static final String PATH = MemberPaths.ROOT + "/gateways";
 
+  private static final Logger LOG = LoggerFactory.getLogger(GatewayDirectory.class);
+
   private final CuratorFramework curator;
   private final Watcher watcher;
+  private volatile Optional<String> laterVersionProblem = Optional.empty();
 
   /**
    * @param onChange called on ZooKeeper's thread when the last {@link #read} may be out of date
@@ -22,20 +28,42 @@ public final class GatewayDirectory {
     this.watcher = event -> onChange.run();
   }
 
-  /** Blocks, and fails at once while ZooKeeper is away. It covers every write made before it. */
+  /**
+   * Blocks, and fails at once while ZooKeeper is unreachable. It includes every write made before
+   * it.
+   */
   public List<GatewayRecord> read() throws Exception {
-    Nodes.requireConnection(curator);
+    return readStored().stream().map(StoredGateway::toRecord).toList();
+  }
+
+  /** Present if the last read left out a gateway because its node is of a later version. */
+  public Optional<String> laterVersionProblem() {
+    return laterVersionProblem;
+  }
+
+  List<StoredGateway> readStored() throws Exception {
+    EphemeralNodes.requireConnection(curator);
     // The server that this client talks to may lag behind its leader.
     curator.getZookeeperClient().getZooKeeper().sync(PATH);
-    var gateways = new ArrayList<GatewayRecord>();
+    var gateways = new ArrayList<StoredGateway>();
+    Optional<String> problem = Optional.empty();
     for (String child : curator.getChildren().usingWatcher(watcher).forPath(PATH)) {
       try {
         byte[] data = curator.getData().usingWatcher(watcher).forPath(PATH + "/" + child);
-        Records.read(data, GatewayRecord.class).ifPresent(gateways::add);
+        StoredGateway.FORMAT.read(data).ifPresent(gateways::add);
+        if (StoredGateway.FORMAT.isLater(data)) {
+          problem =
+              Optional.of(
+                  "A gateway runs a later release, which this process cannot use. Upgrade this process.");
+        }
       } catch (KeeperException.NoNodeException leftMeanwhile) {
         // The watch on the children has fired.
       }
     }
+    if (laterVersionProblem.isEmpty()) {
+      problem.ifPresent(LOG::warn);
+    }
+    laterVersionProblem = problem;
     return gateways;
   }
 }

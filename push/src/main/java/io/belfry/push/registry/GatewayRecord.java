@@ -6,11 +6,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * What a gateway registers about itself.
  *
- * @param instance differs for each process, so that a restart shows
+ * @param instance differs for each process, so that a restart can be detected
  * @param release the version of Belfry that it runs
- * @param ws what WebSocket clients are told; likewise {@code sse} and {@code tcp}
+ * @param ws the address for WebSocket clients; likewise {@code sse} and {@code tcp}
  * @param probe its own address, with no proxy between
- * @param cursorVersion the latest version of the cursor that it reads
  */
 public record GatewayRecord(
     String name,
@@ -19,19 +18,4 @@ public record GatewayRecord(
     String ws,
     String sse,
     @Nullable String tcp,
-    URI probe,
-    int cursorVersion) {
-  static final int CURSOR_VERSION = 2;
-
-  /** A gateway of this release. */
-  public GatewayRecord(
-      String name,
-      String instance,
-      String release,
-      String ws,
-      String sse,
-      @Nullable String tcp,
-      URI probe) {
-    this(name, instance, release, ws, sse, tcp, probe, CURSOR_VERSION);
-  }
-}
+    URI probe) {}

@@ -14,24 +14,25 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Keeps a gateway in the directory, through lost sessions and a wiped ZooKeeper. It takes the node
- * of a dead namesake at once, and never that of a live one.
+ * Keeps a gateway in the directory, through lost sessions and a wiped ZooKeeper. If another gateway
+ * has a node of this name, it replaces the node at once if that gateway is dead, and never if it is
+ * alive.
  */
 public final class GatewayRegistration implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(GatewayRegistration.class);
 
   private final CuratorFramework curator;
   private final GatewayRecord self;
-  private final Predicate<GatewayRecord> answers;
+  private final Predicate<GatewayRecord> isAlive;
   private final String path;
   private final Loop loop;
   private volatile @Nullable String clash;
 
   private GatewayRegistration(
-      CuratorFramework curator, GatewayRecord self, Predicate<GatewayRecord> answers) {
+      CuratorFramework curator, GatewayRecord self, Predicate<GatewayRecord> isAlive) {
     this.curator = curator;
     this.self = self;
-    this.answers = answers;
+    this.isAlive = isAlive;
     path = GatewayDirectory.PATH + "/" + PathNames.encode(self.name());
     loop = new Loop("gateway-registration", Duration.ofSeconds(1), () -> register(false));
   }
@@ -39,13 +40,13 @@ public final class GatewayRegistration implements AutoCloseable {
   /**
    * Registers a gateway that is listening already.
    *
-   * @param answers probes another gateway, blocking
+   * @param isAlive probes another gateway, blocking
    * @throws SetupException if a live gateway has this name
    */
   public static GatewayRegistration start(
-      CuratorFramework curator, GatewayRecord self, Predicate<GatewayRecord> answers)
+      CuratorFramework curator, GatewayRecord self, Predicate<GatewayRecord> isAlive)
       throws Exception {
-    var registration = new GatewayRegistration(curator, self, answers);
+    var registration = new GatewayRegistration(curator, self, isAlive);
     registration.register(true);
     String clash = registration.clash;
     if (clash != null) {
@@ -55,7 +56,9 @@ public final class GatewayRegistration implements AutoCloseable {
     return registration;
   }
 
-  /** What to tell on-call while a namesake holds the node, as after this gateway was frozen. */
+  /**
+   * The problem to report while another gateway has this name, as after this gateway was frozen.
+   */
   public Optional<String> clash() {
     return Optional.ofNullable(clash);
   }
@@ -65,7 +68,8 @@ public final class GatewayRegistration implements AutoCloseable {
     loop.close();
     try {
       var stat = new Stat();
-      if (Nodes.read(curator, path, stat).isPresent() && Nodes.owned(curator, stat)) {
+      if (EphemeralNodes.read(curator, path, stat).isPresent()
+          && EphemeralNodes.owned(curator, stat)) {
         curator.delete().forPath(path);
       }
     } catch (Exception e) {
@@ -75,29 +79,33 @@ public final class GatewayRegistration implements AutoCloseable {
 
   private void register(boolean starting) throws Exception {
     var stat = new Stat();
-    Optional<byte[]> data = Nodes.read(curator, path, stat);
+    Optional<byte[]> data = EphemeralNodes.read(curator, path, stat);
     if (data.isEmpty()) {
-      Nodes.create(curator, path, Records.write(self));
-    } else if (!Nodes.owned(curator, stat)) {
-      Optional<GatewayRecord> rival =
-          Records.read(data.get(), GatewayRecord.class).filter(other -> isRival(other, starting));
-      if (rival.isPresent()) {
-        clash =
-            "Another gateway named %s is running at %s. Give each process its own `name`."
-                .formatted(self.name(), rival.get().probe().getAuthority());
+      EphemeralNodes.create(curator, path, StoredGateway.write(self));
+    } else if (!EphemeralNodes.owned(curator, stat)) {
+      clash = findConflict(data.get(), starting);
+      if (clash != null) {
         return;
       }
-      Nodes.replace(curator, path, Records.write(self));
+      EphemeralNodes.replace(curator, path, StoredGateway.write(self));
     }
     clash = null;
   }
 
-  private boolean isRival(GatewayRecord holder, boolean starting) {
-    if (holder.instance().equals(self.instance())) {
-      return false;
+  private @Nullable String findConflict(byte[] node, boolean starting) {
+    String conflict = "Another gateway named %s is running %s. Give each process its own `name`.";
+    if (StoredGateway.FORMAT.isLater(node)) {
+      // It cannot be probed, so it counts as alive until its session ends.
+      return conflict.formatted(self.name(), "a later release");
     }
-    // A predecessor's address answers too: this process has just bound it.
-    boolean predecessor = starting && holder.probe().equals(self.probe());
-    return !predecessor && answers.test(holder);
+    return StoredGateway.FORMAT
+        .read(node)
+        .map(StoredGateway::toRecord)
+        .filter(other -> !other.instance().equals(self.instance()))
+        // The previous process had this address, so a probe would reach this process itself.
+        .filter(other -> !(starting && other.probe().equals(self.probe())))
+        .filter(isAlive)
+        .map(other -> conflict.formatted(self.name(), "at " + other.probe().getAuthority()))
+        .orElse(null);
   }
 }

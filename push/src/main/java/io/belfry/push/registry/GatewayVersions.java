@@ -7,10 +7,10 @@ import org.apache.zookeeper.KeeperException;
 
 /**
  * Whether a registered gateway cannot read this release's cursors, as during a rolling upgrade.
- * While ZooKeeper is away, the last answer stands. Thread-safe.
+ * While ZooKeeper is unreachable, the last answer is kept. Thread-safe.
  */
 public final class GatewayVersions implements AutoCloseable {
-  private final Loop loop = new Loop("older-gateways", Duration.ofSeconds(5), this::read);
+  private final Loop loop = new Loop("gateway-versions", Duration.ofSeconds(5), this::read);
   private final GatewayDirectory directory;
   private volatile boolean present;
 
@@ -20,10 +20,10 @@ public final class GatewayVersions implements AutoCloseable {
 
   /** Blocks for the first answer, which a gateway needs before its first client. */
   public static GatewayVersions watch(CuratorFramework curator) throws Exception {
-    var older = new GatewayVersions(curator);
-    older.read();
-    older.loop.start();
-    return older;
+    var versions = new GatewayVersions(curator);
+    versions.read();
+    versions.loop.start();
+    return versions;
   }
 
   public boolean present() {
@@ -38,10 +38,10 @@ public final class GatewayVersions implements AutoCloseable {
   private void read() throws Exception {
     try {
       present =
-          directory.read().stream()
-              .anyMatch(gateway -> gateway.cursorVersion() < GatewayRecord.CURSOR_VERSION);
+          directory.readStored().stream()
+              .anyMatch(gateway -> gateway.cursorVersion() < StoredGateway.CURSOR_VERSION);
     } catch (KeeperException.NoNodeException noneRegisteredYet) {
-      // A first start finds none. After a wipe they all register again, so the answer stands.
+      // No gateway has registered yet. After a wipe all register again, so the answer is kept.
     }
   }
 }

@@ -3,8 +3,10 @@ package io.belfry.push.registry;
 import io.belfry.member.format.MemberPaths;
 import io.belfry.push.support.Loop;
 import io.belfry.push.support.SetupException;
+import io.belfry.push.support.StoredFormat;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Supplier;
@@ -12,9 +14,9 @@ import org.apache.curator.framework.CuratorFramework;
 import org.apache.zookeeper.data.Stat;
 
 /**
- * Has each push process state which log it uses, and refuses a newcomer that differs: what one side
- * published would silently miss the clients of the other. The statements are ephemeral, so a
- * cluster that has been stopped may start on another log.
+ * Stores in ZooKeeper which log this process uses, and refuses to start if a running process uses
+ * another: messages published to one log would silently miss the clients of the other. The claims
+ * are ephemeral, so a cluster that has been stopped may start on another log.
  */
 public final class LogAgreement implements AutoCloseable {
   private static final String PATH = MemberPaths.ROOT + "/push";
@@ -24,16 +26,21 @@ public final class LogAgreement implements AutoCloseable {
   private static final Duration EXPIRY_DELAY = Duration.ofSeconds(2);
 
   /**
-   * One process's statement.
+   * Which log one process uses.
    *
    * @param log equal for processes that share their stores, by whatever address they reach them
    */
   public record Claim(String name, String log, int partitions) {}
 
+  record StoredClaim(String name, String log, int partitions) {}
+
+  static final StoredFormat<StoredClaim> FORMAT =
+      new StoredFormat<>(StoredClaim.class, 1, Map.of());
+
   private final CuratorFramework curator;
   private final Supplier<Claim> claim;
   private final String path = PATH + "/" + UUID.randomUUID();
-  private final Loop loop = new Loop("log-agreement", Duration.ofSeconds(1), this::state);
+  private final Loop loop = new Loop("log-agreement", Duration.ofSeconds(1), this::storeClaim);
 
   private LogAgreement(CuratorFramework curator, Supplier<Claim> claim) {
     this.curator = curator;
@@ -41,61 +48,64 @@ public final class LogAgreement implements AutoCloseable {
   }
 
   /**
-   * Makes this process's statement, and keeps it in ZooKeeper.
+   * Stores this process's claim, and keeps it stored.
    *
-   * @param claim asked again and again, because a wiped store has a new identity
+   * @param claim called repeatedly, because a wiped store has a new identity
    * @throws SetupException if a running process disagrees
    */
   public static LogAgreement join(CuratorFramework curator, Supplier<Claim> claim)
       throws Exception {
     var agreement = new LogAgreement(curator, claim);
-    agreement.state();
-    agreement.awaitConsent();
+    agreement.storeClaim();
+    agreement.awaitAgreement();
     agreement.loop.start();
     return agreement;
   }
 
-  /** The statement goes with the process's session. */
+  /** The claim is deleted when the process's session ends. */
   @Override
   public void close() {
     loop.close();
   }
 
-  /** Outwaits the statement of a process that was killed a moment ago. */
-  private void awaitConsent() throws Exception {
+  /** Waits for one session time-out, because a conflicting claim may be a killed process's. */
+  private void awaitAgreement() throws Exception {
     int sessionMillis = curator.getZookeeperClient().getZooKeeper().getSessionTimeout();
     long deadline = System.nanoTime() + EXPIRY_DELAY.plusMillis(sessionMillis).toNanos();
-    for (Optional<Claim> other = dissenter(); other.isPresent(); other = dissenter()) {
+    for (var conflict = findConflict(); conflict.isPresent(); conflict = findConflict()) {
       if (System.nanoTime() - deadline > 0) {
         curator.delete().forPath(path);
-        throw new SetupException(explain(claim.get(), other.get()));
+        throw new SetupException(conflict.get());
       }
       Thread.sleep(RECHECK.toMillis());
     }
   }
 
-  private Optional<Claim> dissenter() throws Exception {
+  private Optional<String> findConflict() throws Exception {
     Claim own = claim.get();
     var ownStat = new Stat();
-    Nodes.read(curator, path, ownStat);
+    EphemeralNodes.read(curator, path, ownStat);
     for (String child : curator.getChildren().forPath(PATH)) {
       var stat = new Stat();
-      Optional<Claim> other =
-          Nodes.read(curator, PATH + "/" + child, stat)
-              .flatMap(data -> Records.read(data, Claim.class))
-              // Of two that start together, only the later gives way.
-              .filter(found -> stat.getCzxid() < ownStat.getCzxid())
-              .filter(
-                  found ->
-                      !found.log().equals(own.log()) || found.partitions() != own.partitions());
-      if (other.isPresent()) {
-        return other;
+      Optional<byte[]> data = EphemeralNodes.read(curator, PATH + "/" + child, stat);
+      // Of two processes that start together, only the later one is refused.
+      if (data.isEmpty() || stat.getCzxid() >= ownStat.getCzxid()) {
+        continue;
+      }
+      if (FORMAT.isLater(data.get())) {
+        return Optional.of(
+            "A process on the same ZooKeeper runs a later release, and this one cannot tell which log it uses. Upgrade this process.");
+      }
+      StoredClaim other = FORMAT.read(data.get()).orElse(null);
+      if (other != null
+          && (!other.log().equals(own.log()) || other.partitions() != own.partitions())) {
+        return Optional.of(explain(own, other));
       }
     }
     return Optional.empty();
   }
 
-  private static String explain(Claim own, Claim other) {
+  private static String explain(Claim own, StoredClaim other) {
     if (own.log().equals(other.log())) {
       return "push.partitions is %d here, but %d on %s. Use the same number everywhere; to change it, stop every gateway and dispatcher first."
           .formatted(own.partitions(), other.partitions(), other.name());
@@ -104,14 +114,15 @@ public final class LogAgreement implements AutoCloseable {
         .formatted(own.log(), other.name(), other.log());
   }
 
-  private void state() throws Exception {
-    byte[] wanted = Records.write(claim.get());
+  private void storeClaim() throws Exception {
+    Claim own = claim.get();
+    byte[] wanted = FORMAT.write(new StoredClaim(own.name(), own.log(), own.partitions()));
     var stat = new Stat();
-    Optional<byte[]> stored = Nodes.read(curator, path, stat);
+    Optional<byte[]> stored = EphemeralNodes.read(curator, path, stat);
     if (stored.isEmpty()) {
-      Nodes.create(curator, path, wanted);
-    } else if (!Nodes.owned(curator, stat) || !Arrays.equals(stored.get(), wanted)) {
-      Nodes.replace(curator, path, wanted);
+      EphemeralNodes.create(curator, path, wanted);
+    } else if (!EphemeralNodes.owned(curator, stat) || !Arrays.equals(stored.get(), wanted)) {
+      EphemeralNodes.replace(curator, path, wanted);
     }
   }
 }

@@ -1,4 +1,4 @@
-/** What push processes tell each other through ZooKeeper. */
+/** The ZooKeeper nodes that list the gateways, and the log that each push process uses. */
 @NullMarked
 package io.belfry.push.registry;
 

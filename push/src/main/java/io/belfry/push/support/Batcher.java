@@ -8,8 +8,8 @@ import java.util.concurrent.RejectedExecutionException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Takes requests from any thread, and serves all that are waiting with one blocking call on its
- * own. The busier a store is, the larger its batches get. While idle it makes the call with no
+ * Takes requests from any thread, and serves all that are waiting with one blocking call on its own
+ * thread. The busier a store is, the larger its batches get. While idle it makes the call with no
  * requests, as a heartbeat.
  *
  * @param <Q> a request
@@ -80,7 +80,7 @@ public final class Batcher<Q, R> implements AutoCloseable {
       batch.forEach(job -> job.result().complete(result));
     } catch (Exception | OutOfMemoryError e) {
       fail(batch, e);
-      // These have waited through one time-out already, and would most likely meet another.
+      // These have waited through one time-out already, and would most likely time out too.
       fail(take(), e);
       throw e;
     } catch (Error fatal) {

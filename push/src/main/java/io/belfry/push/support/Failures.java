@@ -3,22 +3,22 @@ package io.belfry.push.support;
 import java.nio.file.AccessDeniedException;
 import java.util.regex.Pattern;
 
-/** Puts failures into words, and passes on those that must end the process. */
+/** Describes failures, and passes on those that must end the process. */
 public final class Failures {
-  /** Redis repeats a command that it does not know, and so a password or a user's message. */
+  /** Redis quotes the arguments of an unknown command, which may be a password or a message. */
   private static final Pattern QUOTED_ARGUMENTS =
       Pattern.compile(", with args beginning with.*", Pattern.DOTALL);
 
   private Failures() {}
 
-  /** The first cause, which client libraries wrap several times. */
+  /** The innermost cause, which client libraries wrap several times. */
   public static Throwable rootCause(Throwable failure) {
     Throwable cause = failure.getCause();
     return cause == null ? failure : rootCause(cause);
   }
 
   /**
-   * The message of the first cause. It is a library's text, so it is for the log and the terminal,
+   * The message of the root cause. It is a library's text, so it is for the log and the terminal,
    * and never for a member's problem, which anyone can read in ZooKeeper.
    */
   public static String describe(Throwable failure) {

@@ -11,7 +11,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * A thread that repeats one blocking step through any exception, and logs only when an outage
+ * A thread that repeats one blocking step, also after an exception, and logs only when an outage
  * begins, changes its cause and ends. It owns whatever state the step uses.
  *
  * <p>An {@link Error} other than a lack of memory is not retried. It stays as the loop's failure
@@ -74,7 +74,7 @@ public final class Loop implements AutoCloseable {
       thread.join(FINISH_MILLIS);
       thread.interrupt();
       thread.join(FINISH_MILLIS);
-    } catch (InterruptedException impatient) {
+    } catch (InterruptedException interrupted) {
       Thread.currentThread().interrupt();
     }
   }

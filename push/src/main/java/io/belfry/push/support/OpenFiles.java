@@ -3,7 +3,7 @@ package io.belfry.push.support;
 import com.sun.management.UnixOperatingSystemMXBean;
 import java.lang.management.ManagementFactory;
 
-/** Divides the process's file descriptors, so that no listener's callers can take another's. */
+/** Divides the process's file descriptors, so that connections to one port cannot use them all. */
 public final class OpenFiles {
   private static final int LIMIT =
       ManagementFactory.getOperatingSystemMXBean() instanceof UnixOperatingSystemMXBean unix

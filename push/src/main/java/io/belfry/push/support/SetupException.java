@@ -8,7 +8,7 @@ public final class SetupException extends RuntimeException {
     super(message);
   }
 
-  /** Adds what the failure's first cause has to say. */
+  /** Appends the message of the failure's root cause. */
   public SetupException(String message, Throwable failure) {
     super(message + " (" + Failures.describe(failure) + ")", failure);
   }

@@ -1,4 +1,4 @@
-/** What the parts of Push that talk to other services have in common. */
+/** Background loops, batching, failures and stored JSON, for the packages that use a store. */
 @NullMarked
 package io.belfry.push.support;
 

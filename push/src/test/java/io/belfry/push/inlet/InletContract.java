@@ -125,10 +125,10 @@ abstract class InletContract {
   void aRepeatAfterACrashHasTheSameIdAndAnEqualEntryHasAnother() throws Exception {
     produce(List.of(message(7), message(7)));
     InletSource crashed = source();
-    List<InletSource.Item> taken = new ArrayList<>();
+    List<InletEntry> taken = new ArrayList<>();
     eventually().until(() -> taken.addAll(crashed.take()));
     var publisher = new Publisher(log, MessageLimits.DEFAULT);
-    publisher.append(taken.get(0).check(publisher)).join();
+    publisher.append(taken.get(0).toRecords(publisher)).join();
     abandon(crashed);
     start(source());
     eventually().until(() -> logged.size() == 3);
@@ -146,7 +146,7 @@ abstract class InletContract {
     produce(Collections.nCopies(60, large));
     InletSource source = keep(source());
 
-    List<InletSource.Item> taken = new ArrayList<>();
+    List<InletEntry> taken = new ArrayList<>();
     eventually().until(() -> taken.addAll(source.take()));
     assertThat((long) (taken.size() - 1) * size).isLessThan(InletSource.BATCH_BYTES);
   }

@@ -6,8 +6,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import io.belfry.push.kafka.KafkaTopics;
 import io.belfry.push.kafka.SharedKafka;
-import io.belfry.push.kafka.Topics;
 import io.belfry.testkit.ZooKeeperServer;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -63,7 +63,7 @@ class KafkaInletTest extends InletContract {
 
   @BeforeEach
   void createTopic() throws Exception {
-    Topics.ensure(admin, topic, 2, Map.of());
+    KafkaTopics.ensure(admin, topic, 2, Map.of());
   }
 
   @Override
@@ -100,7 +100,7 @@ class KafkaInletTest extends InletContract {
   @Override
   List<String> setAside() throws Exception {
     List<String> found = new ArrayList<>();
-    if (Topics.find(admin, rejected).isPresent()) {
+    if (KafkaTopics.find(admin, rejected).isPresent()) {
       try (Consumer<byte[], byte[]> reader = SETTINGS.consumer(Map.of("fetch.max.wait.ms", 10))) {
         var partition = new TopicPartition(rejected, 0);
         reader.assign(List.of(partition));
@@ -158,9 +158,9 @@ class KafkaInletTest extends InletContract {
     start(source(inbox, null));
     Inlet waiting = start(source(events, Recipient.parse("key")));
 
-    eventually().until(() -> Topics.find(admin, inbox).isPresent());
+    eventually().until(() -> KafkaTopics.find(admin, inbox).isPresent());
     eventually().until(() -> waiting.failure().orElse("").contains("does not exist"));
-    Topics.ensure(admin, events, 1, Map.of());
+    KafkaTopics.ensure(admin, events, 1, Map.of());
     producer.send(new ProducerRecord<>(events, bytes("bob"), bytes("1")));
     eventually().until(() -> logged.contains("bob=1"));
     assertThat(waiting.loss()).isEmpty();
@@ -185,7 +185,7 @@ class KafkaInletTest extends InletContract {
     eventually().until(() -> logged.size() == 1);
     first.close();
     admin.deleteTopics(List.of(topic)).all().get();
-    eventually().until(() -> Topics.find(admin, topic).isEmpty());
+    eventually().until(() -> KafkaTopics.find(admin, topic).isEmpty());
     createTopic();
     try (var later = SETTINGS.producer()) {
       later.send(new ProducerRecord<>(topic, 0, bytes("alice"), bytes("1"))).get();
@@ -251,7 +251,7 @@ class KafkaInletTest extends InletContract {
   @Test
   void twoTopicsMayShareAGroup() throws Exception {
     String other = SharedKafka.newTopic();
-    Topics.ensure(admin, other, 1, Map.of());
+    KafkaTopics.ensure(admin, other, 1, Map.of());
     producer.send(new ProducerRecord<>(other, bytes("bob"), bytes("0"))).get();
     start(events());
     produce(List.of("1"));
@@ -266,7 +266,7 @@ class KafkaInletTest extends InletContract {
 
   @Test
   void anUnwritableRejectedTopicRepeatsNothingAndBlocksNothing() throws Exception {
-    Topics.ensure(admin, rejected, 1, Map.of("max.message.bytes", "100"));
+    KafkaTopics.ensure(admin, rejected, 1, Map.of("max.message.bytes", "100"));
     Inlet inlet = start(source());
     produce(List.of(numbered(0, 1).get(0), "bad"));
     eventually().until(() -> inlet.warning().orElse("").contains(rejected));
@@ -282,7 +282,7 @@ class KafkaInletTest extends InletContract {
   }
 
   @Test
-  void aFailureThatFollowsEachJoinNeverPassesForARecovery() throws Exception {
+  void aFailureThatFollowsEachJoinNeverLooksLikeARecovery() throws Exception {
     start(events()).close();
     var resource = new ResourcePattern(ResourceType.TOPIC, topic, PatternType.LITERAL);
     var onlyWrite =
@@ -304,7 +304,7 @@ class KafkaInletTest extends InletContract {
     curator.create().creatingParentsIfNeeded().forPath("/belfry/inlets/orders sample", stored);
 
     assertThat(new TopicHistory(curator, "sample", "orders").read())
-        .contains(TopicHistory.Identity.of("YmVsZnJ5LXRlc3Qta2Fmaw", "3q2-7wAAQACAAAAAAAAAAQ"));
+        .contains(new TopicHistory.Identity("YmVsZnJ5LXRlc3Qta2Fmaw", "3q2-7wAAQACAAAAAAAAAAQ"));
   }
 
   private void commit(long offset) throws Exception {

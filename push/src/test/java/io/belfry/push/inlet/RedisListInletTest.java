@@ -38,7 +38,7 @@ class RedisListInletTest extends InletContract {
 
   @Override
   void produce(List<String> entries) {
-    byte[][] values = entries.stream().map(RedisScript::argument).toArray(byte[][]::new);
+    byte[][] values = RedisScript.arguments(entries.toArray()).toArray(byte[][]::new);
     producer.call(commands -> commands.lpush(KEY, values));
   }
 
@@ -128,7 +128,7 @@ class RedisListInletTest extends InletContract {
   }
 
   @Test
-  void aKeyOfAnotherTypeIsAFailureUntilItIsMended() throws Exception {
+  void aKeyOfAnotherTypeIsAFailureUntilItIsFixed() throws Exception {
     server.command("SET", KEY, "text");
     Inlet inlet = start(source());
     eventually().until(() -> inlet.failure().orElse("").contains("WRONGTYPE"));

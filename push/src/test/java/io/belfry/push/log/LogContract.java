@@ -125,7 +125,7 @@ public abstract class LogContract {
   }
 
   @Test
-  void aClosedTailHearsNoMoreAndItsPartitionCanBeOpenedAgain() throws Exception {
+  void aClosedTailGetsNoMoreAndItsPartitionCanBeOpenedAgain() throws Exception {
     MessageLog log = open(USUAL);
     var first = new Recorder();
     MessageLog.Tail tail = log.tail(0, first);

@@ -74,7 +74,7 @@ class RedisPresenceTest {
   }
 
   @Test
-  void mendsItselfAfterARestartFromAnOlderSnapshot() {
+  void rebuildsItselfAfterARestartFromAnOlderSnapshot() {
     toggle("left");
     eventually().until(() -> stored().equals(Set.of("left")));
     server.command("SAVE");

@@ -26,6 +26,7 @@ import org.junit.jupiter.api.Test;
 
 class RegistryTest {
   private static final Path FORMATS = Path.of("src/test/resources/formats");
+  private static final byte[] LATER = "{\"version\":2}".getBytes(UTF_8);
   private static final GatewayRecord FIRST = gateway("first", 7071);
 
   private final Deque<AutoCloseable> opened = new ArrayDeque<>();
@@ -49,21 +50,21 @@ class RegistryTest {
 
   @Test
   void aRestartedGatewayReplacesItsPredecessorAtOnce() throws Exception {
-    Nodes.create(process(), GatewayDirectory.PATH + "/网关 1", Records.write(FIRST));
+    EphemeralNodes.create(process(), GatewayDirectory.PATH + "/网关 1", StoredGateway.write(FIRST));
     GatewayRecord sameAddress = gateway("second", 7071);
     var registration = GatewayRegistration.start(process(), sameAddress, other -> true);
     assertThat(directory.read()).containsExactly(sameAddress);
     registration.close();
     assertThat(directory.read()).isEmpty();
 
-    Nodes.create(process(), GatewayDirectory.PATH + "/网关 1", Records.write(FIRST));
+    EphemeralNodes.create(process(), GatewayDirectory.PATH + "/网关 1", StoredGateway.write(FIRST));
     GatewayRecord otherAddress = gateway("third", 7072);
     keep(GatewayRegistration.start(process(), otherAddress, other -> false));
     assertThat(directory.read()).containsExactly(otherAddress);
   }
 
   @Test
-  void aLiveNamesakeKeepsItsNode() throws Exception {
+  void aLiveGatewayOfTheSameNameKeepsItsNode() throws Exception {
     keep(GatewayRegistration.start(process(), FIRST, other -> true));
 
     assertThatThrownBy(
@@ -74,16 +75,16 @@ class RegistryTest {
   }
 
   @Test
-  void aGatewayThatWasReplacedWhileFrozenSaysSoUntilItsNamesakeGoes() throws Exception {
-    var thawed = keep(GatewayRegistration.start(process(), FIRST, other -> true));
+  void aGatewayThatWasReplacedWhileFrozenReportsAConflictUntilTheOtherLeaves() throws Exception {
+    var resumed = keep(GatewayRegistration.start(process(), FIRST, other -> true));
     var firstAnswers = new AtomicBoolean();
-    var usurper =
+    var replacement =
         GatewayRegistration.start(process(), gateway("b", 7072), other -> firstAnswers.get());
     firstAnswers.set(true);
-    eventually().until(() -> thawed.clash().isPresent());
+    eventually().until(() -> resumed.clash().isPresent());
 
-    usurper.close();
-    eventually().until(() -> thawed.clash().isEmpty());
+    replacement.close();
+    eventually().until(() -> resumed.clash().isEmpty());
     assertThat(directory.read()).containsExactly(FIRST);
   }
 
@@ -105,13 +106,13 @@ class RegistryTest {
     CuratorFramework running = process();
     keep(LogAgreement.join(running, () -> new Claim("a", "Redis A", 64)));
     keep(LogAgreement.join(running, () -> new Claim("b", "Redis A", 64)));
-    var otherLog = joinAside(new Claim("c", "Redis B", 64));
-    var otherCount = joinAside(new Claim("d", "Redis A", 8));
+    var otherLog = joinAsync(new Claim("c", "Redis B", 64));
+    var otherCount = joinAsync(new Claim("d", "Redis A", 8));
 
     assertThatThrownBy(otherLog::join).hasMessageContainingAll("would use Redis B", "uses Redis A");
     assertThatThrownBy(otherCount::join)
         .hasMessageMatching("(?s).*(push.partitions is 8|Redis B).*");
-    var successor = joinAside(new Claim("e", "Redis B", 64));
+    var successor = joinAsync(new Claim("e", "Redis B", 64));
     running.close();
     assertThat(keep(successor.join())).isNotNull();
   }
@@ -119,10 +120,10 @@ class RegistryTest {
   @Test
   void opensVersionOneOfItsNodesAndSkipsWhatItCannotRead() throws Exception {
     byte[] stored = Files.readAllBytes(FORMATS.resolve("gateway-node-1.json"));
-    Nodes.create(observer, GatewayDirectory.PATH + "/gw-1", stored);
+    EphemeralNodes.create(observer, GatewayDirectory.PATH + "/gw-1", stored);
     for (String junk : List.of("", "{", "[]", "null", "{\"version\":2}", "{\"version\":1}")) {
       byte[] bytes = junk.getBytes(UTF_8);
-      Nodes.create(observer, GatewayDirectory.PATH + "/junk" + junk, bytes);
+      EphemeralNodes.create(observer, GatewayDirectory.PATH + "/junk" + junk, bytes);
     }
 
     assertThat(directory.read())
@@ -130,17 +131,19 @@ class RegistryTest {
         .satisfies(gateway -> assertThat(gateway.probe()).hasHost("10.0.0.7"))
         .satisfies(
             gateway ->
-                assertThat(Records.write(gateway))
+                assertThat(StoredGateway.write(gateway))
                     .startsWith(Arrays.copyOf(stored, stored.length - 2)));
     byte[] claim = Files.readAllBytes(FORMATS.resolve("log-claim-1.json"));
-    assertThat(Records.read(claim, Claim.class).orElseThrow().partitions()).isEqualTo(64);
+    assertThat(LogAgreement.FORMAT.read(claim).orElseThrow().partitions()).isEqualTo(64);
   }
 
   @Test
   void aGatewayOfTheFirstReleaseCountsAsOlderUntilItLeaves() throws Exception {
     String path = GatewayDirectory.PATH + "/gw-1";
-    Nodes.create(observer, path, Files.readAllBytes(FORMATS.resolve("gateway-node-1.json")));
-    Nodes.create(observer, GatewayDirectory.PATH + "/gw-2", Records.write(gateway("new", 1)));
+    EphemeralNodes.create(
+        observer, path, Files.readAllBytes(FORMATS.resolve("gateway-node-1.json")));
+    EphemeralNodes.create(
+        observer, GatewayDirectory.PATH + "/gw-2", StoredGateway.write(gateway("new", 1)));
     GatewayVersions older = keep(GatewayVersions.watch(observer));
     assertThat(older.present()).isTrue();
 
@@ -148,7 +151,33 @@ class RegistryTest {
     eventually().until(() -> !older.present());
   }
 
-  private CompletableFuture<LogAgreement> joinAside(Claim claim) throws Exception {
+  @Test
+  void aGatewayNodeOfALaterVersionIsReportedAndNeverReplaced() throws Exception {
+    String path = GatewayDirectory.PATH + "/网关 1";
+    EphemeralNodes.create(observer, path, LATER);
+
+    assertThat(directory.read()).isEmpty();
+    assertThat(directory.laterVersionProblem()).get().asString().contains("later release");
+    assertThatThrownBy(() -> GatewayRegistration.start(process(), FIRST, other -> false))
+        .isInstanceOf(SetupException.class)
+        .hasMessageContaining("is running a later release");
+    assertThat(observer.getData().forPath(path)).isEqualTo(LATER);
+
+    observer.delete().forPath(path);
+    directory.read();
+    assertThat(directory.laterVersionProblem()).isEmpty();
+  }
+
+  @Test
+  void aClaimOfALaterVersionIsNotTakenForAgreement() throws Exception {
+    EphemeralNodes.create(observer, "/belfry/push/other", LATER);
+
+    assertThatThrownBy(() -> LogAgreement.join(process(), () -> new Claim("a", "Redis A", 64)))
+        .isInstanceOf(SetupException.class)
+        .hasMessageContaining("later release");
+  }
+
+  private CompletableFuture<LogAgreement> joinAsync(Claim claim) throws Exception {
     CuratorFramework process = process();
     var joined = new CompletableFuture<LogAgreement>();
     new Thread(

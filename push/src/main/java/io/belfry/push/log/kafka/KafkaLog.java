@@ -1,10 +1,10 @@
 package io.belfry.push.log.kafka;
 
 import io.belfry.push.kafka.KafkaSettings;
-import io.belfry.push.log.Backlog;
-import io.belfry.push.log.Feed;
-import io.belfry.push.log.Feeds;
+import io.belfry.push.log.LogLimits;
 import io.belfry.push.log.MessageLog;
+import io.belfry.push.log.OpenTails;
+import io.belfry.push.log.TailState;
 import io.belfry.push.support.Batcher;
 import io.belfry.push.support.Loop;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -27,7 +27,7 @@ public final class KafkaLog implements MessageLog {
 
   private final LogTopic topic;
   private final String clusterId;
-  private final Feeds feeds;
+  private final OpenTails tails;
   private final TopicWriter writer;
   private final TopicReader reader;
   private final Batcher<List<Entry>, Void> appends;
@@ -39,14 +39,14 @@ public final class KafkaLog implements MessageLog {
   private KafkaLog(KafkaSettings kafka, LogTopic topic, String clusterId, MeterRegistry meters) {
     this.topic = topic;
     this.clusterId = clusterId;
-    feeds = new Feeds(meters);
+    tails = new OpenTails(meters);
     var guard = new RollbackGuard(kafka, topic);
-    writer = new TopicWriter(kafka, topic, guard::doubt);
+    writer = new TopicWriter(kafka, topic, guard::verifyLater);
     reader = new TopicReader(kafka, topic, guard);
     appends =
         new Batcher<>(
             "kafka-log-append",
-            Backlog.MAX_BYTES,
+            LogLimits.MAX_BYTES,
             all -> {
               writer.write(all.stream().flatMap(List::stream).toList());
               return null;
@@ -54,8 +54,9 @@ public final class KafkaLog implements MessageLog {
     ends =
         new Batcher<>(
             "kafka-log-ends",
-            Backlog.MAX_QUESTIONS,
-            asked -> asked.isEmpty() ? Map.of() : topic.offsets(asked, OffsetSpec.latest()));
+            LogLimits.MAX_END_REQUESTS,
+            requested ->
+                requested.isEmpty() ? Map.of() : topic.offsets(requested, OffsetSpec.latest()));
     reading = new Loop("kafka-log-read", Duration.ofSeconds(1), this::read, reader::close);
     watching = new Loop("kafka-log-topic", Duration.ofSeconds(1), guard::check);
   }
@@ -103,7 +104,7 @@ public final class KafkaLog implements MessageLog {
         return refuse("a record is larger than the topic's max.message.bytes");
       }
     }
-    return appends.submit(entries, Backlog.bytes(entries));
+    return appends.submit(entries, LogLimits.bytes(entries));
   }
 
   @Override
@@ -111,7 +112,8 @@ public final class KafkaLog implements MessageLog {
     if (!started) {
       return refuse("starting");
     }
-    // Taken first: an old epoch on a new offset ends in a gap, but the reverse would skip records.
+    // Read before the offset: an old epoch with a new offset gives a gap, but a new epoch with an
+    // old offset would skip records.
     long epoch = topic.epoch();
     return ends.submit(partition, 1)
         .thenApply(offsets -> new End(epoch, Objects.requireNonNull(offsets.get(partition))));
@@ -119,7 +121,7 @@ public final class KafkaLog implements MessageLog {
 
   @Override
   public Tail tail(int partition, Reader partitionReader) {
-    Tail tail = feeds.open(partition, partitionReader);
+    Tail tail = tails.open(partition, partitionReader);
     reading.wake();
     return tail;
   }
@@ -147,7 +149,7 @@ public final class KafkaLog implements MessageLog {
   }
 
   private void read() throws ExecutionException, InterruptedException {
-    Map<Integer, Feed> open = feeds.snapshot();
+    Map<Integer, TailState> open = tails.snapshot();
     if (open.isEmpty()) {
       reader.close();
     } else {

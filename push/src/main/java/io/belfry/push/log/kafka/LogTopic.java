@@ -3,7 +3,7 @@ package io.belfry.push.log.kafka;
 import static java.util.stream.Collectors.toMap;
 
 import io.belfry.push.kafka.KafkaSettings;
-import io.belfry.push.kafka.Topics;
+import io.belfry.push.kafka.KafkaTopics;
 import io.belfry.push.support.Failures;
 import io.belfry.push.support.SetupException;
 import java.time.Duration;
@@ -35,7 +35,7 @@ final class LogTopic implements AutoCloseable {
   private final KafkaSettings kafka;
   private final TopicSettings settings;
   private final String name;
-  private final AtomicLong disturbances = new AtomicLong();
+  private final AtomicLong brokerChanges = new AtomicLong();
   private volatile Admin admin;
   private volatile long epoch;
   private volatile boolean writable;
@@ -43,15 +43,15 @@ final class LogTopic implements AutoCloseable {
   private volatile long maxRecordBytes;
 
   // Guarded by this object's lock.
-  private Disconnects disconnects;
   private List<Integer> leaders = List.of();
+  private final DisconnectDetector disconnects = new DisconnectDetector(() -> leaders);
 
   LogTopic(KafkaSettings kafka, TopicSettings settings) {
     this.kafka = kafka;
     this.settings = settings;
     name = settings.name();
     admin = kafka.admin();
-    disconnects = new Disconnects(admin.metrics());
+    disconnects.watch(admin.metrics());
   }
 
   /** Changes nothing, and returns the cluster's id. */
@@ -62,7 +62,7 @@ final class LogTopic implements AutoCloseable {
 
   /** Creates the topic if it is new, and keeps an old one's records for the replay window. */
   void open() throws ExecutionException, InterruptedException {
-    boolean missing = Topics.find(admin, name).isEmpty();
+    boolean missing = KafkaTopics.find(admin, name).isEmpty();
     ensure();
     try {
       TopicCheck.run(admin, settings);
@@ -76,7 +76,7 @@ final class LogTopic implements AutoCloseable {
     refresh();
   }
 
-  /** Reads the epoch again, and puts back a topic that was deleted. */
+  /** Reads the epoch again, and recreates a topic that was deleted. */
   synchronized void refresh() throws ExecutionException, InterruptedException {
     try {
       read();
@@ -84,8 +84,8 @@ final class LogTopic implements AutoCloseable {
       // The client's own thread may have died, which it never recovers from.
       Admin failed = admin;
       admin = kafka.admin();
-      disconnects = new Disconnects(admin.metrics());
-      disturbances.incrementAndGet();
+      disconnects.watch(admin.metrics());
+      brokerChanges.incrementAndGet();
       failed.close(Duration.ZERO);
       throw e;
     }
@@ -115,16 +115,17 @@ final class LogTopic implements AutoCloseable {
     return maxRecordBytes;
   }
 
-  /** Whether records may be larger than what a fetch brings. */
+  /** Whether records may be larger than their size in a fetch. */
   boolean compressed() {
     return compressed;
   }
 
   /**
-   * Grows whenever a broker was out of sight or a leader changed, either of which can lose data.
+   * Increases whenever a connection to a broker was lost or a leader changed, either of which can
+   * lose data.
    */
-  long disturbances() {
-    return disturbances.get();
+  long brokerChanges() {
+    return brokerChanges.get();
   }
 
   TopicPartition partition(int partition) {
@@ -173,14 +174,14 @@ final class LogTopic implements AutoCloseable {
 
   private Map<Integer, Long> list(
       Collection<Integer> partitions,
-      Function<Integer, OffsetSpec> question,
-      Function<ListOffsetsResultInfo, Long> answer)
+      Function<Integer, OffsetSpec> spec,
+      Function<ListOffsetsResultInfo, Long> field)
       throws ExecutionException, InterruptedException {
-    Map<TopicPartition, OffsetSpec> asked = new HashMap<>();
-    partitions.forEach(partition -> asked.put(partition(partition), question.apply(partition)));
-    return admin.listOffsets(asked).all().get().entrySet().stream()
+    Map<TopicPartition, OffsetSpec> requested = new HashMap<>();
+    partitions.forEach(partition -> requested.put(partition(partition), spec.apply(partition)));
+    return admin.listOffsets(requested).all().get().entrySet().stream()
         .collect(
-            toMap(found -> found.getKey().partition(), found -> answer.apply(found.getValue())));
+            toMap(found -> found.getKey().partition(), found -> field.apply(found.getValue())));
   }
 
   private void read() throws ExecutionException, InterruptedException {
@@ -188,7 +189,7 @@ final class LogTopic implements AutoCloseable {
     TopicCheck.requireUsable(topic);
     int partitions = settings.log().partitions();
     if (topic.partitions().size() < partitions) {
-      // A broker that creates topics on first use was quicker.
+      // A broker created the topic on first use, with its own defaults.
       admin.createPartitions(Map.of(name, NewPartitions.increaseTo(partitions))).all().get();
       TopicConfigs.set(admin, name, TopicConfigs.RETENTION, settings.log().replay().toMillis());
       TopicConfigs.set(admin, name, "max.message.bytes", settings.wantedRecordBytes());
@@ -200,18 +201,18 @@ final class LogTopic implements AutoCloseable {
         config.compressed()
             || !kafka.properties().getOrDefault("compression.type", "none").equals("none");
     writable = topic.partitions().stream().allMatch(one -> takesWrites(one, config.minInSync()));
-    List<Integer> before = leaders;
     leaders =
         topic.partitions().stream()
             .map(one -> one.leader() == null ? -1 : one.leader().id())
             .toList();
-    if (disconnects.anySinceLastAsked() || !leaders.equals(before)) {
-      disturbances.incrementAndGet();
+    if (disconnects.anySinceLastCall()) {
+      brokerChanges.incrementAndGet();
     }
   }
 
   private TopicDescription ensure() throws ExecutionException, InterruptedException {
-    return Topics.ensure(admin, name, settings.log().partitions(), TopicConfigs.forNew(settings));
+    return KafkaTopics.ensure(
+        admin, name, settings.log().partitions(), TopicConfigs.forNew(settings));
   }
 
   private void lengthenRetention() throws ExecutionException, InterruptedException {
@@ -229,12 +230,12 @@ final class LogTopic implements AutoCloseable {
   }
 
   /**
-   * Kafka tells the rights on a topic only once it exists. One with other partitions is that of a
-   * process which started at the same moment, and stays.
+   * Kafka reports the rights on a topic only once it exists. A topic with another partition count
+   * is kept, because a process that started at the same moment created it.
    */
   private void deleteIfUnusable() throws ExecutionException, InterruptedException {
     try {
-      Topics.find(admin, name).ifPresent(TopicCheck::requireUsable);
+      KafkaTopics.find(admin, name).ifPresent(TopicCheck::requireUsable);
     } catch (SetupException unusable) {
       try {
         admin.deleteTopics(List.of(name)).all().get();

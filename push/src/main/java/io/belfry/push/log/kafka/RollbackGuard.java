@@ -28,26 +28,26 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Finds out when a partition has lost records that this process wrote or read, as after a lone
- * broker's power cut, and says so in the partition itself. Any thread may call it.
+ * Detects that a partition has lost records that this process wrote or read, as after a power cut
+ * of a single broker, and marks the loss in the partition itself. Any thread may call it.
  *
- * <p>Kafka gives the lost offsets to new records. So the guard appends <i>breaks</i>, records with
- * an empty value, until one lies beyond the last offset that was lost. Every reader and every
- * cursor from before the loss then has a break ahead of it, which gives a gap.
+ * <p>Kafka gives the lost offsets to new records. So the guard appends <i>gap markers</i>, records
+ * with an empty value, until one lies beyond the last offset that was lost. Every reader and every
+ * cursor from before the loss then has a marker ahead of it, which gives a gap.
  */
 final class RollbackGuard {
   private static final Logger LOG = LoggerFactory.getLogger(RollbackGuard.class);
-  private static final int BREAKS_PER_WRITE = 10_000;
+  private static final int MARKERS_PER_WRITE = 10_000;
 
-  /** Bounds the memory. Beyond it, a record in doubt counts as lost. */
-  private static final int MAX_IN_DOUBT = 100_000;
+  /** Bounds the memory. Beyond it, an unverified record counts as lost. */
+  private static final int MAX_UNVERIFIED = 100_000;
 
   private static final Map<String, Object> TUNING =
       Map.of("fetch.max.wait.ms", 1, "max.partition.fetch.bytes", 16 << 10, "max.poll.records", 1);
 
   private final KafkaSettings kafka;
   private final LogTopic topic;
-  private final Set<SeenRecord> inDoubt = ConcurrentHashMap.newKeySet();
+  private final Set<SeenRecord> unverified = ConcurrentHashMap.newKeySet();
 
   /** By partition, the last offset that is known to be lost. */
   private final Map<Integer, Long> lost = new ConcurrentHashMap<>();
@@ -57,38 +57,38 @@ final class RollbackGuard {
   // Guarded by this object's lock.
   private long epoch;
 
-  /** Lost records that have had their break. An idle writer goes on doubting its last one. */
-  private final Set<SeenRecord> admitted = new HashSet<>();
+  /** Lost records whose markers are written. An idle writer submits its last record repeatedly. */
+  private final Set<SeenRecord> alreadyMarked = new HashSet<>();
 
   RollbackGuard(KafkaSettings kafka, LogTopic topic) {
     this.kafka = kafka;
     this.topic = topic;
   }
 
-  /** Only a stranger writes a record with no value at all, which is as good as a break. */
-  static boolean isBreak(ConsumerRecord<byte[], byte[]> record) {
+  /** Only another program writes a null value, and that counts as a marker too. */
+  static boolean isGapMarker(ConsumerRecord<byte[], byte[]> record) {
     return record.value() == null || record.value().length == 0;
   }
 
   /** Only a consumer's message says which partition has a record with a wrong checksum. */
-  static boolean isDamage(KafkaException failure, TopicPartition where) {
+  static boolean isCorruptRecord(KafkaException failure, TopicPartition where) {
     String reason = Failures.describe(failure);
     return reason.contains("partition " + where + " at offset") && reason.contains("is invalid");
   }
 
-  /** Has the next {@link #check} look for these records. It does not block. */
-  void doubt(Collection<SeenRecord> records) {
+  /** Makes the next {@link #check} verify that Kafka still has these records. It does not block. */
+  void verifyLater(Collection<SeenRecord> records) {
     for (SeenRecord record : records) {
-      if (inDoubt.size() < MAX_IN_DOUBT) {
-        inDoubt.add(record);
+      if (unverified.size() < MAX_UNVERIFIED) {
+        unverified.add(record);
       } else {
-        lose(record.partition(), record.offset());
+        markLost(record.partition(), record.offset());
       }
     }
   }
 
-  /** Has the next {@link #check} append breaks up to beyond this offset. It does not block. */
-  void lose(int partition, long offset) {
+  /** Makes the next {@link #check} append markers to beyond this offset. It does not block. */
+  void markLost(int partition, long offset) {
     lost.merge(partition, offset, Math::max);
   }
 
@@ -97,7 +97,7 @@ final class RollbackGuard {
     return ends.getOrDefault(partition, 0L);
   }
 
-  /** Blocks. What it could not settle stays for the next call. */
+  /** Blocks. After a failure, the next call does the remaining work. */
   synchronized void check() throws ExecutionException, InterruptedException {
     topic.refresh();
     if (epoch != topic.epoch()) {
@@ -106,22 +106,22 @@ final class RollbackGuard {
       ends = Map.of();
       lost.clear();
     }
-    inDoubt.removeIf(record -> record.epoch() != epoch || admitted.contains(record));
-    // Before the ends are asked for, which must cover all of these unless there was a loss.
-    List<SeenRecord> checking = List.copyOf(inDoubt);
+    unverified.removeIf(record -> record.epoch() != epoch || alreadyMarked.contains(record));
+    // Copied before the ends are read, so each of these is below its end unless it was lost.
+    List<SeenRecord> checking = List.copyOf(unverified);
     readEnds();
     if (!checking.isEmpty()) {
-      lookFor(checking);
-      checking.forEach(inDoubt::remove);
-      if (admitted.size() > MAX_IN_DOUBT) {
-        admitted.clear();
+      verify(checking);
+      checking.forEach(unverified::remove);
+      if (alreadyMarked.size() > MAX_UNVERIFIED) {
+        alreadyMarked.clear();
       }
       checking.stream()
           .filter(record -> record.offset() <= lost.getOrDefault(record.partition(), -1L))
-          .forEach(admitted::add);
+          .forEach(alreadyMarked::add);
     }
     for (var loss : Map.copyOf(lost).entrySet()) {
-      appendBreaks(loss.getKey(), loss.getValue());
+      appendGapMarkers(loss.getKey(), loss.getValue());
       lost.remove(loss.getKey(), loss.getValue());
     }
   }
@@ -132,16 +132,16 @@ final class RollbackGuard {
     now.forEach(
         (partition, end) -> {
           if (end < end(partition)) {
-            lose(partition, end(partition) - 1);
+            markLost(partition, end(partition) - 1);
           }
         });
     ends = now;
   }
 
-  private void lookFor(List<SeenRecord> records) throws ExecutionException, InterruptedException {
+  private void verify(List<SeenRecord> records) throws ExecutionException, InterruptedException {
     Map<Integer, NavigableMap<Long, Long>> timestamps = new HashMap<>();
     for (SeenRecord record : records) {
-      // Two timestamps at one offset cannot both be right, and -1 is no record's.
+      // Two timestamps at one offset cannot both be right, and -1 matches no record.
       timestamps
           .computeIfAbsent(record.partition(), partition -> new TreeMap<>())
           .merge(record.offset(), record.timestamp(), (a, b) -> a.equals(b) ? a : Long.valueOf(-1));
@@ -152,8 +152,8 @@ final class RollbackGuard {
       timestamps.forEach(
           (partition, seen) -> {
             var untrimmed = seen.tailMap(Objects.requireNonNull(firsts.get(partition)), true);
-            if (!untrimmed.isEmpty() && needsBreak(consumer, partition, untrimmed)) {
-              lose(partition, untrimmed.lastKey());
+            if (!untrimmed.isEmpty() && needsGapMarker(consumer, partition, untrimmed)) {
+              markLost(partition, untrimmed.lastKey());
             }
           });
     } finally {
@@ -161,7 +161,7 @@ final class RollbackGuard {
     }
   }
 
-  private boolean needsBreak(
+  private boolean needsGapMarker(
       Consumer<byte[], byte[]> consumer, int partition, NavigableMap<Long, Long> timestamps) {
     long last = timestamps.lastKey();
     if (last >= end(partition)) {
@@ -174,10 +174,11 @@ final class RollbackGuard {
           timestamps.entrySet().stream()
               .anyMatch(
                   seen -> read(consumer, where, seen.getKey()).timestamp() != seen.getValue());
-      // Another process may have noticed first.
-      return replaced && (last + 1 == end(partition) || !isBreak(read(consumer, where, last + 1)));
+      // Another process may have appended the markers already.
+      return replaced
+          && (last + 1 == end(partition) || !isGapMarker(read(consumer, where, last + 1)));
     } catch (KafkaException e) {
-      if (isDamage(e, where)) {
+      if (isCorruptRecord(e, where)) {
         return false; // Every reader gets its gap from that record.
       }
       throw e;
@@ -194,19 +195,19 @@ final class RollbackGuard {
     return records.iterator().next();
   }
 
-  private void appendBreaks(int partition, long lastLost)
+  private void appendGapMarkers(int partition, long lastLost)
       throws ExecutionException, InterruptedException {
     LOG.warn(
         "Kafka has lost records of {} up to offset {}, so its clients get a gap",
         topic.partition(partition),
         lastLost);
-    var oneBreak = new Entry(partition, new byte[0]);
-    var writer = new TopicWriter(kafka, topic, this::doubt);
+    var marker = new Entry(partition, new byte[0]);
+    var writer = new TopicWriter(kafka, topic, this::verifyLater);
     try {
-      for (long due = Math.max(1, lastLost + 2 - end(partition));
-          due > 0;
-          due -= BREAKS_PER_WRITE) {
-        writer.write(Collections.nCopies((int) Math.min(due, BREAKS_PER_WRITE), oneBreak));
+      for (long remaining = Math.max(1, lastLost + 2 - end(partition));
+          remaining > 0;
+          remaining -= MARKERS_PER_WRITE) {
+        writer.write(Collections.nCopies((int) Math.min(remaining, MARKERS_PER_WRITE), marker));
       }
     } finally {
       writer.close();

@@ -1,6 +1,6 @@
 package io.belfry.push.log.kafka;
 
-import io.belfry.push.kafka.Topics;
+import io.belfry.push.kafka.KafkaTopics;
 import io.belfry.push.support.SetupException;
 import java.util.Collection;
 import java.util.Optional;
@@ -29,11 +29,11 @@ public final class TopicCheck {
    */
   public static Optional<TopicDescription> run(Admin admin, TopicSettings settings)
       throws ExecutionException, InterruptedException {
-    Optional<TopicDescription> found = Topics.find(admin, settings.name());
+    Optional<TopicDescription> found = KafkaTopics.find(admin, settings.name());
     if (found.isPresent()) {
-      existing(admin, settings, found.get());
+      checkExisting(admin, settings, found.get());
     } else {
-      missing(admin, settings);
+      checkMissing(admin, settings);
     }
     return found;
   }
@@ -41,11 +41,11 @@ public final class TopicCheck {
   /** What a running process needs of the topic. */
   static void requireUsable(TopicDescription topic) {
     requireId(topic.topicId());
-    Topics.requireRights(
+    KafkaTopics.requireRights(
         topic, AclOperation.READ, AclOperation.WRITE, AclOperation.DESCRIBE_CONFIGS);
   }
 
-  private static void existing(Admin admin, TopicSettings settings, TopicDescription topic)
+  private static void checkExisting(Admin admin, TopicSettings settings, TopicDescription topic)
       throws ExecutionException, InterruptedException {
     requireUsable(topic);
     int partitions = topic.partitions().size();
@@ -71,11 +71,11 @@ public final class TopicCheck {
     }
   }
 
-  private static void missing(Admin admin, TopicSettings settings)
+  private static void checkMissing(Admin admin, TopicSettings settings)
       throws ExecutionException, InterruptedException {
     requireIds(admin);
     try {
-      Topics.checkCreatable(
+      KafkaTopics.checkCreatable(
           admin, settings.name(), settings.log().partitions(), TopicConfigs.forNew(settings));
     } catch (ExecutionException e) {
       // Otherwise another process has just created it.
@@ -85,7 +85,7 @@ public final class TopicCheck {
     }
   }
 
-  /** A client cannot ask for Kafka's version, so this goes by the topics that there are. */
+  /** A client cannot ask for Kafka's version, so this looks at the existing topics. */
   private static void requireIds(Admin admin) throws ExecutionException, InterruptedException {
     Collection<TopicListing> others =
         admin.listTopics(new ListTopicsOptions().listInternal(true)).listings().get();

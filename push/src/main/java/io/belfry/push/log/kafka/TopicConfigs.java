@@ -68,9 +68,9 @@ record TopicConfigs(Config config) {
   }
 
   /**
-   * What cursors of Belfry 0.1.0 have added to the topic's id. That was {@code
-   * delete.retention.ms}: Kafka's default, or the time at which it found a rollback. No other value
-   * counts, so that the setting is the operator's to change.
+   * The number that is added to the topic's id to give the epoch, as in the cursors of Belfry
+   * 0.1.0. That release stored it in {@code delete.retention.ms}: Kafka's default, or the time of a
+   * rollback. Any other value is ignored, so that an operator may change the setting.
    */
   long epochOffset() {
     long value = number("delete.retention.ms", 0);

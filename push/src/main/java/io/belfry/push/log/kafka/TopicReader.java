@@ -1,8 +1,8 @@
 package io.belfry.push.log.kafka;
 
 import io.belfry.push.kafka.KafkaSettings;
-import io.belfry.push.log.Backlog;
-import io.belfry.push.log.Feed;
+import io.belfry.push.log.LogLimits;
+import io.belfry.push.log.TailState;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.HashMap;
@@ -28,39 +28,39 @@ final class TopicReader {
   private static final int RECORDS_PER_POLL = 5000;
   private static final long STALL_NANOS = Duration.ofSeconds(10).toNanos();
 
-  private record Client(Consumer<byte[], byte[]> consumer, Disconnects disconnects) {}
-
   private final KafkaSettings kafka;
   private final LogTopic topic;
   private final RollbackGuard guard;
   private final Map<Integer, SeenRecord> latest = new HashMap<>();
-  private @Nullable Client client;
-  private Map<Integer, Feed> assigned = Map.of();
+  private final DisconnectDetector disconnects;
+  private @Nullable Consumer<byte[], byte[]> consumer;
+  private Map<Integer, TailState> assigned = Map.of();
   private long epoch;
-  private long disturbances;
 
-  /** Where the feeds stood that were behind at the last look for a stall. */
-  private Map<Feed, Long> behind = Map.of();
+  /** The offsets of the tails that were behind at the last stall check. */
+  private Map<TailState, Long> behind = Map.of();
 
-  private long lookAt = System.nanoTime();
+  private long stallCheckAt = System.nanoTime();
 
   TopicReader(KafkaSettings kafka, LogTopic topic, RollbackGuard guard) {
     this.kafka = kafka;
     this.topic = topic;
     this.guard = guard;
+    disconnects = new DisconnectDetector(topic::brokerChanges);
   }
 
-  void advance(Map<Integer, Feed> feeds) throws ExecutionException, InterruptedException {
-    if (epoch != topic.epoch() || stalled(feeds.values())) {
+  void advance(Map<Integer, TailState> tails) throws ExecutionException, InterruptedException {
+    if (epoch != topic.epoch() || stalled(tails.values())) {
       close();
       epoch = topic.epoch();
     }
-    locate(feeds.values().stream().filter(f -> !f.isIn(epoch) || f.needsEnd()).toList());
+    updatePositions(
+        tails.values().stream().filter(f -> !f.isInEpoch(epoch) || f.needsEnd()).toList());
     try {
-      poll(assign(feeds), feeds);
+      poll(assign(tails), tails);
     } catch (OffsetOutOfRangeException lost) {
       close();
-      recover(lost, feeds);
+      recover(lost, tails);
     } catch (RuntimeException e) {
       close();
       throw e;
@@ -68,11 +68,11 @@ final class TopicReader {
   }
 
   void close() {
-    if (client != null) {
-      client.consumer().close(CloseOptions.timeout(Duration.ZERO));
-      client = null;
+    if (consumer != null) {
+      consumer.close(CloseOptions.timeout(Duration.ZERO));
+      consumer = null;
       assigned = Map.of();
-      guard.doubt(latest.values());
+      guard.verifyLater(latest.values());
     }
   }
 
@@ -80,117 +80,115 @@ final class TopicReader {
    * A consumer ignores a cluster whose leader epochs are older than those it knows, as after a
    * restore from a backup, and waits for ever.
    */
-  private boolean stalled(Collection<Feed> feeds) {
-    if (System.nanoTime() - lookAt < 0) {
+  private boolean stalled(Collection<TailState> tails) {
+    if (System.nanoTime() - stallCheckAt < 0) {
       return false;
     }
-    lookAt = System.nanoTime() + STALL_NANOS;
-    Map<Feed, Long> before = behind;
+    stallCheckAt = System.nanoTime() + STALL_NANOS;
+    Map<TailState, Long> before = behind;
     behind = new HashMap<>();
-    feeds.stream()
-        .filter(feed -> feed.next() < guard.end(feed.partition()))
-        .forEach(feed -> behind.put(feed, feed.next()));
+    tails.stream()
+        .filter(tail -> tail.next() < guard.end(tail.partition()))
+        .forEach(tail -> behind.put(tail, tail.next()));
     return behind.entrySet().stream().anyMatch(before.entrySet()::contains);
   }
 
-  private void locate(List<Feed> feeds) throws ExecutionException, InterruptedException {
-    if (feeds.isEmpty()) {
+  private void updatePositions(List<TailState> tails)
+      throws ExecutionException, InterruptedException {
+    if (tails.isEmpty()) {
       return;
     }
     // The ends first: a partition with nothing recent then starts no later than a new record.
-    Map<Integer, Long> ends = topic.offsets(partitions(feeds), OffsetSpec.latest());
-    List<Feed> fresh = feeds.stream().filter(feed -> !feed.isIn(epoch)).toList();
+    Map<Integer, Long> ends = topic.offsets(partitions(tails), OffsetSpec.latest());
+    List<TailState> fresh = tails.stream().filter(tail -> !tail.isInEpoch(epoch)).toList();
     if (!fresh.isEmpty()) {
       Map<Integer, Long> recent = topic.windowStarts(partitions(fresh));
       Map<Integer, Long> firsts = topic.offsets(partitions(fresh), OffsetSpec.earliest());
-      for (Feed feed : fresh) {
-        long start = offset(recent, feed) < 0 ? offset(ends, feed) : offset(recent, feed);
-        // The record before the window is what proves a cursor at the window's start.
-        feed.start(epoch, Math.max(offset(firsts, feed), start - 1));
+      for (TailState tail : fresh) {
+        long start = offset(recent, tail) < 0 ? offset(ends, tail) : offset(recent, tail);
+        // One record earlier, because its time verifies a cursor at the window's start.
+        tail.start(epoch, Math.max(offset(firsts, tail), start - 1));
       }
     }
-    for (Feed feed : feeds) {
-      feed.endIs(offset(ends, feed));
-      feed.flush();
+    for (TailState tail : tails) {
+      tail.setEnd(offset(ends, tail));
+      tail.flush();
     }
   }
 
-  private Client assign(Map<Integer, Feed> feeds) {
-    if (client == null) {
-      Consumer<byte[], byte[]> consumer = kafka.consumer(tuning());
-      client = new Client(consumer, new Disconnects(consumer.metrics()));
+  private Consumer<byte[], byte[]> assign(Map<Integer, TailState> tails) {
+    if (consumer == null) {
+      consumer = kafka.consumer(tuning());
+      disconnects.watch(consumer.metrics());
     }
-    if (!feeds.equals(assigned)) {
-      client.consumer().assign(feeds.keySet().stream().map(topic::partition).toList());
-      for (Feed feed : feeds.values()) {
-        if (!feed.equals(assigned.get(feed.partition()))) {
-          client.consumer().seek(topic.partition(feed.partition()), feed.next());
+    if (!tails.equals(assigned)) {
+      consumer.assign(tails.keySet().stream().map(topic::partition).toList());
+      for (TailState tail : tails.values()) {
+        if (!tail.equals(assigned.get(tail.partition()))) {
+          consumer.seek(topic.partition(tail.partition()), tail.next());
         }
       }
-      assigned = feeds;
+      assigned = tails;
     }
-    return client;
+    return consumer;
   }
 
   /** A fetch is bounded in bytes, but a compressed one only by how many records are unpacked. */
   private Map<String, Object> tuning() {
-    int fitting = Math.max(1, Backlog.MAX_READ_BYTES / topic.settings().neededRecordBytes());
+    int maxFitting = Math.max(1, LogLimits.MAX_READ_BYTES / topic.settings().neededRecordBytes());
     return Map.of(
         "fetch.max.wait.ms",
         (int) WAIT.toMillis(),
         "fetch.max.bytes",
-        Math.min(4 << 20, Backlog.MAX_READ_BYTES / 2),
+        Math.min(4 << 20, LogLimits.MAX_READ_BYTES / 2),
         "max.poll.records",
-        topic.compressed() ? fitting : RECORDS_PER_POLL);
+        topic.compressed() ? maxFitting : RECORDS_PER_POLL);
   }
 
-  private void poll(Client from, Map<Integer, Feed> feeds) {
+  private void poll(Consumer<byte[], byte[]> from, Map<Integer, TailState> tails) {
     ConsumerRecords<byte[], byte[]> records;
     try {
-      records = from.consumer().poll(WAIT);
+      records = from.poll(WAIT);
     } catch (KafkaException e) {
-      skipDamaged(from.consumer(), feeds.values(), e);
+      skipDamaged(from, tails.values(), e);
       return;
     }
-    long before = disturbances;
-    disturbances = topic.disturbances();
-    if (from.disconnects().anySinceLastAsked() || disturbances != before) {
-      // Whatever was fetched is dropped, so that no record from before is newer than those in
-      // doubt.
-      guard.doubt(latest.values());
-      from.consumer().unsubscribe();
+    if (disconnects.anySinceLastCall()) {
+      // The fetched records are dropped. They may be from before a rollback, and the guard verifies
+      // only the records that were delivered.
+      guard.verifyLater(latest.values());
+      from.unsubscribe();
       assigned = Map.of();
       return;
     }
     for (TopicPartition partition : records.partitions()) {
-      deliver(records.records(partition), feed(feeds, partition));
+      deliver(records.records(partition), tail(tails, partition));
     }
-    // The position is also past breaks at the end, and past the markers of a stranger's
-    // transaction.
-    records.nextOffsets().forEach((where, next) -> feed(feeds, where).skipTo(next.offset()));
-    records.nextOffsets().keySet().forEach(where -> feed(feeds, where).flush());
+    // Also skips gap markers at the end, and the transaction markers of other programs.
+    records.nextOffsets().forEach((where, next) -> tail(tails, where).skipTo(next.offset()));
+    records.nextOffsets().keySet().forEach(where -> tail(tails, where).flush());
   }
 
-  private void deliver(List<ConsumerRecord<byte[], byte[]>> records, Feed feed) {
+  private void deliver(List<ConsumerRecord<byte[], byte[]>> records, TailState tail) {
     for (ConsumerRecord<byte[], byte[]> record : records) {
-      // Left out, a break shows as a hole.
-      if (!RollbackGuard.isBreak(record)) {
-        feed.record(record.offset(), record.value(), record.timestamp());
+      // A gap marker is left out, so the tail sees a hole.
+      if (!RollbackGuard.isGapMarker(record)) {
+        tail.record(record.offset(), record.value(), record.timestamp());
       }
     }
     ConsumerRecord<byte[], byte[]> last = records.get(records.size() - 1);
     latest.put(
-        feed.partition(), new SeenRecord(epoch, feed.partition(), last.offset(), last.timestamp()));
+        tail.partition(), new SeenRecord(epoch, tail.partition(), last.offset(), last.timestamp()));
   }
 
   /** Rethrows any other failure. */
   private void skipDamaged(
-      Consumer<byte[], byte[]> consumer, Collection<Feed> feeds, KafkaException failure) {
-    for (Feed feed : feeds) {
-      TopicPartition where = topic.partition(feed.partition());
-      if (RollbackGuard.isDamage(failure, where)) {
-        feed.skipTo(feed.next() + 1);
-        consumer.seek(where, feed.next());
+      Consumer<byte[], byte[]> consumer, Collection<TailState> tails, KafkaException failure) {
+    for (TailState tail : tails) {
+      TopicPartition where = topic.partition(tail.partition());
+      if (RollbackGuard.isCorruptRecord(failure, where)) {
+        tail.skipTo(tail.next() + 1);
+        consumer.seek(where, tail.next());
         return;
       }
     }
@@ -198,33 +196,34 @@ final class TopicReader {
   }
 
   /** A position is lost because the topic is new, or trimmed past it, or else rolled back. */
-  private void recover(OffsetOutOfRangeException lost, Map<Integer, Feed> feeds)
+  private void recover(OffsetOutOfRangeException lost, Map<Integer, TailState> tails)
       throws ExecutionException, InterruptedException {
     guard.check();
     if (topic.epoch() != epoch) {
       return;
     }
-    List<Feed> adrift = lost.partitions().stream().map(where -> feed(feeds, where)).toList();
-    Map<Integer, Long> firsts = topic.offsets(partitions(adrift), OffsetSpec.earliest());
-    Map<Integer, Long> ends = topic.offsets(partitions(adrift), OffsetSpec.latest());
-    for (Feed feed : adrift) {
-      feed.skipTo(offset(firsts, feed));
-      if (feed.next() > offset(ends, feed)) {
-        guard.lose(feed.partition(), feed.next() - 1);
+    List<TailState> outOfRange =
+        lost.partitions().stream().map(where -> tail(tails, where)).toList();
+    Map<Integer, Long> firsts = topic.offsets(partitions(outOfRange), OffsetSpec.earliest());
+    Map<Integer, Long> ends = topic.offsets(partitions(outOfRange), OffsetSpec.latest());
+    for (TailState tail : outOfRange) {
+      tail.skipTo(offset(firsts, tail));
+      if (tail.next() > offset(ends, tail)) {
+        guard.markLost(tail.partition(), tail.next() - 1);
         guard.check();
       }
     }
   }
 
-  private static List<Integer> partitions(List<Feed> feeds) {
-    return feeds.stream().map(Feed::partition).toList();
+  private static List<Integer> partitions(List<TailState> tails) {
+    return tails.stream().map(TailState::partition).toList();
   }
 
-  private static Feed feed(Map<Integer, Feed> feeds, TopicPartition where) {
-    return Objects.requireNonNull(feeds.get(where.partition()));
+  private static TailState tail(Map<Integer, TailState> tails, TopicPartition where) {
+    return Objects.requireNonNull(tails.get(where.partition()));
   }
 
-  private static long offset(Map<Integer, Long> offsets, Feed feed) {
-    return Objects.requireNonNull(offsets.get(feed.partition()));
+  private static long offset(Map<Integer, Long> offsets, TailState tail) {
+    return Objects.requireNonNull(offsets.get(tail.partition()));
   }
 }

@@ -24,55 +24,51 @@ final class TopicWriter {
   /** Reached only if the producer's own thread has died. */
   private static final long GIVE_UP_MILLIS = 12L * KafkaSettings.TIMEOUT_MILLIS;
 
-  private record Client(Producer<byte[], byte[]> producer, Disconnects disconnects) {}
-
   private final KafkaSettings kafka;
   private final LogTopic topic;
-  private final Consumer<Collection<SeenRecord>> inDoubt;
+  private final Consumer<Collection<SeenRecord>> unverified;
   private final Map<Integer, SeenRecord> latest = new HashMap<>();
-  private @Nullable Client client;
-  private long disturbances;
+  private final DisconnectDetector disconnects;
+  private @Nullable Producer<byte[], byte[]> producer;
 
   /**
-   * @param inDoubt given accepted records that Kafka may have lost since
+   * @param unverified receives accepted records that Kafka may have lost afterwards
    */
-  TopicWriter(KafkaSettings kafka, LogTopic topic, Consumer<Collection<SeenRecord>> inDoubt) {
+  TopicWriter(KafkaSettings kafka, LogTopic topic, Consumer<Collection<SeenRecord>> unverified) {
     this.kafka = kafka;
     this.topic = topic;
-    this.inDoubt = inDoubt;
+    this.unverified = unverified;
+    disconnects = new DisconnectDetector(topic::brokerChanges);
   }
 
-  /** Worth calling with no entries too, because that is when a lost connection shows. */
+  /** Call it with no entries too, so that an idle writer detects a lost connection. */
   void write(List<Entry> entries) throws ExecutionException, InterruptedException {
-    if (client == null) {
-      Producer<byte[], byte[]> producer = kafka.producer();
-      client = new Client(producer, new Disconnects(producer.metrics()));
+    if (producer == null) {
+      producer = kafka.producer();
+      disconnects.watch(producer.metrics());
     }
-    Client current = client;
     List<SeenRecord> written;
     try {
-      written = send(current.producer(), entries);
+      written = send(producer, entries);
     } catch (ExecutionException | RuntimeException e) {
       // Drops what is still buffered, which would otherwise be written past a hole, and whatever
       // the producer remembers of a topic that may be gone.
       close();
-      inDoubt.accept(latest.values());
+      unverified.accept(latest.values());
       throw e;
     }
-    long before = disturbances;
-    disturbances = topic.disturbances();
-    if (current.disconnects().anySinceLastAsked() || disturbances != before) {
-      inDoubt.accept(latest.values());
+    if (disconnects.anySinceLastCall()) {
+      unverified.accept(latest.values());
       // Some of these may have been accepted before the broker restarted.
-      inDoubt.accept(written);
+      unverified.accept(written);
     }
     written.forEach(record -> latest.put(record.partition(), record));
   }
 
   void close() {
-    if (client != null) {
-      client.producer().close(Duration.ZERO);
-      client = null;
+    if (producer != null) {
+      producer.close(Duration.ZERO);
+      producer = null;
     }
   }
 
@@ -81,8 +77,7 @@ final class TopicWriter {
       throws ExecutionException, InterruptedException {
     String name = topic.settings().name();
     if (entries.isEmpty()) {
-      // A new producer asks the brokers, so a heartbeat after a failure shows whether they are
-      // back.
+      // After a failure the producer is new, so this shows whether the brokers are back.
       to.partitionsFor(name);
       return List.of();
     }
@@ -91,7 +86,7 @@ final class TopicWriter {
     var written = new CompletableFuture<List<SeenRecord>>();
     var unanswered = new AtomicInteger(entries.size());
     // Only the producer's own thread reports a success, so the list needs no lock.
-    Callback count =
+    Callback callback =
         (metadata, failure) -> {
           if (failure != null) {
             written.completeExceptionally(failure);
@@ -111,7 +106,7 @@ final class TopicWriter {
         // It failed, and each further send could block for a whole time-out.
         break;
       }
-      to.send(new ProducerRecord<>(name, entry.partition(), null, entry.record()), count);
+      to.send(new ProducerRecord<>(name, entry.partition(), null, entry.record()), callback);
     }
     try {
       return written.get(GIVE_UP_MILLIS, TimeUnit.MILLISECONDS);

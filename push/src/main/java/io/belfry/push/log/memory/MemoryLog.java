@@ -10,8 +10,8 @@ import java.util.concurrent.atomic.AtomicReferenceArray;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A log that lives and dies with its process, so each instance is a new epoch. It only puts records
- * in order: the one gateway's windows are all the store that it needs.
+ * A log that ends with its process, so each instance is a new epoch. It only puts records in order:
+ * the replay windows of the process's gateway store them.
  *
  * <p>It has no thread. Readers are called by whoever appends, under this log's lock.
  */

@@ -1,11 +1,11 @@
 package io.belfry.push.log.redis;
 
-import io.belfry.push.log.Backlog;
-import io.belfry.push.log.Feed;
-import io.belfry.push.log.Feeds;
+import io.belfry.push.log.LogLimits;
 import io.belfry.push.log.LogSettings;
 import io.belfry.push.log.MessageLog;
-import io.belfry.push.log.redis.Streams.Positions;
+import io.belfry.push.log.OpenTails;
+import io.belfry.push.log.TailState;
+import io.belfry.push.log.redis.LogStreams.Positions;
 import io.belfry.push.redis.Redis;
 import io.belfry.push.support.Batcher;
 import io.belfry.push.support.Loop;
@@ -23,7 +23,7 @@ public final class RedisLog implements MessageLog {
   static final String PREFIX = Redis.PREFIX + "log:";
 
   private final LogSettings settings;
-  private final Feeds feeds;
+  private final OpenTails tails;
   private final Batcher<List<Entry>, Void> appends;
   private final Batcher<Integer, Positions> ends;
   private final StreamReader reader;
@@ -31,20 +31,22 @@ public final class RedisLog implements MessageLog {
 
   /** Blocks, and fails if Redis cannot serve. The caller closes {@code redis} afterwards. */
   public RedisLog(Redis redis, LogSettings settings, MeterRegistry meters) {
-    feeds = new Feeds(meters);
+    tails = new OpenTails(meters);
     this.settings = settings;
-    reader = new StreamReader(new Streams(redis, settings, PREFIX));
-    var writer = new Streams(redis, settings, PREFIX);
+    reader = new StreamReader(new LogStreams(redis, settings, PREFIX));
+    var writer = new LogStreams(redis, settings, PREFIX);
     appends =
         new Batcher<>(
             "redis-log-append",
-            Backlog.MAX_BYTES,
+            LogLimits.MAX_BYTES,
             all -> {
               writer.append(Chunk.of(all));
               return null;
             });
-    var asker = new Streams(redis, settings, PREFIX);
-    ends = new Batcher<>("redis-log-ends", Backlog.MAX_QUESTIONS, asked -> asker.positions());
+    var endReader = new LogStreams(redis, settings, PREFIX);
+    ends =
+        new Batcher<>(
+            "redis-log-ends", LogLimits.MAX_END_REQUESTS, requested -> endReader.positions());
     appends.start();
     ends.start();
     reading.start();
@@ -57,7 +59,7 @@ public final class RedisLog implements MessageLog {
 
   @Override
   public CompletableFuture<Void> append(List<Entry> entries) {
-    return appends.submit(entries, Backlog.bytes(entries));
+    return appends.submit(entries, LogLimits.bytes(entries));
   }
 
   @Override
@@ -67,7 +69,7 @@ public final class RedisLog implements MessageLog {
 
   @Override
   public Tail tail(int partition, Reader partitionReader) {
-    Tail tail = feeds.open(partition, partitionReader);
+    Tail tail = tails.open(partition, partitionReader);
     reading.wake();
     return tail;
   }
@@ -85,7 +87,7 @@ public final class RedisLog implements MessageLog {
   }
 
   private void read() {
-    Map<Integer, Feed> open = feeds.snapshot();
+    Map<Integer, TailState> open = tails.snapshot();
     if (!open.isEmpty()) {
       reader.advance(open);
       reading.wake();

@@ -41,7 +41,7 @@ public final class RedisLogCheck {
     try {
       RedisRights.require(link, prefix + "state", "HSET {} a 1", "HINCRBY {} a 1");
       RedisRights.require(link, prefix + "marks", "RPUSH {} a", "UNLINK {}");
-      roundTrip(new Streams(redis, ONE_PARTITION, prefix));
+      roundTrip(new LogStreams(redis, ONE_PARTITION, prefix));
     } finally {
       link.call(
           commands ->
@@ -49,7 +49,7 @@ public final class RedisLogCheck {
     }
   }
 
-  private static void roundTrip(Streams streams) {
+  private static void roundTrip(LogStreams streams) {
     streams.append(Chunk.of(List.of(List.of(new Entry(0, new byte[1])))));
     streams.read(streams.positions().epoch(), Map.of(0, 0L), 1, Duration.ofMillis(1), 1 << 10);
   }

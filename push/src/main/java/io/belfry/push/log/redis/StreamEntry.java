@@ -15,7 +15,7 @@ record StreamEntry(
     int partition, long epoch, long end, long atMillis, int bytes, @Nullable List<byte[]> records) {
   private static final Value MISSING = new Value(0, new byte[0]);
 
-  /** Takes whatever anybody may have added to the stream. */
+  /** Also accepts an entry that another program added to the stream. */
   static StreamEntry of(StreamMessage<String, Value> entry, String prefix) {
     int partition = Integer.parseInt(entry.getStream().substring(prefix.length()));
     String id = entry.getId();

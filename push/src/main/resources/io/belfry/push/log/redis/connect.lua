@@ -3,7 +3,7 @@
 -- server was once a replica.
 local ACTIVE_MILLIS = 5000
 
--- Those that were active last may still be writing to the old master. See receipt.lua.
+-- The writers that were active last may still be writing to the old master. See receipt.lua.
 local function noteAbsentWriters()
   local all, newest = redis.call('HGETALL', writers), 0
   for i = 2, #all, 2 do

@@ -2,7 +2,7 @@
 -- and ARGV[2] the server's run_id, which a script may not ask for on some hosted services.
 --
 -- <prefix>state    a hash: run, epoch, clock, byte counts, and for each partition the offsets
---                  first:<n> and end:<n> and the bytes that it took (size:<n>) and lost (cut:<n>)
+--                  first:<n> and end:<n> and the bytes appended (size:<n>) and trimmed (cut:<n>)
 -- <prefix><n>      a partition's stream; an entry's id is <epoch>-<offset after its last record>
 -- <prefix>marks    a list of past states, oldest first, which says how far to trim
 -- <prefix>writers  a hash of each process's latest receipt; it outlives epochs

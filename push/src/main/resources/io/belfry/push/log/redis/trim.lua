@@ -18,8 +18,8 @@ local function cutTo(mark, i, firsts, cuts)
   end
 end
 
--- Removes the marks that are too old, and returns the last of them. A flood would pile marks up,
--- so those from very many bytes ago are too old as well.
+-- Removes the marks that are too old, and returns the last of them. A flood would add very many marks,
+-- so one that is more than CAPS_OF_MARKS times the cap behind is too old as well.
 local function dropOldMarks(total, trimmed)
   local last
   local mark = markAt(0)
@@ -51,7 +51,7 @@ local function fairShare(sizes, cuts, room)
   return math.huge
 end
 
--- The largest partitions give way first, so that a flood costs the quiet ones nothing.
+-- Trims the largest partitions first, so that a flood removes nothing from the quiet ones.
 local function cutLargest(room, sizes, firsts, cuts)
   local share, count, read = fairShare(sizes, cuts, room), redis.call('LLEN', marks), {}
   local function cached(index)

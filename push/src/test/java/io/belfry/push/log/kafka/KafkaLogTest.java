@@ -9,15 +9,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.belfry.push.kafka.KafkaSettings;
+import io.belfry.push.kafka.KafkaTopics;
 import io.belfry.push.kafka.SharedKafka;
-import io.belfry.push.kafka.Topics;
-import io.belfry.push.log.Feed;
-import io.belfry.push.log.Feeds;
 import io.belfry.push.log.LogContract;
 import io.belfry.push.log.LogSettings;
 import io.belfry.push.log.MessageLog;
 import io.belfry.push.log.MessageLog.End;
+import io.belfry.push.log.OpenTails;
 import io.belfry.push.log.Recorder;
+import io.belfry.push.log.TailState;
 import io.belfry.push.support.SetupException;
 import io.belfry.testkit.KafkaBroker;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
@@ -90,7 +90,7 @@ class KafkaLogTest extends LogContract {
   @Test
   void theEpochIsThatOfReleasedCursorsWhateverToolsDoToTheTopicsSettings() throws Exception {
     open(USUAL);
-    long id = Topics.find(admin, topic).orElseThrow().topicId().getLeastSignificantBits();
+    long id = KafkaTopics.find(admin, topic).orElseThrow().topicId().getLeastSignificantBits();
 
     set("delete.retention.ms", "1000");
     assertThat(open(USUAL).end(0).join().epoch()).isEqualTo(id + 86_400_000);
@@ -193,9 +193,9 @@ class KafkaLogTest extends LogContract {
     logTopic.refresh();
     var reader = new TopicReader(SETTINGS, logTopic, new RollbackGuard(SETTINGS, logTopic));
     var recorder = new Recorder();
-    var feeds = new Feeds(new SimpleMeterRegistry());
-    feeds.open(0, recorder);
-    Map<Integer, Feed> open = feeds.snapshot();
+    var tails = new OpenTails(new SimpleMeterRegistry());
+    tails.open(0, recorder);
+    Map<Integer, TailState> open = tails.snapshot();
     reader.advance(open);
     reader.close();
 

@@ -33,7 +33,7 @@ class MemoryLogTest {
   }
 
   @Test
-  void aClosedTailHearsNoMoreAndLeavesItsSuccessorAlone() {
+  void aClosedTailGetsNoMoreAndLeavesItsSuccessorAlone() {
     var first = new Recorder();
     MessageLog.Tail tail = log.tail(0, first);
     tail.close();

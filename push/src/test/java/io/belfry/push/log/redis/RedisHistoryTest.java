@@ -4,11 +4,11 @@ import static io.belfry.push.support.Patience.eventually;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.belfry.push.log.Backlog;
-import io.belfry.push.log.Feeds;
+import io.belfry.push.log.LogLimits;
 import io.belfry.push.log.LogSettings;
 import io.belfry.push.log.MessageLog.End;
 import io.belfry.push.log.MessageLog.Entry;
+import io.belfry.push.log.OpenTails;
 import io.belfry.push.log.Recorder;
 import io.belfry.push.redis.Redis;
 import io.belfry.push.redis.RedisSettings;
@@ -48,15 +48,15 @@ class RedisHistoryTest {
     server.close();
   }
 
-  private Streams process() {
-    return new Streams(redis, SETTINGS, RedisLog.PREFIX);
+  private LogStreams process() {
+    return new LogStreams(redis, SETTINGS, RedisLog.PREFIX);
   }
 
-  private static void append(Streams writer, int partition, String text) {
+  private static void append(LogStreams writer, int partition, String text) {
     writer.append(Chunk.of(List.of(List.of(new Entry(partition, text.getBytes(UTF_8))))));
   }
 
-  private static long epochAfterHeartbeat(Streams writer) {
+  private static long epochAfterHeartbeat(LogStreams writer) {
     writer.append(List.of());
     return writer.positions().epoch();
   }
@@ -68,8 +68,8 @@ class RedisHistoryTest {
 
   @Test
   void aWriterFindsItsLossEvenIfOthersHaveRefilledTheOffsets() {
-    Streams writer = process();
-    Streams other = process();
+    LogStreams writer = process();
+    LogStreams other = process();
     append(writer, 0, "kept");
     long epoch = epochAfterHeartbeat(other);
     server.command("SAVE");
@@ -87,7 +87,7 @@ class RedisHistoryTest {
 
   @Test
   void aWipeCostsOneEpochHoweverManyProcessesWroteBeforeIt() {
-    List<Streams> writers = List.of(process(), process(), process());
+    List<LogStreams> writers = List.of(process(), process(), process());
     writers.forEach(writer -> append(writer, 0, "old"));
     long old = writers.get(0).positions().epoch();
     // Well before the wipe, or a write might as well have come after the new epoch's gap.
@@ -105,11 +105,11 @@ class RedisHistoryTest {
   void aWriterThatNeverComesBackFromAFailoverCostsASecondEpoch() {
     try (var replica = new RedisServer(folder, "--replicaof", "127.0.0.1", "" + server.port());
         var promoted = new Redis(RedisSettings.of(replica.url()))) {
-      Streams dying = process();
+      LogStreams dying = process();
       append(dying, 0, "replicated");
       eventually().until(() -> replica.command("XLEN", RedisLog.PREFIX + 0), "1"::equals);
       replica.command("REPLICAOF", "NO", "ONE");
-      var survivor = new Streams(promoted, SETTINGS, RedisLog.PREFIX);
+      var survivor = new LogStreams(promoted, SETTINGS, RedisLog.PREFIX);
       long first = epochAfterHeartbeat(survivor);
       append(dying, 0, "accepted by the old master after the gap");
       assertThat(epochAfterHeartbeat(survivor)).isEqualTo(first);
@@ -139,8 +139,8 @@ class RedisHistoryTest {
 
   @ParameterizedTest
   @ValueSource(strings = {"XADD {} * a b", "XADD {} 9999999999999999999-1 a b", "SET {} text"})
-  void aStrangersWriteCostsOneGapAndStopsNothing(String command) {
-    Streams writer = process();
+  void anotherProgramsWriteCostsOneGapAndStopsNothing(String command) {
+    LogStreams writer = process();
     var reader = new Reading(0, 1);
     append(writer, 0, "before");
     reader.until("before");
@@ -155,7 +155,7 @@ class RedisHistoryTest {
 
   @Test
   void aTimeInExponentFormIsReadAndOneThatIsNoNumberCostsOneGap() throws Exception {
-    Streams writer = process();
+    LogStreams writer = process();
     long epoch = epochAfterHeartbeat(writer);
     server.script(
         """
@@ -175,7 +175,7 @@ class RedisHistoryTest {
 
   @Test
   void aStepOfTheServersClockTrimsNothingAndStopsNoTrimming() {
-    Streams writer = process();
+    LogStreams writer = process();
     append(writer, 0, "a");
     for (String step : List.of("-86400000", "86400000", "-86400000")) {
       // To the scripts, moving the stored times is the same as moving the clock the other way.
@@ -193,7 +193,7 @@ class RedisHistoryTest {
 
   @Test
   void underAnyMixOfTrafficTheCapHoldsAndAPartitionKeepsItsShare() {
-    Streams writer = process();
+    LogStreams writer = process();
     var random = new Random(11);
     append(writer, 2, "quiet");
     for (int i = 0; i < 1500; i++) {
@@ -213,8 +213,8 @@ class RedisHistoryTest {
   @Test
   void aReadKeepsNoMoreThanItsBytesAndTheReaderStillGetsEverything() {
     var writer =
-        new Streams(redis, new LogSettings(2, Duration.ofHours(1), 1 << 30), RedisLog.PREFIX);
-    String large = "x".repeat(Backlog.MAX_READ_BYTES / 3);
+        new LogStreams(redis, new LogSettings(2, Duration.ofHours(1), 1 << 30), RedisLog.PREFIX);
+    String large = "x".repeat(LogLimits.MAX_READ_BYTES / 3);
     for (int i = 0; i < 5; i++) {
       append(writer, i % 2, i + large);
     }
@@ -228,7 +228,7 @@ class RedisHistoryTest {
     assertThat(reader.others.starts()).hasSize(1);
   }
 
-  private static List<StreamEntry> readAll(Streams streams, long maxBytes) {
+  private static List<StreamEntry> readAll(LogStreams streams, long maxBytes) {
     return streams.read(
         streams.positions().epoch(), Map.of(0, 0L, 1, 0L, 2, 0L), 10_000, Duration.ZERO, maxBytes);
   }
@@ -237,17 +237,17 @@ class RedisHistoryTest {
   private final class Reading {
     final Recorder recorder = new Recorder();
     final Recorder others = new Recorder();
-    private final Feeds feeds = new Feeds(new SimpleMeterRegistry());
+    private final OpenTails tails = new OpenTails(new SimpleMeterRegistry());
     private final StreamReader reader = new StreamReader(process());
 
     Reading(int... partitions) {
       for (int partition : partitions) {
-        feeds.open(partition, partition == partitions[0] ? recorder : others);
+        tails.open(partition, partition == partitions[0] ? recorder : others);
       }
     }
 
     Reading advance() {
-      reader.advance(feeds.snapshot());
+      reader.advance(tails.snapshot());
       return this;
     }
 

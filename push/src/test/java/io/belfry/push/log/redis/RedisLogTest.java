@@ -120,7 +120,7 @@ class RedisLogTest extends LogContract {
   }
 
   @Test
-  void theCapBoundsAllPartitionsTogetherAndTheLargestGivesWay() {
+  void theCapBoundsAllPartitionsTogetherAndTheLargestIsTrimmed() {
     MessageLog log = open(new LogSettings(2, Duration.ofHours(1), 1 << 20));
     append(log, 1, "oldest").join();
     for (int i = 0; i < 500; i++) {

@@ -1,6 +1,6 @@
 package io.belfry.push.log.redis;
 
-import static io.belfry.push.redis.RedisScript.argument;
+import static io.belfry.push.redis.RedisScript.arguments;
 
 import io.belfry.push.log.LogSettings;
 import io.belfry.push.redis.Redis;
@@ -14,23 +14,22 @@ import io.lettuce.core.output.StreamReadOutput;
 import io.lettuce.core.protocol.CommandArgs;
 import io.lettuce.core.protocol.CommandType;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.TimeUnit;
 
 /** The log's keys and scripts, over one thread's connection. epoch.lua describes the layout. */
-final class Streams {
+final class LogStreams {
   /** Each partition's oldest kept offset, and the offset that its next record will get. */
   record Positions(long epoch, List<Long> firsts, List<Long> ends) {}
 
   private static final RedisScript CONNECT =
-      RedisScript.of(Streams.class, "epoch.lua", "connect.lua");
+      RedisScript.of(LogStreams.class, "epoch.lua", "connect.lua");
   private static final RedisScript APPEND =
-      RedisScript.of(Streams.class, "epoch.lua", "receipt.lua", "trim.lua", "append.lua");
+      RedisScript.of(LogStreams.class, "epoch.lua", "receipt.lua", "trim.lua", "append.lua");
   private static final RedisScript POSITIONS =
-      RedisScript.of(Streams.class, "epoch.lua", "positions.lua");
+      RedisScript.of(LogStreams.class, "epoch.lua", "positions.lua");
 
   /** Redis serves nobody else while a script runs, so a huge append takes several. */
   private static final int MAX_CALL_BYTES = 4 << 20;
@@ -47,13 +46,13 @@ final class Streams {
   private boolean hasWritten;
   private long wroteAtNanos;
 
-  Streams(Redis redis, LogSettings settings, String prefix) {
+  LogStreams(Redis redis, LogSettings settings, String prefix) {
     link = redis.link(this::connected);
     this.settings = settings;
     this.prefix = prefix;
   }
 
-  /** Also trims, and finds out if earlier appends were lost, so it is worth calling with none. */
+  /** Also trims, and detects the loss of earlier appends, so call it with no chunks too. */
   void append(List<Chunk> chunks) {
     int next = 0;
     do {
@@ -72,8 +71,7 @@ final class Streams {
       for (int bytes = 0; next < chunks.size() && bytes < MAX_CALL_BYTES; next++) {
         Chunk chunk = chunks.get(next);
         byte[] packed = chunk.pack();
-        arguments.add(argument(chunk.partition()));
-        arguments.add(argument(chunk.count()));
+        arguments.addAll(arguments(chunk.partition(), chunk.count()));
         arguments.add(packed);
         bytes += packed.length;
       }
@@ -137,18 +135,10 @@ final class Streams {
   }
 
   private List<Object> run(
-      RedisCommands<String, byte[]> redis, RedisScript script, List<byte[]> own) {
+      RedisCommands<String, byte[]> redis, RedisScript script, List<byte[]> scriptArguments) {
     List<byte[]> all = arguments(settings.partitions(), runId);
-    all.addAll(own);
+    all.addAll(scriptArguments);
     return script.run(redis, List.of(prefix), all);
-  }
-
-  private static List<byte[]> arguments(Object... values) {
-    List<byte[]> arguments = new ArrayList<>();
-    for (Object value : values) {
-      arguments.add(argument(value));
-    }
-    return arguments;
   }
 
   private static List<Long> longs(Object array) {

@@ -18,19 +18,19 @@ import java.util.Set;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
-class FleetTest {
+class GatewayPoolTest {
   private static final int PARTITIONS = 64;
-  private static final Probe REFUSED = new Probe.Refused();
-  private static final Probe SILENT = new Probe.Silent("timed out");
+  private static final ProbeResult REFUSED = new ProbeResult.Refused();
+  private static final ProbeResult SILENT = new ProbeResult.NoAnswer("timed out");
 
-  private final Map<String, Probe> replies = new HashMap<>();
+  private final Map<String, ProbeResult> replies = new HashMap<>();
   private long now;
   private int probes;
-  private Fleet fleet = new Fleet(Strategy.LEAST_CONNECTIONS, PARTITIONS, () -> now);
+  private GatewayPool pool = new GatewayPool(Strategy.LEAST_CONNECTIONS, PARTITIONS, () -> now);
 
   @Test
   void hasNothingToOfferWithoutGateways() {
-    assertThat(fleet.assign("alice", 0, Set.of())).isEmpty();
+    assertThat(pool.assign("alice", 0, Set.of())).isEmpty();
   }
 
   @Test
@@ -46,7 +46,7 @@ class FleetTest {
   }
 
   @Test
-  void countsAHandoutOnceWhenItArrivesAndForgetsItIfItNeverDoes() {
+  void countsAnAssignmentOnceWhenItArrivesAndForgetsItIfItNeverDoes() {
     run("a", "b");
     serves("b", 15, 15);
     pass(200);
@@ -65,11 +65,11 @@ class FleetTest {
     replies.put("a", REFUSED);
     pass(300);
     assertThat(assignAll(10)).containsOnly("b");
-    assertThat(fleet.problems()).isEqualTo(Map.of("a", "Gateway a refuses connections at a:7071"));
+    assertThat(pool.problems()).isEqualTo(Map.of("a", "Gateway a refuses connections at a:7071"));
 
     serves("a", 0, 0);
     pass(200);
-    assertThat(fleet.problems()).isEmpty();
+    assertThat(pool.problems()).isEmpty();
     assertThat(assign("alice")).isEqualTo("a");
   }
 
@@ -78,47 +78,47 @@ class FleetTest {
     run("a", "b");
     replies.put("a", SILENT);
     pass(3500);
-    assertThat(fleet.problems()).isEmpty();
+    assertThat(pool.problems()).isEmpty();
     assertThat(assignAll(10)).containsOnly("b");
 
     pass(1000);
-    assertThat(fleet.problems().get("a")).contains("does not answer (timed out)");
+    assertThat(pool.problems().get("a")).contains("does not answer (timed out)");
   }
 
   @Test
-  void theDispatchersOwnFreezeBlamesNobody() {
+  void theDispatchersOwnFreezeFailsNoGateway() {
     run("a");
     replies.put("a", SILENT);
     pass(200);
     now += 600_000;
     pass(50);
 
-    assertThat(fleet.problems()).isEmpty();
+    assertThat(pool.problems()).isEmpty();
   }
 
   @Test
   void aDrainIsNoFailureEvenIfZooKeeperNeverSaidSo() {
     run("a", "b");
-    replies.put("a", new Probe.Answer("a", false, 5, 5, 0));
+    replies.put("a", new ProbeResult.Answer("a", false, 5, 5, 0));
     pass(200);
     assertThat(assignAll(10)).containsOnly("b");
 
     replies.put("a", REFUSED);
     pass(10_000);
-    assertThat(fleet.problems()).isEmpty();
+    assertThat(pool.problems()).isEmpty();
   }
 
   @Test
   void aGatewayThatZooKeeperForgotServesForAsLongAsItAnswers() {
     run("a");
-    fleet.registered(List.of());
+    pool.setRegistered(List.of());
     pass(60_000);
     assertThat(assign("alice")).isEqualTo("a");
 
     replies.put("a", REFUSED);
     pass(300);
-    assertThat(fleet.statuses()).isEmpty();
-    assertThat(fleet.problems()).isEmpty();
+    assertThat(pool.statuses()).isEmpty();
+    assertThat(pool.problems()).isEmpty();
   }
 
   @Test
@@ -136,11 +136,11 @@ class FleetTest {
   @Test
   void aLateProbeOfAPredecessorSaysNothingOfTheGatewayThatReplacedIt() {
     run("a");
-    fleet.registered(List.of(record("a", "second")));
-    fleet.probed(record("a", "first"), REFUSED);
-    fleet.probed(record("a", "first"), REFUSED);
+    pool.setRegistered(List.of(record("a", "second")));
+    pool.onProbeResult(record("a", "first"), REFUSED);
+    pool.onProbeResult(record("a", "first"), REFUSED);
 
-    assertThat(fleet.statuses()).extracting(GatewayStatus::state).containsExactly(State.SLOW);
+    assertThat(pool.statuses()).extracting(GatewayStatus::state).containsExactly(State.SLOW);
   }
 
   @Test
@@ -153,7 +153,7 @@ class FleetTest {
       pass(i % 50 == 0 ? 50 : 0);
     }
 
-    assertThat(fleet.problems()).isEmpty();
+    assertThat(pool.problems()).isEmpty();
     assertThat(probes).isBetween(20, 26);
     assertThat(assignAll(100)).filteredOn("b"::equals).hasSizeBetween(49, 51);
   }
@@ -162,18 +162,18 @@ class FleetTest {
   void threeUsersAgainstAGatewayThatWelcomesNobodyPageButRemoveNothing() {
     run("a", "b");
     reportAgainstA("1", "2", "3");
-    assertThat(fleet.problems()).as("while no gateway welcomes anybody").isEmpty();
+    assertThat(pool.problems()).as("while no gateway welcomes anybody").isEmpty();
 
     serves("b", 3, 3);
     pass(400);
-    assertThat(fleet.problems().get("a")).contains("clients cannot connect at ws://a");
+    assertThat(pool.problems().get("a")).contains("clients cannot connect at ws://a");
     assertThat(assign("4")).isEqualTo("a");
 
     pass(120_000);
-    assertThat(fleet.problems()).containsOnlyKeys("a");
+    assertThat(pool.problems()).containsOnlyKeys("a");
     serves("a", 1, 1);
     pass(200);
-    assertThat(fleet.problems()).isEmpty();
+    assertThat(pool.problems()).isEmpty();
   }
 
   @Test
@@ -184,13 +184,13 @@ class FleetTest {
     pass(59_000);
     serves("b", 1, 1);
     pass(200);
-    assertThat(fleet.problems()).as("it welcomed somebody").isEmpty();
+    assertThat(pool.problems()).as("it welcomed somebody").isEmpty();
 
     pass(5000);
     reportAgainstA("4", "5");
-    assertThat(fleet.problems()).as("the third report is too old").isEmpty();
+    assertThat(pool.problems()).as("the third report is too old").isEmpty();
     reportAgainstA("6");
-    assertThat(fleet.problems()).containsOnlyKeys("a");
+    assertThat(pool.problems()).containsOnlyKeys("a");
   }
 
   @Test
@@ -201,16 +201,16 @@ class FleetTest {
     reportAgainstA("1", "2", "3");
     serves("b", 3, 3);
     pass(49_000);
-    assertThat(fleet.problems()).isEmpty();
+    assertThat(pool.problems()).isEmpty();
 
     pass(2000);
-    assertThat(fleet.problems()).containsOnlyKeys("a");
+    assertThat(pool.problems()).containsOnlyKeys("a");
   }
 
   @Test
   void reportsThatOutliveAnOutageOfTheLogOrAPausePageNobody() {
-    for (Probe trouble : List.of(new Probe.Answer("a", false, 0, 0, 0), SILENT)) {
-      fleet = new Fleet(Strategy.LEAST_CONNECTIONS, PARTITIONS, () -> now);
+    for (ProbeResult trouble : List.of(new ProbeResult.Answer("a", false, 0, 0, 0), SILENT)) {
+      pool = new GatewayPool(Strategy.LEAST_CONNECTIONS, PARTITIONS, () -> now);
       run("a", "b");
       replies.put("a", trouble);
       pass(3000);
@@ -220,7 +220,7 @@ class FleetTest {
       serves("b", 3, 3);
       pass(120_000);
 
-      assertThat(fleet.problems()).isEmpty();
+      assertThat(pool.problems()).isEmpty();
     }
   }
 
@@ -229,14 +229,14 @@ class FleetTest {
     run("a", "b");
     serves("b", 3, 3);
     replies.put("a", REFUSED);
-    fleet.registered(List.of(record("b", "first")));
+    pool.setRegistered(List.of(record("b", "first")));
     pass(300);
     serves("a", 0, 0);
-    fleet.registered(List.of(record("a", "second"), record("b", "first")));
+    pool.setRegistered(List.of(record("a", "second"), record("b", "first")));
     pass(200);
     reportAgainstA("1", "2", "3");
 
-    assertThat(fleet.problems()).isEmpty();
+    assertThat(pool.problems()).isEmpty();
   }
 
   @Test
@@ -246,7 +246,7 @@ class FleetTest {
       String prefix = round == 0 ? "gw-" : "10.0." + random.nextInt(256) + ".";
       String[] names =
           IntStream.rangeClosed(1, 10).mapToObj(i -> prefix + i).toArray(String[]::new);
-      fleet = new Fleet(Strategy.HASH, PARTITIONS, () -> now);
+      pool = new GatewayPool(Strategy.HASH, PARTITIONS, () -> now);
       run(names);
       List<String> before = assignAll(10_000);
       assertThat(before.stream().collect(groupingBy(identity(), counting())).values())
@@ -268,7 +268,7 @@ class FleetTest {
 
   @Test
   void hashLeavesOutAnExcludedOrSlowGatewayAndMovesNobodyElse() {
-    fleet = new Fleet(Strategy.HASH, PARTITIONS, () -> now);
+    pool = new GatewayPool(Strategy.HASH, PARTITIONS, () -> now);
     run("a", "b", "c");
     List<String> before = assignAll(500);
     assertThat(assign("1", before.get(0))).isNotEqualTo(before.get(0));
@@ -282,13 +282,13 @@ class FleetTest {
   }
 
   private void run(String... names) {
-    fleet.registered(Arrays.stream(names).map(name -> record(name, "first")).toList());
+    pool.setRegistered(Arrays.stream(names).map(name -> record(name, "first")).toList());
     Arrays.stream(names).forEach(name -> serves(name, 0, 0));
     pass(50);
   }
 
   private void serves(String name, int connections, long welcomed) {
-    replies.put(name, new Probe.Answer(name, true, connections, welcomed, 0));
+    replies.put(name, new ProbeResult.Answer(name, true, connections, welcomed, 0));
   }
 
   private void reportAgainstA(String... users) {
@@ -300,16 +300,15 @@ class FleetTest {
   private void pass(long millis) {
     for (long end = now + millis; now < end; ) {
       now += 50;
-      for (GatewayRecord gateway : fleet.claimProbes()) {
+      for (GatewayRecord gateway : pool.takeDueProbes()) {
         probes++;
-        fleet.probed(gateway, replies.get(gateway.name()));
+        pool.onProbeResult(gateway, replies.get(gateway.name()));
       }
     }
   }
 
   private String assign(String user, String... excluded) {
-    return fleet
-        .assign(user, Partitions.of(user, PARTITIONS), Set.of(excluded))
+    return pool.assign(user, Partitions.of(user, PARTITIONS), Set.of(excluded))
         .orElseThrow()
         .name();
   }

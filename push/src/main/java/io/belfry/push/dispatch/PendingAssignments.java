@@ -6,9 +6,9 @@ import java.util.Map;
 
 /**
  * Clients that were sent to a gateway and do not show in its count yet. Without them, a burst would
- * all go to the gateway that was emptiest. Times are monotonic milliseconds.
+ * all go to the gateway that had the lowest count. Times are monotonic milliseconds.
  */
-final class Handouts {
+final class PendingAssignments {
   private static final long LIFETIME_MILLIS = 10_000;
   private static final int MAX = 50_000;
 
@@ -19,11 +19,11 @@ final class Handouts {
    */
   void add(Object client, long now) {
     times.putIfAbsent(client, now);
-    settle(times.size() - MAX, now);
+    removeOldest(times.size() - MAX, now);
   }
 
-  /** Forgets as many as have arrived, and those that are not coming any more. */
-  void settle(long arrived, long now) {
+  /** Removes one for each client that has connected, and all that have expired. */
+  void removeOldest(long arrived, long now) {
     Iterator<Long> oldestFirst = times.values().iterator();
     for (long left = arrived; oldestFirst.hasNext(); left--) {
       if (now - oldestFirst.next() < LIFETIME_MILLIS && left <= 0) {

@@ -17,38 +17,38 @@ import java.util.function.LongSupplier;
 import java.util.function.Predicate;
 
 /**
- * The dispatcher's decisions: which gateways there are, which one a client gets, and which ones
- * on-call should hear of. Any thread may call it; no method does I/O.
+ * The dispatcher's decisions: which gateways there are, which one a client gets, and which ones are
+ * reported to on-call. Any thread may call it; no method does I/O.
  */
-final class Fleet {
+final class GatewayPool {
   private final Strategy strategy;
   private final int partitions;
   private final LongSupplier monotonicMillis;
   private final Map<String, KnownGateway> gateways = new TreeMap<>();
-  private final Map<String, Long> departures = new HashMap<>();
-  private Placement placement;
+  private final Map<String, Long> removedAt = new HashMap<>();
+  private PartitionPlacement placement;
 
-  Fleet(Strategy strategy, int partitions, LongSupplier monotonicMillis) {
+  GatewayPool(Strategy strategy, int partitions, LongSupplier monotonicMillis) {
     this.strategy = strategy;
     this.partitions = partitions;
     this.monotonicMillis = monotonicMillis;
-    placement = new Placement(Set.of(), partitions);
+    placement = new PartitionPlacement(Set.of(), partitions);
   }
 
   /**
-   * Takes the directory's list. A gateway that is missing from it stays for as long as it answers,
-   * because it may be ZooKeeper that failed.
+   * Applies the directory's list. A gateway that is missing from it is kept while it answers
+   * probes, because the fault may be in ZooKeeper.
    */
-  synchronized void registered(List<GatewayRecord> records) {
+  synchronized void setRegistered(List<GatewayRecord> records) {
     long now = monotonicMillis.getAsLong();
-    departures.values().removeIf(at -> now - at > Complaints.WINDOW_MILLIS);
+    removedAt.values().removeIf(at -> now - at > ClientReports.WINDOW_MILLIS);
     for (GatewayRecord record : records) {
       KnownGateway before = gateways.get(record.name());
       if (before == null || !before.record.equals(record)) {
         var gateway = new KnownGateway(record, now);
-        if (before != null || departures.containsKey(record.name())) {
-          // Reports that are still arriving are about its predecessor.
-          gateway.complaints.excuse(now);
+        if (before != null || removedAt.containsKey(record.name())) {
+          // Reports that are still arriving are about the previous process with this name.
+          gateway.clientReports.pause(now);
         }
         gateways.put(record.name(), gateway);
       }
@@ -63,40 +63,42 @@ final class Fleet {
     }
   }
 
-  /** The gateways to probe now. The caller owes each a call to {@link #probed}. */
-  synchronized List<GatewayRecord> claimProbes() {
+  /** The gateways to probe now. The caller must call {@link #onProbeResult} for each. */
+  synchronized List<GatewayRecord> takeDueProbes() {
     long now = monotonicMillis.getAsLong();
     return gateways.values().stream()
-        .filter(gateway -> gateway.claimProbe(now))
+        .filter(gateway -> gateway.startProbeIfDue(now))
         .map(gateway -> gateway.record)
         .toList();
   }
 
   /** Returns whether this changed {@link #problems}. */
-  synchronized boolean probed(GatewayRecord record, Probe probe) {
+  synchronized boolean onProbeResult(GatewayRecord record, ProbeResult probe) {
     KnownGateway gateway = gateways.get(record.name());
     if (gateway == null || !gateway.record.equals(record)) {
       return false;
     }
     long now = monotonicMillis.getAsLong();
     Optional<String> before = gateway.problem();
-    gateway.probed(probe, now);
+    gateway.onProbeResult(probe, now);
     if (gateway.health.state() == State.READY) {
-      boolean anotherWelcomed =
-          gateways.values().stream().anyMatch(g -> g != gateway && g.welcomedLately(now));
-      gateway.complaints.judge(anotherWelcomed, now);
+      boolean anotherHasNewClients =
+          gateways.values().stream().anyMatch(g -> g != gateway && g.hasNewClients(now));
+      gateway.clientReports.evaluate(anotherHasNewClients, now);
     }
     dropIfGone(gateway, now);
     return !gateway.problem().equals(before);
   }
 
-  /** Chooses a gateway, and takes each excluded one as this user's report against it. */
+  /**
+   * Chooses a gateway, and counts each excluded one as this user's report that it is unreachable.
+   */
   synchronized Optional<GatewayRecord> assign(String user, int partition, Set<String> excluded) {
     long now = monotonicMillis.getAsLong();
     for (String name : excluded) {
       KnownGateway reported = gateways.get(name);
       if (reported != null && reported.health.state() == State.READY) {
-        reported.complaints.report(user, now);
+        reported.clientReports.report(user, now);
         reported.probeSoon();
       }
     }
@@ -105,18 +107,18 @@ final class Fleet {
       return Optional.empty();
     }
     if (strategy == Strategy.HASH) {
-      Placement current = placement();
+      PartitionPlacement current = placement();
       return Optional.of(
           Collections.max(candidates, comparingLong(g -> current.rank(partition, g.name())))
               .record);
     }
-    KnownGateway emptiest = Collections.min(candidates, comparingInt(KnownGateway::load));
-    // By excluding the others, one user could otherwise make a gateway look full.
-    emptiest.handouts.add(excluded.isEmpty() ? new Object() : user, now);
-    return Optional.of(emptiest.record);
+    KnownGateway leastLoaded = Collections.min(candidates, comparingInt(KnownGateway::load));
+    // Requests with exclusions count once per user, or one user could make a gateway look full.
+    leastLoaded.pendingAssignments.add(excluded.isEmpty() ? new Object() : user, now);
+    return Optional.of(leastLoaded.record);
   }
 
-  /** What on-call should hear, by gateway. */
+  /** The problems to report, by gateway name. */
   synchronized Map<String, String> problems() {
     var problems = new HashMap<String, String>();
     gateways.forEach((name, gateway) -> gateway.problem().ifPresent(p -> problems.put(name, p)));
@@ -142,15 +144,17 @@ final class Fleet {
     return List.of();
   }
 
-  /** A slow gateway keeps its partitions, so that a pause does not move the others'. */
-  private Placement placement() {
+  /**
+   * A slow gateway keeps its partitions, so that a pause does not move those of the other gateways.
+   */
+  private PartitionPlacement placement() {
     Set<String> serving =
         gateways.values().stream()
             .filter(g -> g.health.state() == State.READY || g.health.state() == State.SLOW)
             .map(KnownGateway::name)
             .collect(toSet());
     if (!placement.isFor(serving)) {
-      placement = new Placement(serving, partitions);
+      placement = new PartitionPlacement(serving, partitions);
     }
     return placement;
   }
@@ -158,7 +162,7 @@ final class Fleet {
   private void dropIfGone(KnownGateway gateway, long now) {
     if (!gateway.registered && gateway.health.failed()) {
       gateways.remove(gateway.name());
-      departures.put(gateway.name(), now);
+      removedAt.put(gateway.name(), now);
     }
   }
 }

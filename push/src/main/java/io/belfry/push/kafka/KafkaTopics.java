@@ -23,13 +23,13 @@ import org.apache.kafka.common.errors.TopicExistsException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 
 /** Finds and creates topics, blocking. */
-public final class Topics {
+public final class KafkaTopics {
   private static final int SAFE_REPLICAS = 3;
   private static final String MIN_IN_SYNC = "min.insync.replicas";
-  private static final int LOOKS_AFTER_CREATING = 100;
-  private static final long LOOK_PAUSE_MILLIS = 100;
+  private static final int ATTEMPTS_AFTER_CREATING = 100;
+  private static final long ATTEMPT_PAUSE_MILLIS = 100;
 
-  private Topics() {}
+  private KafkaTopics() {}
 
   /** The description includes the caller's rights. */
   public static Optional<TopicDescription> find(Admin admin, String name)
@@ -43,21 +43,15 @@ public final class Topics {
         return Optional.empty();
       }
       if (e.getCause() instanceof AuthorizationException) {
-        throw lacking(name, "DESCRIBE");
+        throw missingRights(name, "DESCRIBE");
       }
       throw e;
     }
   }
 
-  /** Passes if the topic does not exist, because Kafka then tells nobody's rights on it. */
-  public static void requireRights(Admin admin, String name, AclOperation... needed)
-      throws ExecutionException, InterruptedException {
-    find(admin, name).ifPresent(topic -> requireRights(topic, needed));
-  }
-
   public static void requireRights(TopicDescription topic, AclOperation... needed) {
     Set<AclOperation> granted = topic.authorizedOperations();
-    // Whoever got a description has one right at least. A service that lists none does not tell.
+    // A description needs one right at least, so an empty list means that they are not reported.
     if (granted == null || granted.isEmpty()) {
       return;
     }
@@ -67,7 +61,7 @@ public final class Topics {
             .map(AclOperation::name)
             .toList();
     if (!missing.isEmpty()) {
-      throw lacking(topic.name(), String.join(" and ", missing));
+      throw missingRights(topic.name(), String.join(" and ", missing));
     }
   }
 
@@ -86,9 +80,9 @@ public final class Topics {
         throw e;
       }
     }
-    // Brokers hear of a new topic a moment after the controller has answered.
-    for (int look = 0; look < LOOKS_AFTER_CREATING && found.isEmpty(); look++) {
-      Thread.sleep(LOOK_PAUSE_MILLIS);
+    // Brokers learn of a new topic a moment after the controller has answered.
+    for (int attempt = 0; attempt < ATTEMPTS_AFTER_CREATING && found.isEmpty(); attempt++) {
+      Thread.sleep(ATTEMPT_PAUSE_MILLIS);
       found = find(admin, name);
     }
     return found.orElseThrow(
@@ -160,7 +154,7 @@ public final class Topics {
     return result;
   }
 
-  private static SetupException lacking(String topic, String rights) {
+  private static SetupException missingRights(String topic, String rights) {
     return new SetupException(
         "The Kafka user lacks %s on the topic %s. Grant that with kafka-acls.sh."
             .formatted(rights, topic));

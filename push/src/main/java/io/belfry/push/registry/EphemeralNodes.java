@@ -6,11 +6,11 @@ import org.apache.zookeeper.CreateMode;
 import org.apache.zookeeper.KeeperException;
 import org.apache.zookeeper.data.Stat;
 
-/** Blocking operations on the ephemeral nodes of this package. */
-final class Nodes {
-  private Nodes() {}
+/** Blocking operations on ZooKeeper nodes. The nodes that it creates are ephemeral. */
+public final class EphemeralNodes {
+  private EphemeralNodes() {}
 
-  /** Spares the caller Curator's wait for a connection. */
+  /** Fails at once, where Curator would wait for a connection. */
   static void requireConnection(CuratorFramework curator) throws KeeperException {
     if (!curator.getZookeeperClient().isConnected()) {
       throw new KeeperException.ConnectionLossException();
@@ -18,7 +18,8 @@ final class Nodes {
   }
 
   /** Fills {@code stat} too, if the node exists. */
-  static Optional<byte[]> read(CuratorFramework curator, String path, Stat stat) throws Exception {
+  public static Optional<byte[]> read(CuratorFramework curator, String path, Stat stat)
+      throws Exception {
     requireConnection(curator);
     try {
       return Optional.of(curator.getData().storingStatIn(stat).forPath(path));
@@ -27,7 +28,7 @@ final class Nodes {
     }
   }
 
-  /** False for a node of this process's earlier session, which is about to vanish. */
+  /** False for a node of this process's earlier session, which is about to be deleted. */
   static boolean owned(CuratorFramework curator, Stat stat) throws Exception {
     return stat.getEphemeralOwner() == curator.getZookeeperClient().getZooKeeper().getSessionId();
   }

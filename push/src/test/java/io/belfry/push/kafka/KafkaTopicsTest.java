@@ -16,7 +16,7 @@ import java.util.Map;
 import org.apache.kafka.clients.admin.Admin;
 import org.junit.jupiter.api.Test;
 
-class TopicsTest {
+class KafkaTopicsTest {
   private final String hosted = "hosted-" + SharedKafka.newTopic();
 
   private KafkaLog connect(int messageBytes) throws Exception {
@@ -30,11 +30,11 @@ class TopicsTest {
     Map<String, String> wanted = Map.of("segment.bytes", "16777216", "retention.ms", "1000");
     try (Admin admin = SETTINGS.admin();
         KafkaLog log = connect(256 << 10)) {
-      assertThat(Topics.checkCreatable(admin, hosted, 1, wanted).configs())
+      assertThat(KafkaTopics.checkCreatable(admin, hosted, 1, wanted).configs())
           .containsOnlyKeys("retention.ms", "cleanup.policy");
-      assertThat(Topics.checkCreatable(admin, SharedKafka.newTopic(), 1, wanted).configs())
+      assertThat(KafkaTopics.checkCreatable(admin, SharedKafka.newTopic(), 1, wanted).configs())
           .containsAllEntriesOf(wanted);
-      assertThat(Topics.find(admin, hosted)).as("before the log starts").isEmpty();
+      assertThat(KafkaTopics.find(admin, hosted)).as("before the log starts").isEmpty();
 
       log.start().append(List.of(new Entry(0, new byte[2 << 20]))).join();
 
@@ -51,9 +51,9 @@ class TopicsTest {
 
   @Test
   void replicasFollowTheBrokersDefaultButAreNeverOneAmongThree() {
-    assertThat(Topics.replicas(3, 1)).isEqualTo(3);
-    assertThat(Topics.replicas(2, 5)).isEqualTo(2);
-    assertThat(Topics.replicas(1, 2)).isEqualTo(1);
-    assertThat(Topics.replicas(1, 3)).isEqualTo(3);
+    assertThat(KafkaTopics.replicas(3, 1)).isEqualTo(3);
+    assertThat(KafkaTopics.replicas(2, 5)).isEqualTo(2);
+    assertThat(KafkaTopics.replicas(1, 2)).isEqualTo(1);
+    assertThat(KafkaTopics.replicas(1, 3)).isEqualTo(3);
   }
 }

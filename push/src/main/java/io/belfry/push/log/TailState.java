@@ -4,15 +4,15 @@ import io.belfry.push.log.MessageLog.Reader;
 import io.micrometer.core.instrument.Counter;
 
 /**
- * One open tail of a remote log: where its reader stands, and the calls that keep the reader's
- * contract. The log's reading thread owns it.
+ * The position of one open tail of a remote log. It calls the tail's {@link Reader} as that
+ * interface requires. The log's reading thread owns it.
  */
-public final class Feed {
+public final class TailState {
   private static final long UNKNOWN = Long.MAX_VALUE;
 
   private final int partition;
   private final Reader reader;
-  private final Counter read;
+  private final Counter recordsRead;
   private volatile boolean closed;
   private boolean started;
   private long epoch;
@@ -20,17 +20,17 @@ public final class Feed {
   private long endAtStart = UNKNOWN;
   private boolean unflushed;
 
-  Feed(int partition, Reader reader, Counter read) {
+  TailState(int partition, Reader reader, Counter recordsRead) {
     this.partition = partition;
     this.reader = reader;
-    this.read = read;
+    this.recordsRead = recordsRead;
   }
 
   public int partition() {
     return partition;
   }
 
-  public boolean isIn(long currentEpoch) {
+  public boolean isInEpoch(long currentEpoch) {
     return started && epoch == currentEpoch;
   }
 
@@ -39,7 +39,7 @@ public final class Feed {
     return next;
   }
 
-  /** The feed then needs {@link #endIs} before it can count as caught up. */
+  /** The tail then needs {@link #setEnd} before it can count as caught up. */
   public void start(long newEpoch, long offset) {
     started = true;
     epoch = newEpoch;
@@ -55,26 +55,26 @@ public final class Feed {
   }
 
   /** Only the first end after a start counts. */
-  public void endIs(long offset) {
+  public void setEnd(long offset) {
     if (needsEnd()) {
       endAtStart = offset;
       unflushed = true;
     }
   }
 
-  /** A record past the expected offset shows a hole, which the reader is told of. */
+  /** A record past the expected offset means a hole, so the reader is started again there. */
   public void record(long offset, byte[] record, long appendedAtMillis) {
     if (closed || offset < next) {
       return;
     }
     skipTo(offset);
     next++;
-    read.increment();
+    recordsRead.increment();
     unflushed = true;
     reader.record(record, appendedAtMillis);
   }
 
-  /** Passes over offsets that hold no record, which the reader is told of. */
+  /** Skips offsets that hold no record, and starts the reader again after them. */
   public void skipTo(long offset) {
     if (offset > next) {
       start(epoch, offset);

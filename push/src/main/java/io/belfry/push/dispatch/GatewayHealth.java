@@ -5,24 +5,24 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Judges one gateway by its probes. Times are monotonic milliseconds.
+ * The state of one gateway, derived from its probes. Times are monotonic milliseconds.
  *
- * <p>A failure takes several probes in a row as well as time. Time alone would blame every gateway
- * after the dispatcher's own freeze.
+ * <p>A failure needs several missed probes in a row as well as elapsed time. With time alone, a
+ * pause of the dispatcher itself would fail every gateway.
  */
-final class Health {
+final class GatewayHealth {
   private static final int REFUSALS_TO_FAIL = 2;
-  private static final int SILENCES_TO_FAIL = 3;
-  private static final long SILENT_MILLIS_TO_FAIL = 4000;
+  private static final int MISSES_TO_FAIL = 3;
+  private static final long MISS_MILLIS_TO_FAIL = 4000;
 
-  private Probe.@Nullable Answer answer;
+  private ProbeResult.@Nullable Answer answer;
   private int misses;
   private int refusals;
   private long firstMissAt;
   private @Nullable String failure;
 
-  void probed(Probe probe, long now) {
-    if (probe instanceof Probe.Answer latest) {
+  void onProbeResult(ProbeResult probe, long now) {
+    if (probe instanceof ProbeResult.Answer latest) {
       answer = latest;
       misses = 0;
       refusals = 0;
@@ -32,16 +32,16 @@ final class Health {
     if (misses++ == 0) {
       firstMissAt = now;
     }
-    refusals = probe instanceof Probe.Refused ? refusals + 1 : 0;
+    refusals = probe instanceof ProbeResult.Refused ? refusals + 1 : 0;
     if (failure != null) {
       return;
     }
     if (refusals >= REFUSALS_TO_FAIL) {
       failure = "refuses connections";
-    } else if (probe instanceof Probe.Silent silent
-        && misses >= SILENCES_TO_FAIL
-        && now - firstMissAt >= SILENT_MILLIS_TO_FAIL) {
-      failure = "does not answer (" + silent.reason() + ")";
+    } else if (probe instanceof ProbeResult.NoAnswer noAnswer
+        && misses >= MISSES_TO_FAIL
+        && now - firstMissAt >= MISS_MILLIS_TO_FAIL) {
+      failure = "does not answer (" + noAnswer.reason() + ")";
     }
   }
 
@@ -56,7 +56,7 @@ final class Health {
   }
 
   /** The last answer, however old. */
-  Optional<Probe.Answer> answer() {
+  Optional<ProbeResult.Answer> answer() {
     return Optional.ofNullable(answer);
   }
 
@@ -64,8 +64,8 @@ final class Health {
     return failure != null;
   }
 
-  /** Its failure, unless that is the end of a drain: it said "not ready", then closed its port. */
-  Optional<String> fault() {
+  /** Empty after a drain, in which the gateway answered "not ready", then closed its port. */
+  Optional<String> reportableFailure() {
     boolean drained = refusals > 0 && answer != null && !answer.ready();
     return drained ? Optional.empty() : Optional.ofNullable(failure);
   }

@@ -8,26 +8,26 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** The open tails of a remote log. Any thread opens and closes them. */
-public final class Feeds {
-  private final Map<Integer, Feed> open = new ConcurrentHashMap<>();
-  private final Counter read;
+public final class OpenTails {
+  private final Map<Integer, TailState> open = new ConcurrentHashMap<>();
+  private final Counter recordsRead;
 
-  public Feeds(MeterRegistry meters) {
-    read = meters.counter("belfry.log.records.read");
+  public OpenTails(MeterRegistry meters) {
+    recordsRead = meters.counter("belfry.log.records.read");
   }
 
   public Tail open(int partition, Reader reader) {
-    var feed = new Feed(partition, reader, read);
-    open.put(partition, feed);
+    var tail = new TailState(partition, reader, recordsRead);
+    open.put(partition, tail);
     return () -> {
-      feed.close();
+      tail.close();
       // The partition may have been opened again already.
-      open.remove(partition, feed);
+      open.remove(partition, tail);
     };
   }
 
   /** By partition, for one round of the reading thread. */
-  public Map<Integer, Feed> snapshot() {
+  public Map<Integer, TailState> snapshot() {
     return Map.copyOf(open);
   }
 }

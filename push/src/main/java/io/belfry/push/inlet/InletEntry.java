@@ -1,0 +1,24 @@
+package io.belfry.push.inlet;
+
+import io.belfry.push.log.MessageLog.Entry;
+import io.belfry.push.message.BadMessageException;
+import io.belfry.push.message.Publisher;
+import java.util.List;
+import okio.Buffer;
+
+/** One entry of the queue that an inlet reads. */
+public interface InletEntry {
+  /** Its records for the log. They have the same ids whenever this entry is taken. */
+  List<Entry> toRecords(Publisher publisher) throws BadMessageException, BadEntryException;
+
+  Rejection reject(String reason);
+
+  /**
+   * The id for a message that has none. It is a digest, so users learn nothing from it. It covers
+   * the content too, because a store that was rolled back uses its positions again.
+   */
+  static String messageId(String position, byte[] content) {
+    var input = new Buffer().writeUtf8(position + "\n").write(content);
+    return input.sha256().substring(0, 15).base64Url();
+  }
+}
