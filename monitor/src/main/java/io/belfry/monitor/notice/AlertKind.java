@@ -1,6 +1,5 @@
 package io.belfry.monitor.notice;
 
-import com.fasterxml.jackson.annotation.JsonValue;
 import java.util.Arrays;
 import java.util.Locale;
 import java.util.Optional;
@@ -21,7 +20,6 @@ public enum AlertKind {
   TEST;
 
   /** The public name, such as {@code member-down}. */
-  @JsonValue
   public String label() {
     return name().toLowerCase(Locale.ROOT).replace('_', '-');
   }
