@@ -55,7 +55,7 @@ public final class Logging extends ContextAwareBase implements Configurator {
   }
 
   private static final class Line extends LayoutBase<ILoggingEvent> {
-    /** Names come from users, and must not start a line or steer a terminal. */
+    /** Names come from users, and must not start a line or send control codes to a terminal. */
     private static final Pattern CONTROL = Pattern.compile("[\\p{Cc}\\u2028\\u2029]");
 
     // Loads the time zone now: it cannot be read once file descriptors have run out.

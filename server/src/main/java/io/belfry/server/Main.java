@@ -16,7 +16,7 @@ import io.belfry.server.command.remote.TestAlertCommand;
 import io.belfry.server.command.remote.TokenCommand;
 import io.belfry.server.config.Role;
 import io.belfry.server.config.Units;
-import io.belfry.server.config.Value;
+import io.belfry.server.config.ValueParser;
 import io.belfry.server.support.UserException;
 import io.belfry.server.support.Version;
 import java.io.FileDescriptor;
@@ -79,7 +79,7 @@ public final class Main {
         .setOut(new PrintWriter(System.out, true, UTF_8))
         .setErr(new PrintWriter(System.err, true, UTF_8))
         .registerConverter(Duration.class, converter(Units::duration))
-        .registerConverter(Role.class, converter(text -> Value.choice(text, Role.class)))
+        .registerConverter(Role.class, converter(text -> ValueParser.choice(text, Role.class)))
         .setParameterExceptionHandler((error, arguments) -> printUsageError(error))
         .setExecutionExceptionHandler(Main::printFailure);
   }

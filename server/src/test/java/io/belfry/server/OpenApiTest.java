@@ -8,9 +8,10 @@ import com.networknt.schema.SpecificationVersion;
 import io.belfry.member.Member;
 import io.belfry.server.config.ConfigFile;
 import io.belfry.server.config.Role;
+import io.belfry.server.config.Section;
 import io.belfry.server.http.Access;
-import io.belfry.server.node.Config;
 import io.belfry.server.node.Server;
+import io.belfry.server.node.ServerConfig;
 import io.belfry.testkit.Belfry;
 import io.belfry.testkit.Child;
 import io.belfry.testkit.Receiver;
@@ -50,12 +51,9 @@ class OpenApiTest {
   static void start(@TempDir Path folder) {
     hook = new Receiver();
     belfry = new Belfry(folder, "gw-1").set("channels.hook", hook.channel());
-    server =
-        new Server(
-            Config.read(
-                ConfigFile.load(belfry.configFile()),
-                EnumSet.allOf(Role.class),
-                List.of("/ispider")));
+    Section root = ConfigFile.load(belfry.configFile());
+    var config = ServerConfig.read(root, EnumSet.allOf(Role.class), List.of("/ispider"));
+    server = new Server(config, config.resolve(root.locations()));
     await().atMost(Child.PATIENCE).until(() -> server.waitingFor().isEmpty());
   }
 

@@ -4,7 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.belfry.server.config.ConfigFile;
 import io.belfry.server.config.Role;
-import io.belfry.server.node.Config;
+import io.belfry.server.config.Section;
+import io.belfry.server.node.ServerConfig;
 import io.belfry.testkit.Belfry;
 import io.belfry.testkit.Repository;
 import java.nio.file.Files;
@@ -23,14 +24,18 @@ import tools.jackson.dataformat.yaml.YAMLMapper;
 class ShippedConfigTest {
   private static final Path DEPLOY = Repository.root().resolve("deploy");
 
-  private static Config read(Path file, Map<String, String> environment, Set<Role> roles) {
-    return Config.read(new ConfigFile(file, environment).root(), roles, List.of());
+  private static ServerConfig read(Path file, Map<String, String> environment, Set<Role> roles) {
+    Section root = new ConfigFile(file, environment).root();
+    ServerConfig config = ServerConfig.read(root, roles, List.of());
+    config.resolve(root.locations());
+    return config;
   }
 
   @Test
   void theImagesOwn() {
     var environment = Map.of("BELFRY_GATEWAY_URL", "http://127.0.0.1:7071");
-    Config config = read(DEPLOY.resolve("container.yaml"), environment, EnumSet.allOf(Role.class));
+    ServerConfig config =
+        read(DEPLOY.resolve("container.yaml"), environment, EnumSet.allOf(Role.class));
     assertThat(config.zookeeper().embedded()).isTrue();
   }
 
@@ -54,7 +59,7 @@ class ShippedConfigTest {
       Set<Role> roles =
           service.startsWith("gw") ? Set.of(Role.GATEWAY) : Set.of(Role.DISPATCHER, Role.MONITOR);
       assertThat(read(DEPLOY.resolve("cluster.yaml"), environment, roles).node().name())
-          .isEqualTo(service);
+          .contains(service);
     }
   }
 
@@ -69,8 +74,8 @@ class ShippedConfigTest {
             .replaceFirst("@SECRET@", Belfry.API_KEY)
             .replace("@SECRET@", Belfry.TOKEN_SECRET);
     Path file = Files.writeString(folder.resolve("belfry.yaml"), all);
-    Config config = read(file, Map.of("SMTP_PASSWORD", "p"), EnumSet.allOf(Role.class));
-    assertThat(config.zookeeper().hosts()).startsWith("zk1:2181");
+    ServerConfig config = read(file, Map.of("SMTP_PASSWORD", "p"), EnumSet.allOf(Role.class));
+    assertThat(config.zookeeper().connect().orElseThrow()).startsWith("zk1:2181");
     assertThat(all).contains("\nchannels:\n  ops-mail:");
   }
 }

@@ -1,29 +1,33 @@
 package io.belfry.server.channel;
 
-import io.belfry.monitor.channel.Channel;
+import io.belfry.http.Urls;
 import io.belfry.monitor.channel.NamedChannel;
 import io.belfry.monitor.channel.Route;
 import io.belfry.monitor.notice.AlertKind;
-import io.belfry.server.config.Checks;
-import io.belfry.server.config.NodeConfig;
+import io.belfry.server.config.KeyLocations;
+import io.belfry.server.config.Secret;
 import io.belfry.server.config.Section;
-import io.belfry.server.config.Value;
+import io.belfry.server.config.ValueParser;
+import io.belfry.server.support.CheckReport;
+import io.belfry.server.support.UserException;
+import java.net.URI;
 import java.time.Duration;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.OptionalInt;
 import java.util.Set;
-import java.util.function.Supplier;
 import java.util.stream.Collectors;
 
-/** The {@code channels} section. */
-public final class ChannelConfig {
+/** One entry under {@code channels}. */
+public record ChannelConfig(
+    String name, Type type, Route route, Duration timeout, ProviderConfig provider) {
   private static final Duration TIMEOUT = Duration.ofSeconds(10);
 
-  /** Under Aliyun's own limit of 50 a day for one number, so that the last one still arrives. */
-  private static final int SMS_A_DAY = 40;
+  /** Below Aliyun's limit of 50 a day for one number, so that the day's last SMS still arrives. */
+  private static final int DAILY_SMS_LIMIT = 40;
 
-  private enum Type {
+  /** The values of {@code type}. */
+  public enum Type {
     EMAIL,
     WEBHOOK,
     ALIYUN_SMS,
@@ -35,64 +39,56 @@ public final class ChannelConfig {
     ALERTMANAGER
   }
 
-  private record Entry(String name, Type type, Route route, Supplier<Channel> opener) {}
-
-  private final List<Entry> entries;
-
-  private ChannelConfig(List<Entry> entries) {
-    this.entries = entries;
+  /** In the order of the file. */
+  public static List<ChannelConfig> readAll(Section root) {
+    Section channels = root.section("channels");
+    return channels.keys().stream().map(name -> read(channels, name)).toList();
   }
 
-  public static ChannelConfig read(NodeConfig node) {
-    Section channels = node.root().section("channels");
-    return new ChannelConfig(channels.keys().stream().map(name -> entry(channels, name)).toList());
-  }
-
-  /** Builds the channels, in the order written. Nothing is connected until one sends. */
-  public List<NamedChannel> open() {
-    return entries.stream()
-        .map(
-            entry ->
-                new NamedChannel(
-                    entry.name(),
-                    Value.spelling(entry.type()),
-                    entry.route(),
-                    entry.opener().get()))
-        .toList();
-  }
-
-  public void check(Checks checks) {
-    for (Entry entry : entries) {
-      checks.attempt(
-          "channel " + entry.name(),
-          () -> {
-            entry.opener().get().check();
-            return "its server answers; `belfry test-alert` sends a real notice";
-          });
+  /** Builds the channel. It connects only when it sends. */
+  public NamedChannel open(KeyLocations locations) {
+    try {
+      return new NamedChannel(name, ValueParser.spelling(type), route, provider.open(timeout));
+    } catch (UserException unreadableCaFile) {
+      throw locations.error(
+          "channels." + name + ".ca-file", String.valueOf(unreadableCaFile.getMessage()));
     }
   }
 
-  private static Entry entry(Section channels, String name) {
+  public void check(KeyLocations locations, CheckReport report) {
+    report.attempt(
+        "channel " + name,
+        () -> {
+          open(locations).channel().check();
+          return "its server answers; `belfry test-alert` sends a real notice";
+        });
+  }
+
+  private static ChannelConfig read(Section channels, String name) {
     if (!name.matches("[\\p{L}\\p{N}][\\p{L}\\p{N}._-]{0,63}")) {
       throw channels.error(name, "a channel's name has up to 64 letters, digits and ._- signs.");
     }
     Section section = channels.section(name);
-    Type type = section.required("type", text -> Value.choice(text, Type.class));
+    Type type = section.required("type", text -> ValueParser.choice(text, Type.class));
     Duration timeout = section.positiveDuration("timeout", TIMEOUT);
-    HttpChannels http = new HttpChannels(section, timeout);
-    Supplier<Channel> opener =
+    ProviderConfig provider =
         switch (type) {
-          case EMAIL -> EmailConfig.read(section, timeout);
-          case WEBHOOK -> http.webhook();
-          case ALIYUN_SMS -> http.aliyunSms();
-          case TWILIO -> http.twilio();
-          case DINGTALK -> http.dingTalk();
-          case FEISHU -> http.feishu();
-          case WECOM -> http.weCom();
-          case SLACK -> http.slack();
-          case ALERTMANAGER -> http.alertmanager();
+          case EMAIL -> EmailConfig.read(section);
+          case WEBHOOK -> ProviderConfig.Webhook.read(section);
+          case ALIYUN_SMS -> ProviderConfig.AliyunSms.read(section);
+          case TWILIO -> ProviderConfig.Twilio.read(section);
+          case DINGTALK ->
+              new ProviderConfig.DingTalk(url(section), section.optionalSecret("secret"));
+          case FEISHU -> new ProviderConfig.Feishu(url(section), section.optionalSecret("secret"));
+          case WECOM -> new ProviderConfig.WeCom(url(section));
+          case SLACK -> new ProviderConfig.Slack(url(section));
+          case ALERTMANAGER -> ProviderConfig.Alertmanager.read(section);
         };
-    return new Entry(name, type, route(section, type), opener);
+    return new ChannelConfig(name, type, route(section, type), timeout, provider);
+  }
+
+  private static Secret<URI> url(Section section) {
+    return new Secret<>(section.required("url", Urls::parse));
   }
 
   private static Route route(Section section, Type type) {
@@ -103,7 +99,7 @@ public final class ChannelConfig {
         section.duration("after", Duration.ZERO),
         section.flag("resolved", true),
         sms
-            ? OptionalInt.of(section.integer("daily-limit", SMS_A_DAY, 1, 1_000_000))
+            ? OptionalInt.of(section.integer("daily-limit", DAILY_SMS_LIMIT, 1, 1_000_000))
             : OptionalInt.empty());
   }
 

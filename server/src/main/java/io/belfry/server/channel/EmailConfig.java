@@ -5,9 +5,9 @@ import io.belfry.monitor.channel.Channel;
 import io.belfry.monitor.channel.email.EmailChannel;
 import io.belfry.monitor.channel.email.SmtpServer;
 import io.belfry.monitor.channel.email.SmtpServer.Security;
+import io.belfry.server.config.Secret;
 import io.belfry.server.config.Section;
-import io.belfry.server.config.Tls;
-import io.belfry.server.support.UserException;
+import io.belfry.server.config.TlsConfig;
 import jakarta.mail.internet.AddressException;
 import jakarta.mail.internet.InternetAddress;
 import java.io.UnsupportedEncodingException;
@@ -15,15 +15,25 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Supplier;
 import javax.net.ssl.SSLSocketFactory;
 
-/** Reads the keys of an email channel. */
-final class EmailConfig {
-  private EmailConfig() {}
+/**
+ * {@code type: email}. Addresses are kept as text, because {@link InternetAddress} is mutable and
+ * its {@code equals} ignores the name.
+ */
+record EmailConfig(
+    String host,
+    int port,
+    Security security,
+    Optional<String> username,
+    Optional<Secret<String>> password,
+    String from,
+    List<String> to,
+    Optional<Path> caFile)
+    implements ProviderConfig {
 
-  static Supplier<Channel> read(Section section, Duration timeout) {
-    String host = section.required("host", EmailConfig::host);
+  static EmailConfig read(Section section) {
+    String host = section.required("host", EmailConfig::checkHost);
     // Either of `port` and `security` implies the other, and neither ever implies clear text.
     int implicitTls = Security.TLS.usualPort();
     Security security =
@@ -33,34 +43,40 @@ final class EmailConfig {
     int port = section.port("port", security.usualPort());
 
     Optional<String> username = section.optionalText("username");
-    Optional<String> password = section.optionalText("password");
+    Optional<Secret<String>> password = section.optionalSecret("password");
     if (username.isPresent() != password.isPresent()) {
       throw section.missing(username.isPresent() ? "password" : "username");
     }
-    InternetAddress from = section.required("from", EmailConfig::address);
-    List<InternetAddress> to = section.list("to", EmailConfig::address);
-    if (to.isEmpty()) {
-      throw section.missing("to");
-    }
-    Optional<Path> caFile = section.path("ca-file");
-    return () -> {
-      SSLSocketFactory trust = caFile.map(file -> trust(section, file)).orElse(null);
-      var server =
-          new SmtpServer(
-              host, port, security, username.orElse(null), password.orElse(null), trust, timeout);
-      return new EmailChannel(server, from, to);
-    };
+    String from = section.required("from", EmailConfig::checkAddress);
+    List<String> to = section.requiredList("to", EmailConfig::checkAddress);
+    return new EmailConfig(
+        host, port, security, username, password, from, to, section.path("ca-file"));
   }
 
-  private static SSLSocketFactory trust(Section section, Path caFile) {
-    try {
-      return OutboundClient.tlsContext(Tls.trust(caFile)).getSocketFactory();
-    } catch (UserException e) {
-      throw section.error("ca-file", caFile + " is not a readable PEM certificate.");
-    }
+  @Override
+  public Channel open(Duration timeout) {
+    SSLSocketFactory trust =
+        caFile
+            .map(file -> OutboundClient.tlsContext(TlsConfig.trust(file)).getSocketFactory())
+            .orElse(null);
+    var server =
+        new SmtpServer(
+            host,
+            port,
+            security,
+            username.orElse(null),
+            Secret.valueOrNull(password),
+            trust,
+            timeout);
+    return new EmailChannel(server, address(from), to.stream().map(EmailConfig::address).toList());
   }
 
-  private static String host(String text) {
+  private static String checkAddress(String text) {
+    address(text);
+    return text;
+  }
+
+  private static String checkHost(String text) {
     if (!text.matches("[\\w.-]+|\\p{XDigit}*:\\p{XDigit}*:[\\p{XDigit}:.]*")) {
       throw new IllegalArgumentException(
           "must be only a host's name or address; the port goes in `port`.");

@@ -1,4 +1,4 @@
-/** Builds alert channels from the configuration. */
+/** The settings of each type of alert channel, and how to open it. */
 @NullMarked
 package io.belfry.server.channel;
 

@@ -1,11 +1,12 @@
 package io.belfry.server.command;
 
-import io.belfry.server.config.Checks;
-import io.belfry.server.config.Checks.Finding;
-import io.belfry.server.node.Config;
+import io.belfry.server.support.CheckReport;
+import io.belfry.server.support.CheckReport.Finding;
 import io.belfry.server.support.UserException;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -38,15 +39,17 @@ public final class CheckCommand implements Callable<Integer> {
   }
 
   private List<Finding> findings() {
-    Config config;
+    var report = new CheckReport();
+    NodeOptions.Loaded loaded;
     try {
-      config = options.read(List.of());
+      loaded = options.load(List.of());
     } catch (UserException error) {
-      return List.of(new Finding("Configuration", false, String.valueOf(error.getMessage())));
+      report.fail("Configuration", String.valueOf(error.getMessage()));
+      return report.findings();
     }
-    var checks = new Checks();
-    checks.attempt("Configuration", () -> config.node().root().file().toString());
-    config.check(checks);
-    return checks.findings();
+    Path file = loaded.node().locations().file();
+    report.attempt("Configuration", () -> Objects.toString(file, "the defaults"));
+    loaded.config().check(loaded.node(), report);
+    return report.findings();
   }
 }

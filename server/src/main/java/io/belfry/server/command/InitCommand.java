@@ -3,7 +3,7 @@ package io.belfry.server.command;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.belfry.push.support.Failures;
-import io.belfry.server.config.DataDir;
+import io.belfry.server.host.DataDir;
 import io.belfry.server.support.UserException;
 import java.io.IOException;
 import java.io.InputStream;

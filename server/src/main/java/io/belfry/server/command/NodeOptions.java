@@ -2,7 +2,9 @@ package io.belfry.server.command;
 
 import io.belfry.server.config.ConfigFile;
 import io.belfry.server.config.Role;
-import io.belfry.server.node.Config;
+import io.belfry.server.config.Section;
+import io.belfry.server.host.LocalNode;
+import io.belfry.server.node.ServerConfig;
 import java.nio.file.Path;
 import java.util.EnumSet;
 import java.util.List;
@@ -22,7 +24,12 @@ final class NodeOptions {
       description = "Any of gateway, dispatcher and monitor. Default: all.")
   private Set<Role> roles = EnumSet.allOf(Role.class);
 
-  Config read(List<String> watchPaths) {
-    return Config.read(ConfigFile.load(file), roles, watchPaths);
+  /** A configuration that this machine can use. */
+  record Loaded(ServerConfig config, LocalNode node) {}
+
+  Loaded load(List<String> watchPaths) {
+    Section root = ConfigFile.load(file);
+    var config = ServerConfig.read(root, roles, watchPaths);
+    return new Loaded(config, config.resolve(root.locations()));
   }
 }

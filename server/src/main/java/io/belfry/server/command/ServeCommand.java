@@ -1,8 +1,9 @@
 package io.belfry.server.command;
 
 import io.belfry.server.config.Role;
-import io.belfry.server.node.Config;
+import io.belfry.server.host.LocalNode;
 import io.belfry.server.node.Server;
+import io.belfry.server.node.ServerConfig;
 import io.belfry.server.support.Signals;
 import io.belfry.server.support.Version;
 import java.nio.file.Path;
@@ -39,13 +40,13 @@ public final class ServeCommand implements Callable<Integer> {
     Thread.setDefaultUncaughtExceptionHandler(ServeCommand::halt);
     // A closed terminal or a log rotation sends it, and neither means "stop watching".
     Signals.handle("HUP", () -> log().info("SIGHUP is ignored; SIGTERM stops Belfry"));
-    Config config = options.read(watchPaths);
-    var server = new Server(config);
+    NodeOptions.Loaded loaded = options.load(watchPaths);
+    var server = new Server(loaded.config(), loaded.node());
     // Not a shutdown hook, which would make any other end of the JVM look like a clean stop too.
     Signals.handle("TERM", stopping::countDown);
     Signals.handle("INT", stopping::countDown);
     if (awaitReady(server)) {
-      System.out.println(readyMessage(config, server));
+      System.out.println(readyMessage(loaded.config(), loaded.node(), server));
       stopping.await();
     }
     log().info("Stopping");
@@ -80,19 +81,17 @@ public final class ServeCommand implements Callable<Integer> {
     return LoggerFactory.getLogger(Server.class);
   }
 
-  private static String readyMessage(Config config, Server server) {
-    Path file = config.node().root().file().path();
+  private static String readyMessage(ServerConfig config, LocalNode node, Server server) {
+    Path file = node.locations().file();
+    String hosts = config.zookeeper().hosts(node);
     String belfry = System.getProperty("belfry.command", "belfry");
     String configOption = file == null ? "" : " --config " + shellQuoted(file.toString());
     List<String> lines = new ArrayList<>();
     lines.add("Belfry " + Version.current() + " is ready.");
     lines.add("  Console    " + server.consoleLink());
-    lines.add(
-        "  ZooKeeper  "
-            + config.zookeeper().hosts()
-            + (config.zookeeper().embedded() ? " (embedded)" : ""));
-    if (config.node().generatesApiKey()) {
-      lines.add("  API key    in " + config.node().dataDir().secretsFile());
+    lines.add("  ZooKeeper  " + hosts + (config.zookeeper().embedded() ? " (embedded)" : ""));
+    if (node.generatesApiKey()) {
+      lines.add("  API key    in " + node.dataDir().secretsFile());
     }
     lines.add("Try, in other terminals:");
     if (config.roles().contains(Role.DISPATCHER)) {
@@ -100,7 +99,7 @@ public final class ServeCommand implements Callable<Integer> {
       lines.add("  " + belfry + " send alice hello" + configOption);
     }
     if (config.roles().contains(Role.MONITOR)) {
-      String zookeeper = file == null ? "" : " --zookeeper " + config.zookeeper().hosts();
+      String zookeeper = file == null ? "" : " --zookeeper " + hosts;
       lines.add("  " + belfry + " run --group demo" + zookeeper + " -- sh -c 'sleep 3; exit 1'");
     }
     lines.add("  " + belfry + " status" + configOption);

@@ -1,5 +1,6 @@
 package io.belfry.server.config;
 
+import io.belfry.push.support.Failures;
 import io.belfry.server.support.UserException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -27,7 +28,7 @@ public record ConfigFile(@Nullable Path path, Map<String, String> environment) {
   }
 
   public Section root() {
-    return new Section(this, "", path == null ? null : parse(path));
+    return new Section(this, new KeyLocations(path), "", path == null ? null : parse(path));
   }
 
   private static Node parse(Path path) {
@@ -52,34 +53,22 @@ public record ConfigFile(@Nullable Path path, Map<String, String> environment) {
       throw new UserException(
           e.getCause() instanceof CharacterCodingException
               ? path + ": the file is not in UTF-8. Save it as UTF-8."
-              : path + ": cannot be read: " + UserException.reason(e));
+              : path + ": cannot be read: " + Failures.describe(e));
     }
-  }
-
-  UserException error(@Nullable Node at, String key, String problem) {
-    String line =
-        at == null ? "" : at.getStartMark().map(mark -> ":" + (mark.getLine() + 1)).orElse("");
-    String subject = key.isEmpty() ? "" : key + ": ";
-    return new UserException(
-        path == null
-            ? subject + problem + " (`belfry init` writes a configuration file for --config.)"
-            : path + line + ": " + subject + problem);
   }
 
   /** Relative paths start at the file's folder, so that the working directory does not matter. */
   Path resolve(String typed) {
     if (typed.equals("~") || typed.startsWith("~/")) {
-      return Path.of(home(), typed.substring(1));
+      String home = environment.getOrDefault("HOME", System.getProperty("user.home"));
+      return Path.of(home, typed.substring(1));
     }
     return path == null
         ? Path.of(typed).toAbsolutePath()
         : path.toAbsolutePath().resolveSibling(typed);
   }
 
-  private String home() {
-    return environment.getOrDefault("HOME", System.getProperty("user.home"));
-  }
-
+  /** Leaves out the environment, which holds secrets. */
   @Override
   public String toString() {
     return path == null ? "the defaults" : path.toString();

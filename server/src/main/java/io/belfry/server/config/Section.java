@@ -30,30 +30,32 @@ import org.snakeyaml.engine.v2.nodes.Tag;
  */
 public final class Section {
   private final ConfigFile file;
-  private final String place;
+  private final KeyLocations locations;
+  private final String path;
   private final @Nullable Node node;
   private final Map<String, NodeTuple> entries = new LinkedHashMap<>();
-  private final Set<String> asked = new TreeSet<>();
+  private final Set<String> knownKeys = new TreeSet<>();
   private final Map<String, Section> children = new HashMap<>();
 
-  Section(ConfigFile file, String place, @Nullable Node node) {
+  Section(ConfigFile file, KeyLocations locations, String path, @Nullable Node node) {
     this.file = file;
-    this.place = place;
+    this.locations = locations;
+    this.path = path;
     this.node = node;
     if (node instanceof MappingNode mapping) {
       mapping.getValue().forEach(this::add);
     } else if (node != null && !isEmpty(node)) {
-      throw file.error(
-          node, place, "must hold \"key: value\" pairs, each with an ASCII colon and a space.");
+      throw locations.errorAt(
+          node, path, "must hold \"key: value\" pairs, each with an ASCII colon and a space.");
     }
   }
 
   private void add(NodeTuple entry) {
     if (!(entry.getKeyNode() instanceof ScalarNode key)) {
-      throw file.error(entry.getKeyNode(), place, "a key must be plain text.");
+      throw locations.errorAt(entry.getKeyNode(), path, "a key must be plain text.");
     }
-    if (entries.put(fold(key.getValue()), entry) != null) {
-      throw file.error(key, name(key.getValue()), "is given twice. Merge the two.");
+    if (entries.put(lowerCase(key.getValue()), entry) != null) {
+      throw locations.errorAt(key, pathOf(key.getValue()), "is given twice. Merge the two.");
     }
   }
 
@@ -80,6 +82,14 @@ public final class Section {
     return items(key).stream().map(item -> parse(key, item, parser)).toList();
   }
 
+  public <T> List<T> requiredList(String key, Function<String, T> parser) {
+    List<T> values = list(key, parser);
+    if (values.isEmpty()) {
+      throw missing(key);
+    }
+    return values;
+  }
+
   public String text(String key) {
     return required(key, Function.identity());
   }
@@ -92,79 +102,87 @@ public final class Section {
     return list(key, Function.identity());
   }
 
-  public int integer(String key, int otherwise, int least, int most) {
-    return optional(key, text -> Value.integer(text, least, most)).orElse(otherwise);
+  public int integer(String key, int fallback, int min, int max) {
+    return optional(key, text -> ValueParser.integer(text, min, max)).orElse(fallback);
   }
 
-  public int port(String key, int otherwise) {
-    return integer(key, otherwise, 1, 65_535);
+  public int port(String key, int fallback) {
+    return integer(key, fallback, 1, 65_535);
   }
 
-  public boolean flag(String key, boolean otherwise) {
-    return optional(key, Value::flag).orElse(otherwise);
+  public boolean flag(String key, boolean fallback) {
+    return optional(key, ValueParser::flag).orElse(fallback);
   }
 
   /** Zero is allowed; see {@link #positiveDuration}. */
-  public Duration duration(String key, Duration otherwise) {
-    return optional(key, Units::duration).orElse(otherwise);
+  public Duration duration(String key, Duration fallback) {
+    return optional(key, Units::duration).orElse(fallback);
   }
 
-  public Duration positiveDuration(String key, Duration otherwise) {
-    Duration duration = duration(key, otherwise);
+  public Duration positiveDuration(String key, Duration fallback) {
+    Duration duration = duration(key, fallback);
     if (duration.isZero()) {
       throw error(key, "must be longer than 0.");
     }
     return duration;
   }
 
-  public long bytes(String key, long otherwise, long least, long most) {
-    long bytes = optional(key, Units::bytes).orElse(otherwise);
-    if (bytes < least || bytes > most) {
-      throw error(key, "must be from " + least + " to " + most + " bytes.");
+  public long bytes(String key, long fallback, long min, long max) {
+    long bytes = optional(key, Units::bytes).orElse(fallback);
+    if (bytes < min || bytes > max) {
+      throw error(key, "must be from " + min + " to " + max + " bytes.");
     }
     return bytes;
   }
 
-  public <E extends Enum<E>> E choice(String key, E otherwise) {
-    return optional(key, text -> Value.choice(text, otherwise.getDeclaringClass()))
-        .orElse(otherwise);
+  public <E extends Enum<E>> E choice(String key, E fallback) {
+    return optional(key, text -> ValueParser.choice(text, fallback.getDeclaringClass()))
+        .orElse(fallback);
   }
 
-  public Optional<URI> httpUrl(String key) {
-    return optional(key, Urls::parse);
+  /** A URL that may hold a password or a token. */
+  public Optional<Secret<URI>> secretUrl(String key) {
+    return optional(key, Urls::parse).map(Secret::new);
+  }
+
+  public Optional<Secret<String>> optionalSecret(String key) {
+    return optional(key, Secret::new);
   }
 
   /** A URL that others get to see, and that therefore must hold no password. */
   public Optional<URI> publicUrl(String key) {
-    return optional(key, Value::publicUrl);
+    return optional(key, ValueParser::publicUrl);
   }
 
   public Optional<Path> path(String key) {
     return optional(key, file::resolve);
   }
 
+  Path path(String key, String fallback) {
+    return path(key).orElseGet(() -> file.resolve(fallback));
+  }
+
   /** A nested mapping, empty if absent. Several readers may each take their keys from it. */
   public Section section(String key) {
-    return child(name(key), find(key));
+    return child(pathOf(key), find(key));
   }
 
   /** A list of mappings, or one mapping as a list of one. */
   public List<Section> sections(String key) {
     List<Section> sections = new ArrayList<>();
     for (Node item : items(key)) {
-      sections.add(child(name(key) + "[" + sections.size() + "]", item));
+      sections.add(child(pathOf(key) + "[" + sections.size() + "]", item));
     }
     return sections;
   }
 
-  /** A mistake at a key of this section, with its file and line. The problem includes the fix. */
+  /** An error at a key of this section, with its file and line. The problem includes the fix. */
   public UserException error(String key, String problem) {
-    NodeTuple entry = entries.get(fold(key));
-    return file.error(entry == null ? node : entry.getKeyNode(), name(key), problem);
+    return locations.errorAt(keyNode(key), pathOf(key), problem);
   }
 
   public UserException missing(String key) {
-    List<String> unread = entries.keySet().stream().filter(k -> !asked.contains(k)).toList();
+    List<String> unread = entries.keySet().stream().filter(k -> !knownKeys.contains(k)).toList();
     return error(
         key,
         Spelling.nearest(key, unread)
@@ -172,15 +190,15 @@ public final class Section {
             .orElse("is missing. Add it."));
   }
 
-  public ConfigFile file() {
-    return file;
+  public KeyLocations locations() {
+    return locations;
   }
 
   /** Call once every reader is done. */
   public void refuseUnknownKeys() {
     entries.forEach(
         (key, entry) -> {
-          if (!asked.contains(key)) {
+          if (!knownKeys.contains(key)) {
             throw unknown(key, entry);
           }
         });
@@ -188,13 +206,13 @@ public final class Section {
   }
 
   private UserException unknown(String key, NodeTuple entry) {
-    Optional<String> meant = Spelling.nearest(key, asked);
-    String known = " The keys here are: " + String.join(", ", asked) + ".";
+    Optional<String> meant = Spelling.nearest(key, knownKeys);
+    String known = " The keys here are: " + String.join(", ", knownKeys) + ".";
     if (meant.isEmpty() && isEmpty(entry.getValueNode())) {
       // In {password: a,b} the rest of the secret reads as a key, so it is not repeated.
-      return file.error(
+      return locations.errorAt(
           entry.getKeyNode(),
-          place,
+          path,
           "has an unknown key with no value. Put a value that holds a comma in quotes." + known);
     }
     return error(
@@ -202,8 +220,9 @@ public final class Section {
         "unknown key." + meant.map(word -> " Did you mean \"" + word + "\"?").orElse(known));
   }
 
-  private Section child(String childPlace, @Nullable Node value) {
-    return children.computeIfAbsent(fold(childPlace), k -> new Section(file, childPlace, value));
+  private Section child(String childPath, @Nullable Node value) {
+    return children.computeIfAbsent(
+        lowerCase(childPath), k -> new Section(file, locations, childPath, value));
   }
 
   private List<Node> items(String key) {
@@ -219,20 +238,27 @@ public final class Section {
       throw error(key, "must be a plain value. Put it in quotes if it holds brackets or a colon.");
     }
     try {
-      return parser.apply(Value.expand(scalar.getValue(), file.environment()).strip());
+      return parser.apply(ValueParser.expand(scalar.getValue(), file.environment()).strip());
     } catch (IllegalArgumentException e) {
-      throw file.error(value, name(key), String.valueOf(e.getMessage()));
+      throw locations.errorAt(value, pathOf(key), String.valueOf(e.getMessage()));
     }
   }
 
   private @Nullable Node find(String key) {
-    asked.add(fold(key));
-    NodeTuple entry = entries.get(fold(key));
+    knownKeys.add(lowerCase(key));
+    locations.put(pathOf(key), keyNode(key));
+    NodeTuple entry = entries.get(lowerCase(key));
     return entry == null || isEmpty(entry.getValueNode()) ? null : entry.getValueNode();
   }
 
-  private String name(String key) {
-    return place.isEmpty() ? key : place + "." + key;
+  /** A key that is absent is reported at its section. */
+  private @Nullable Node keyNode(String key) {
+    NodeTuple entry = entries.get(lowerCase(key));
+    return entry == null ? node : entry.getKeyNode();
+  }
+
+  private String pathOf(String key) {
+    return path.isEmpty() ? key : path + "." + key;
   }
 
   private static boolean isEmpty(Node value) {
@@ -244,7 +270,7 @@ public final class Section {
     return ((ScalarNode) entry.getKeyNode()).getValue();
   }
 
-  private static String fold(String key) {
+  private static String lowerCase(String key) {
     return key.toLowerCase(Locale.ROOT);
   }
 }

@@ -12,11 +12,11 @@ final class Spelling {
   static Optional<String> nearest(String typed, Collection<String> words) {
     int allowed = typed.length() < 4 ? 1 : 2;
     return words.stream()
-        .filter(word -> edits(typed, word) <= allowed)
-        .min(Comparator.comparingInt(word -> edits(typed, word)));
+        .filter(word -> editDistance(typed, word) <= allowed)
+        .min(Comparator.comparingInt(word -> editDistance(typed, word)));
   }
 
-  private static int edits(String from, String to) {
+  private static int editDistance(String from, String to) {
     int[] row = IntStream.rangeClosed(0, to.length()).toArray();
     for (int i = 0; i < from.length(); i++) {
       int diagonal = row[0]++;

@@ -7,7 +7,7 @@ import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Durations and sizes as people type them. A refusal's message says how to write one. */
+/** Parses durations and sizes. The message of an error says how to write one. */
 public final class Units {
   private static final Pattern AMOUNT =
       Pattern.compile("\\G(\\d{1,12}(?:\\.\\d{1,6})?) *([a-z]*) *");

@@ -1,4 +1,7 @@
-/** Reads the configuration file, and answers each mistake with its place and fix. */
+/**
+ * Parses the configuration file into immutable records, and reports each error with its line and
+ * its fix. Parsing uses no port, no DNS and no other file.
+ */
 @NullMarked
 package io.belfry.server.config;
 

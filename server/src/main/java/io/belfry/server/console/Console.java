@@ -3,7 +3,7 @@ package io.belfry.server.console;
 import static io.netty.handler.codec.http.HttpMethod.GET;
 import static io.netty.handler.codec.http.HttpMethod.POST;
 
-import io.belfry.server.config.NodeConfig;
+import io.belfry.server.host.LocalNode;
 import io.belfry.server.http.Access;
 import io.belfry.server.http.Api;
 import io.belfry.server.http.ApiError;
@@ -17,10 +17,10 @@ import java.util.Objects;
 public final class Console {
   public static final String CODES = "/v1/console/codes";
 
-  private final NodeConfig node;
+  private final LocalNode node;
   private final SignInCodes codes = new SignInCodes(System::nanoTime);
 
-  private Console(NodeConfig node) {
+  private Console(LocalNode node) {
     this.node = node;
   }
 

@@ -83,34 +83,6 @@ public final class HttpListener implements AutoCloseable {
     }
   }
 
-  public HttpListener(io.belfry.server.config.NodeConfig node, HttpLimits limits) {
-    this(
-        new HttpSettings(
-            new java.net.InetSocketAddress(node.bind(), node.httpPort()),
-            node.tls().map(HttpListener::load).orElse(null),
-            node.apiKeys(),
-            node.publishKeys(),
-            limits));
-  }
-
-  private static SslContext load(io.belfry.server.config.Tls tls) {
-    try {
-      return io.netty.handler.ssl.SslContextBuilder.forServer(
-              tls.certificate().toFile(), tls.key().toFile())
-          .build();
-    } catch (IOException e) {
-      throw new java.io.UncheckedIOException(e);
-    }
-  }
-
-  public void listen() {
-    try {
-      bind();
-    } catch (IOException e) {
-      throw new java.io.UncheckedIOException(e);
-    }
-  }
-
   public Api api() {
     return api;
   }

@@ -3,11 +3,11 @@ package io.belfry.server.node;
 import static io.netty.handler.codec.http.HttpMethod.GET;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.belfry.server.config.Value;
+import io.belfry.server.config.Role;
+import io.belfry.server.config.ValueParser;
 import io.belfry.server.http.Access;
 import io.belfry.server.http.Api;
 import io.belfry.server.http.ApiError;
-import io.belfry.server.http.ApiJson;
 import io.belfry.server.http.Call;
 import io.belfry.server.role.Service;
 import io.belfry.server.support.Version;
@@ -21,17 +21,21 @@ import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.node.ObjectNode;
 
 /** The routes that say how the process is doing: liveness, readiness, status and metrics. */
 final class HealthRoutes {
-  private final Config config;
+  private final String name;
+  private final Set<Role> roles;
   private final List<Service> services;
   private final PrometheusMeterRegistry meters =
       new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
 
-  HealthRoutes(Config config, List<Service> services, Api api) {
-    this.config = config;
+  HealthRoutes(String name, Set<Role> roles, List<Service> services, Api api) {
+    this.name = name;
+    this.roles = roles;
     this.services = services;
     List.of(
             new JvmMemoryMetrics(),
@@ -63,10 +67,10 @@ final class HealthRoutes {
   }
 
   private ObjectNode status() throws Exception {
-    ObjectNode status = ApiJson.MAPPER.createObjectNode();
-    status.put("name", config.node().name());
+    ObjectNode status = JsonMapper.shared().createObjectNode();
+    status.put("name", name);
     status.put("version", Version.current());
-    config.roles().stream().sorted().map(Value::spelling).forEach(status.putArray("roles")::add);
+    roles.stream().sorted().map(ValueParser::spelling).forEach(status.putArray("roles")::add);
     status.put("ready", waitingFor().isEmpty());
     for (Service service : services) {
       service.describe(status);

@@ -1,46 +1,65 @@
 package io.belfry.server.node;
 
-import io.belfry.server.config.NodeConfig;
+import io.belfry.push.support.Failures;
 import io.belfry.server.console.Console;
+import io.belfry.server.host.LocalNode;
 import io.belfry.server.http.Api;
 import io.belfry.server.http.HttpListener;
+import io.belfry.server.http.HttpSettings;
 import io.belfry.server.push.PushService;
 import io.belfry.server.role.Service;
 import io.belfry.server.role.ServiceContext;
 import io.belfry.server.support.Closer;
 import io.belfry.server.watch.WatchService;
-import io.belfry.server.zookeeper.Coordination;
+import io.belfry.server.zookeeper.ZooKeeperConnection;
+import java.io.IOException;
+import java.net.InetSocketAddress;
 import java.net.URI;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 
-/** A running process: starts its pieces in order, and stops them in the reverse. */
+/** A running process: starts its parts in order, and stops them in the reverse. */
 public final class Server implements AutoCloseable {
   private final Closer closer = new Closer();
-  private final List<Service> parts = new ArrayList<>();
+  private final List<Service> services = new ArrayList<>();
   private final HealthRoutes health;
   private final Api api;
   private final Console console;
 
   /** Returns with the HTTP port open. If it fails, what it had started is stopped again. */
-  public Server(Config config) {
-    NodeConfig node = config.node();
-    NodeConfig.requireFree(node.root().section("http"), "port", node.bind(), node.httpPort());
-    // Both halves of a start are mostly class loading, so they share the cores.
-    var connecting = CompletableFuture.supplyAsync(() -> Coordination.start(config.zookeeper()));
+  public Server(ServerConfig config, LocalNode node) {
+    var address = new InetSocketAddress(node.bind(), config.node().httpPort());
+    node.requireFreePort("http.port", node.bind(), address.getPort());
+    // Starting ZooKeeper and starting HTTP are both mostly class loading, so they run in parallel.
+    var connecting =
+        CompletableFuture.supplyAsync(() -> ZooKeeperConnection.start(config.zookeeper(), node));
     try {
-      var http = closer.keep(new HttpListener(node, config.http()));
+      List<String> publishKeys = config.node().publishKeys().value();
+      var settings =
+          new HttpSettings(address, node.openTls(), node.apiKeys(), publishKeys, config.http());
+      var http = closer.register(new HttpListener(settings));
       api = http.api();
-      health = new HealthRoutes(config, parts, api);
+      health = new HealthRoutes(node.name(), config.roles(), services, api);
       var context =
-          new ServiceContext(node, closer.keep(await(connecting)).client(), api, health.meters());
+          new ServiceContext(
+              node,
+              config.roles(),
+              closer.register(await(connecting)).client(),
+              api,
+              health.meters());
       // The monitor starts first and stops last, so that it sees this process's gateway leave.
-      parts.add(closer.keep(WatchService.start(config.watch(), context)));
-      parts.add(closer.keep(PushService.start(config.push(), context)));
+      services.add(
+          closer.register(WatchService.start(config.watch(), config.zookeeper(), context)));
+      services.add(
+          closer.register(PushService.start(config.push(), config.http().bodyBytes(), context)));
       console = Console.mount(context);
-      http.listen();
+      http.bind();
+    } catch (IOException e) {
+      close();
+      throw node.locations()
+          .error("http.port", "cannot listen (" + Failures.describe(e) + "). Choose another port.");
     } catch (RuntimeException e) {
       close();
       throw e;

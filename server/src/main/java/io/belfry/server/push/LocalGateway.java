@@ -11,7 +11,9 @@ import io.belfry.push.registry.GatewayRecord;
 import io.belfry.push.registry.GatewayRegistration;
 import io.belfry.push.registry.GatewayVersions;
 import io.belfry.push.token.Tokens;
-import io.belfry.server.config.NodeConfig;
+import io.belfry.server.host.LocalNode;
+import io.belfry.server.push.config.GatewayConfig;
+import io.belfry.server.push.store.Stores;
 import io.belfry.server.role.ServiceContext;
 import io.belfry.server.support.Closer;
 import io.belfry.server.support.Version;
@@ -28,20 +30,20 @@ final class LocalGateway {
   private final Duration drain;
 
   LocalGateway(
-      PushConfig config,
+      GatewayConfig config,
       GatewaySettings settings,
       Stores stores,
       Tokens tokens,
       ServiceContext context,
       Closer closer)
       throws Exception {
-    drain = config.gateway.drain();
+    drain = config.drain();
     record = describe(config, context.node());
     Optional<PresenceWriter> presence =
         stores.redis.map(redis -> redis.presenceWriter(record.instance()));
-    GatewayVersions older = closer.keep(GatewayVersions.watch(context.zookeeper()));
+    GatewayVersions older = closer.register(GatewayVersions.watch(context.zookeeper()));
     gateway =
-        closer.keep(
+        closer.register(
             Gateway.start(
                 settings,
                 stores.log,
@@ -51,27 +53,27 @@ final class LocalGateway {
                 context.meters()));
     presence.ifPresent(writer -> writer.start(gateway.users()));
     registration =
-        closer.keep(GatewayRegistration.start(context.zookeeper(), record, Prober::answers));
+        closer.register(GatewayRegistration.start(context.zookeeper(), record, Prober::answers));
   }
 
-  private static GatewayRecord describe(PushConfig config, NodeConfig node) {
-    URI url = config.gateway.url();
-    URI direct = config.directUrl.orElseGet(() -> node.urlAt(config.gateway.port()));
+  private static GatewayRecord describe(GatewayConfig config, LocalNode node) {
+    URI url = config.url().orElseGet(() -> node.urlAt(config.port()));
+    URI direct = config.directUrl().orElseGet(() -> node.urlAt(config.port()));
     return new GatewayRecord(
         node.name(),
         UUID.randomUUID().toString(),
         Version.current(),
         url.toString().replaceFirst("^http", "ws") + "/v1/ws",
         url + "/v1/events",
-        config.gateway.tcpPort().map(port -> Urls.host(url) + ":" + port).orElse(null),
+        config.tcpPort().map(port -> Urls.host(url) + ":" + port).orElse(null),
         direct.resolve("/v1/probe"));
   }
 
-  Presence ownPresence() {
+  Presence memoryPresence() {
     return new MemoryPresence(record, gateway.users());
   }
 
-  Optional<String> clash() {
+  Optional<String> nameConflict() {
     return registration.clash();
   }
 

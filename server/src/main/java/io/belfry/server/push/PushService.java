@@ -11,10 +11,16 @@ import io.belfry.push.inlet.Inlet;
 import io.belfry.push.message.Publisher;
 import io.belfry.push.presence.Presence;
 import io.belfry.push.registry.LogAgreement;
+import io.belfry.push.support.Failures;
 import io.belfry.push.support.SetupException;
 import io.belfry.push.token.Tokens;
 import io.belfry.server.config.Role;
-import io.belfry.server.config.Value;
+import io.belfry.server.config.ValueParser;
+import io.belfry.server.push.config.InletConfig;
+import io.belfry.server.push.config.PushConfig;
+import io.belfry.server.push.config.StoreConfig;
+import io.belfry.server.push.store.RedisStores;
+import io.belfry.server.push.store.Stores;
 import io.belfry.server.role.Service;
 import io.belfry.server.role.ServiceContext;
 import io.belfry.server.support.Closer;
@@ -29,8 +35,8 @@ import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * Push, as far as this process's roles go. With neither gateway nor dispatcher, all it does is list
- * the gateways. Its fields are set while it starts, before the HTTP port opens.
+ * The parts of Push that this process's roles need. With neither gateway nor dispatcher, all it
+ * does is list the gateways. Its fields are set while it starts, before the HTTP port opens.
  */
 public final class PushService implements Service {
   private static final String DISPATCHERS = "dispatchers";
@@ -50,91 +56,95 @@ public final class PushService implements Service {
     gateways = new OnDemandProber(context.zookeeper())::gateways;
   }
 
-  public static PushService start(PushConfig config, ServiceContext context) {
-    var role = new PushService(config, context);
+  /** An entry of a Redis list may be as large as the body of an HTTP request. */
+  public static PushService start(PushConfig config, int maxBodyBytes, ServiceContext context) {
+    var service = new PushService(config, context);
     try {
-      if (config.active()) {
-        role.open();
+      if (Role.anyPush(context.roles())) {
+        service.open(maxBodyBytes);
       }
-      return role;
+      return service;
     } catch (Exception e) {
-      role.closer.close();
+      service.closer.close();
       if (e instanceof UserException || e instanceof SetupException) {
         throw new UserException(String.valueOf(e.getMessage()), e);
       }
-      throw new UserException("Push could not start: " + UserException.reason(e), e);
+      throw new UserException("Push could not start: " + Failures.describe(e), e);
     }
   }
 
-  private void open() throws Exception {
+  private void open(int maxBodyBytes) throws Exception {
     Optional<GatewaySettings> settings =
-        config.has(Role.GATEWAY)
-            ? Optional.of(config.gateway.settings(config.stores.log.replay()))
+        context.roles().contains(Role.GATEWAY)
+            ? Optional.of(config.gateway().open(context.node(), config.stores().log().replay()))
             : Optional.empty();
-    var stores = new Stores(config.stores, context, closer);
+    var stores = new Stores(config, context, closer);
     logReachable = stores.log::reachable;
     String name = context.node().name();
-    closer.keep(
+    closer.register(
         LogAgreement.join(
             context.zookeeper(),
             () ->
                 new LogAgreement.Claim(name, stores.identity.get(), stores.log.userPartitions())));
-    Tokens tokens = config.gateway.openTokens();
+    Tokens tokens = config.tokens().open(context.node().dataDir());
     tokens.bindTo(context.meters());
     if (settings.isPresent()) {
       local =
-          Optional.of(new LocalGateway(config, settings.get(), stores, tokens, context, closer));
+          Optional.of(
+              new LocalGateway(config.gateway(), settings.get(), stores, tokens, context, closer));
     }
     // Only now, so that a process which is refused leaves no topic and never shows on the roster.
     stores.start();
     Member member = join();
-    var outages = closer.keep(new Outages(member, config.alertAfter));
-    var publisher = new Publisher(stores.log, config.gateway.messageLimits());
-    if (config.has(Role.DISPATCHER)) {
+    var problems = closer.register(new ProblemReporter(member, config.alertAfter()));
+    var publisher = new Publisher(stores.log, config.messageLimits());
+    if (context.roles().contains(Role.DISPATCHER)) {
       startDispatcher(member, stores, tokens);
-      startInlets(stores, publisher, outages);
+      startInlets(stores, maxBodyBytes, publisher, problems);
     }
-    watch(stores, outages);
+    watchStores(stores, problems);
     Presence presence =
-        stores.redis.isPresent()
-            ? stores.redis.get().presence()
-            : local.orElseThrow().ownPresence();
+        stores
+            .redis
+            .map(RedisStores::presence)
+            .orElseGet(() -> local.orElseThrow().memoryPresence());
     new UserRoutes(presence, gateways, publisher).mount(context.api());
     MessagesRoute.add(context.api(), publisher);
-    TokensRoute.add(context.api(), tokens, config.gateway);
+    TokensRoute.add(context.api(), tokens, config.tokens());
   }
 
   private Member join() throws InterruptedException {
     Member member =
-        Member.builder(config.has(Role.GATEWAY) ? Dispatcher.GATEWAYS : DISPATCHERS)
+        Member.builder(context.roles().contains(Role.GATEWAY) ? Dispatcher.GATEWAYS : DISPATCHERS)
             .name(context.node().name())
             .curator(context.zookeeper())
             .watchJvm(false)
             .join();
-    closer.keep(member::leave);
+    closer.register(member::leave);
     member.awaitRegistered(JOIN_WAIT);
     return member;
   }
 
   private void startDispatcher(Member member, Stores stores, Tokens tokens) throws Exception {
     Dispatcher dispatcher =
-        closer.keep(
+        closer.register(
             Dispatcher.start(
-                context.zookeeper(), member, config.strategy, stores.log.userPartitions()));
+                context.zookeeper(), member, config.strategy(), stores.log.userPartitions()));
     gateways = () -> completedFuture(dispatcher.gateways());
     AssignRoute.mount(context, dispatcher, tokens);
   }
 
-  private void startInlets(Stores stores, Publisher publisher, Outages outages)
+  private void startInlets(
+      Stores stores, int maxBodyBytes, Publisher publisher, ProblemReporter problems)
       throws InterruptedException {
-    for (InletConfig source : config.inlets) {
+    for (InletConfig source : config.inlets()) {
       var inlet =
-          closer.keep(
-              new Inlet(stores.source(source, context.zookeeper()), publisher, context.meters()));
+          closer.register(
+              new Inlet(stores.source(source, maxBodyBytes), publisher, context.meters()));
       inlet.start();
-      String key = "inlet " + config.inlets.indexOf(source);
+      String key = "inlet " + config.inlets().indexOf(source);
       String subject = "The inlet from " + inlet.name();
-      outages.watch(
+      problems.watch(
           key,
           () ->
               inlet
@@ -142,25 +152,25 @@ public final class PushService implements Service {
                   // Without the log every inlet is stuck, and that has its own alert.
                   .filter(reason -> stores.log.reachable())
                   .map(reason -> subject + " is stuck: " + reason));
-      outages.watch(
+      problems.watch(
           key + " warning",
           () ->
               inlet
                   .warning()
                   .filter(reason -> inlet.failure().isEmpty() && stores.log.reachable())
                   .map(reason -> subject + " works only in part: " + reason));
-      outages.watch(
+      problems.watch(
           key + " loss",
           Duration.ZERO,
           () -> inlet.loss().map(reason -> subject + " may have missed records: " + reason));
     }
   }
 
-  private void watch(Stores stores, Outages outages) {
+  private void watchStores(Stores stores, ProblemReporter problems) {
     String logDown = "Cannot use the log (%s): no messages flow".formatted(stores.logAddress);
-    outages.watch("log", () -> Optional.of(logDown).filter(text -> !stores.log.reachable()));
-    if (config.stores.kafka.isPresent()) {
-      outages.watch(
+    problems.watch("log", () -> Optional.of(logDown).filter(text -> !stores.log.reachable()));
+    if (config.stores().logStore() == StoreConfig.LogStore.KAFKA) {
+      problems.watch(
           "presence",
           () ->
               stores
@@ -171,8 +181,8 @@ public final class PushService implements Service {
                       "Cannot use presence (%s): messages flow, but user look-ups fail"
                           ::formatted));
     }
-    outages.watch("name", () -> local.flatMap(LocalGateway::clash));
-    outages.start();
+    problems.watch("name", () -> local.flatMap(LocalGateway::nameConflict));
+    problems.start();
   }
 
   @Override
@@ -189,7 +199,7 @@ public final class PushService implements Service {
     for (GatewayStatus gateway : gateways.get().join()) {
       list.addObject()
           .put("name", gateway.gateway().name())
-          .put("state", Value.spelling(gateway.state()))
+          .put("state", ValueParser.spelling(gateway.state()))
           .put("connections", gateway.connections())
           .put("version", gateway.gateway().release())
           .put("welcomed", gateway.welcomed())

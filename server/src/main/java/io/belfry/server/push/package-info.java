@@ -1,4 +1,4 @@
-/** Wires up the log, presence, gateway, dispatcher and inlets. */
+/** Push in the server: starts the gateway, dispatcher and inlets, and serves their routes. */
 @NullMarked
 package io.belfry.server.push;
 

@@ -3,7 +3,7 @@ package io.belfry.server.role;
 import java.util.List;
 import tools.jackson.databind.node.ObjectNode;
 
-/** One of the two jobs, running in this process as far as its roles go. */
+/** Watch or Push, with the parts that this process's roles need. */
 public interface Service extends AutoCloseable {
   /** What keeps it from serving, in words for {@code /readyz}; empty when ready. Never blocks. */
   List<String> waitingFor();
@@ -11,7 +11,7 @@ public interface Service extends AutoCloseable {
   /** Adds its fields to {@code /v1/status}. May block, but answers soon even without ZooKeeper. */
   void describe(ObjectNode status) throws Exception;
 
-  /** Stops in good order, draining first. HTTP and ZooKeeper are still up while it does. */
+  /** Drains, then stops. HTTP and ZooKeeper are still up while it does. */
   @Override
   void close();
 }

@@ -1,12 +1,14 @@
 package io.belfry.server.role;
 
-import io.belfry.server.config.NodeConfig;
+import io.belfry.server.config.Role;
+import io.belfry.server.host.LocalNode;
 import io.belfry.server.http.Api;
 import io.micrometer.core.instrument.MeterRegistry;
+import java.util.Set;
 import org.apache.curator.framework.CuratorFramework;
 
 /**
  * What the process gives each {@link Service} to start with. The client is connected and shared.
  */
 public record ServiceContext(
-    NodeConfig node, CuratorFramework zookeeper, Api api, MeterRegistry meters) {}
+    LocalNode node, Set<Role> roles, CuratorFramework zookeeper, Api api, MeterRegistry meters) {}

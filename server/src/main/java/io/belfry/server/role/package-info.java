@@ -1,4 +1,4 @@
-/** What a process asks of Watch and Push, and what it gives them. */
+/** The interface through which a process runs Watch and Push, and what it gives them. */
 @NullMarked
 package io.belfry.server.role;
 

@@ -5,25 +5,25 @@ import java.util.Deque;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** What has been started, to be stopped in the reverse order whatever fails on the way. */
+/** Closes resources in the reverse order of their registration, even if some of them fail. */
 public final class Closer implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Closer.class);
 
-  private final Deque<AutoCloseable> started = new ArrayDeque<>();
+  private final Deque<AutoCloseable> resources = new ArrayDeque<>();
 
-  public <T extends AutoCloseable> T keep(T piece) {
-    started.push(piece);
-    return piece;
+  public <T extends AutoCloseable> T register(T resource) {
+    resources.push(resource);
+    return resource;
   }
 
   @Override
   public void close() {
-    while (!started.isEmpty()) {
-      AutoCloseable piece = started.pop();
+    while (!resources.isEmpty()) {
+      AutoCloseable resource = resources.pop();
       try {
-        piece.close();
+        resource.close();
       } catch (Exception e) {
-        LOG.warn("{} did not stop cleanly", piece.getClass().getSimpleName(), e);
+        LOG.warn("{} did not stop cleanly", resource.getClass().getSimpleName(), e);
       }
     }
   }

@@ -27,14 +27,14 @@ final class RouteCheck {
   /** The groups that Belfry's own processes join. */
   private static final Set<String> BUILT_IN = Set.of(Dispatcher.GATEWAYS, "dispatchers");
 
-  private static final int MOST_NAMED = 20;
+  private static final int MAX_NAMES_SHOWN = 20;
   private static final int NAME_LIMIT = 256;
 
   /**
    * What the comparison found.
    *
    * @param ok false if a name matches no group while a group has no channel. Either alone may be
-   *     meant, but both together are the mark of a typing error
+   *     meant, but both together suggest a typing error
    */
   record Result(boolean ok, List<String> warnings) {}
 
@@ -46,7 +46,7 @@ final class RouteCheck {
     this.policy = policy;
     policy.groups().forEach(rule -> groups.add(rule.group()));
     groups.addAll(seen);
-    // Once a path with * has found groups, they stand in its place.
+    // Once a path with * has found groups, they replace it.
     seen.stream()
         .filter(
             group ->
@@ -66,12 +66,12 @@ final class RouteCheck {
     if (!uncovered.isEmpty()) {
       warnings.add("No channel would hear of a death in: " + names(uncovered) + ".");
     }
-    unheardKinds(policy).ifPresent(warnings::add);
+    unroutedKinds(policy).ifPresent(warnings::add);
     return new Result(ok, warnings);
   }
 
-  /** A warning if nobody would hear that Belfry itself cannot watch or send. */
-  static Optional<String> unheardKinds(Policy policy) {
+  /** A warning if no channel takes the alerts which say that Belfry itself cannot watch or send. */
+  static Optional<String> unroutedKinds(Policy policy) {
     List<String> kinds =
         Stream.of(GROUP_UNREADABLE, ZOOKEEPER_UNREACHABLE, STATE_LOST, CHANNEL_FAILING)
             .filter(kind -> policy.channels().stream().noneMatch(c -> c.route().takesKind(kind)))
@@ -124,9 +124,9 @@ final class RouteCheck {
 
   private static String names(List<String> all) {
     return all.stream()
-            .limit(MOST_NAMED)
+            .limit(MAX_NAMES_SHOWN)
             .map(name -> Text.line(name, NAME_LIMIT))
             .collect(Collectors.joining(", "))
-        + (all.size() > MOST_NAMED ? " and " + (all.size() - MOST_NAMED) + " more" : "");
+        + (all.size() > MAX_NAMES_SHOWN ? " and " + (all.size() - MAX_NAMES_SHOWN) + " more" : "");
   }
 }

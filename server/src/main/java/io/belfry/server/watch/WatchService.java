@@ -1,49 +1,82 @@
 package io.belfry.server.watch;
 
+import io.belfry.monitor.Heartbeat;
 import io.belfry.monitor.Monitor;
+import io.belfry.monitor.MonitorSettings;
 import io.belfry.monitor.admin.AdminService;
 import io.belfry.monitor.decide.Policy;
-import io.belfry.server.http.ApiJson;
+import io.belfry.monitor.state.HashedKeys;
+import io.belfry.server.config.Role;
+import io.belfry.server.host.LocalNode;
 import io.belfry.server.role.Service;
 import io.belfry.server.role.ServiceContext;
+import io.belfry.server.support.UserException;
+import io.belfry.server.zookeeper.ZooKeeperConfig;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.node.ObjectNode;
 
 /** Watch in one process: a monitor if it has that role, and the operators' routes in any case. */
 public final class WatchService implements Service {
-  private final AdminService desk;
+  private static final Logger LOG = LoggerFactory.getLogger(WatchService.class);
+
+  private final AdminService admin;
   private final @Nullable Monitor monitor;
-  private final boolean alsoPushes;
+  private final boolean hasPushRole;
   private volatile boolean wasReady;
 
-  private WatchService(AdminService desk, @Nullable Monitor monitor, boolean alsoPushes) {
-    this.desk = desk;
+  private WatchService(AdminService admin, @Nullable Monitor monitor, boolean hasPushRole) {
+    this.admin = admin;
     this.monitor = monitor;
-    this.alsoPushes = alsoPushes;
+    this.hasPushRole = hasPushRole;
   }
 
-  public static WatchService start(WatchConfig config, ServiceContext context) {
-    var desk = new AdminService(context.zookeeper(), config.language());
-    Policy policy = config.monitors() ? config.policy() : null;
-    if (policy != null) {
-      RouteCheck.unheardKinds(policy).ifPresent(LoggerFactory.getLogger(WatchService.class)::warn);
+  public static WatchService start(
+      WatchConfig config, ZooKeeperConfig zookeeper, ServiceContext context) {
+    LocalNode node = context.node();
+    AlertsConfig alerts = config.alerts();
+    var admin = new AdminService(context.zookeeper(), alerts.language());
+    new AdminRoutes(admin).mount(context.api());
+    if (!context.roles().contains(Role.MONITOR)) {
+      new TestAlertRoute(admin, () -> config.openPolicy(node)).mount(context.api());
+      return new WatchService(admin, null, true);
     }
-    new AdminRoutes(desk).mount(context.api());
-    new TestAlertRoute(desk, policy == null ? config::policy : () -> policy).mount(context.api());
-    Monitor monitor =
-        policy == null
-            ? null
-            : Monitor.start(context.zookeeper(), config.settings(policy), context.meters());
-    return new WatchService(desk, monitor, config.alsoPushes());
+    Policy policy = config.openPolicy(node);
+    RouteCheck.unroutedKinds(policy).ifPresent(LOG::warn);
+    new TestAlertRoute(admin, () -> policy).mount(context.api());
+    Optional<Heartbeat> heartbeat =
+        alerts.heartbeatUrl().map(url -> new Heartbeat(url.value(), alerts.heartbeatEvery()));
+    var settings =
+        new MonitorSettings(
+            node.name(),
+            policy,
+            zookeeper.embedded(),
+            markerFile(node, zookeeper),
+            heartbeat.orElse(null));
+    Monitor monitor = Monitor.start(context.zookeeper(), settings, context.meters());
+    return new WatchService(admin, monitor, Role.anyPush(context.roles()));
+  }
+
+  /** Null if it cannot be made: with an external ZooKeeper, a monitor may have no writable disk. */
+  private static @Nullable Path markerFile(LocalNode node, ZooKeeperConfig zookeeper) {
+    try {
+      String name = zookeeper.connect().map(HashedKeys::of).orElse("embedded");
+      return node.dataDir().folder("monitor").resolve(name);
+    } catch (UserException unusable) {
+      LOG.warn("A wipe of ZooKeeper may go unnoticed over a restart. {}", unusable.getMessage());
+      return null;
+    }
   }
 
   @Override
   public List<String> waitingFor() {
-    // A load balancer must not take a working gateway out because ZooKeeper is away.
-    if (monitor == null || (wasReady && alsoPushes)) {
+    // A load balancer must not take a working gateway out because ZooKeeper is unreachable.
+    if (monitor == null || (wasReady && hasPushRole)) {
       return List.of();
     }
     Optional<String> trouble = monitor.trouble();
@@ -56,7 +89,8 @@ public final class WatchService implements Service {
   @Override
   public void describe(ObjectNode status) throws InterruptedException {
     ObjectNode fields =
-        ApiJson.MAPPER.valueToTree(desk.status(monitor == null ? List.of() : monitor.outages()));
+        JsonMapper.shared()
+            .valueToTree(admin.status(monitor == null ? List.of() : monitor.outages()));
     status.setAll(fields);
   }
 
@@ -65,6 +99,6 @@ public final class WatchService implements Service {
     if (monitor != null) {
       monitor.close();
     }
-    desk.close();
+    admin.close();
   }
 }

@@ -1,4 +1,4 @@
-/** Wires up the monitor: its configuration, routes and commands. */
+/** Watch in the server: its configuration, the start of the monitor, and its routes. */
 @NullMarked
 package io.belfry.server.watch;
 

@@ -3,10 +3,13 @@ package io.belfry.server.zookeeper;
 import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.WRITE;
 
+import io.belfry.push.support.Failures;
 import io.belfry.push.support.Loop;
+import io.belfry.server.host.LocalNode;
 import io.belfry.server.support.UserException;
 import java.io.File;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
@@ -19,7 +22,7 @@ import org.slf4j.LoggerFactory;
 /**
  * A single ZooKeeper server inside this process, with its data in the data directory. ZooKeeper
  * stops for good when a write fails, so it is started again until that works. Ending the process
- * instead would also end Push, and the monitor that tells on-call of the outage.
+ * instead would also end Push, and the monitor that reports the outage.
  */
 final class EmbeddedZooKeeper implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(EmbeddedZooKeeper.class);
@@ -27,14 +30,15 @@ final class EmbeddedZooKeeper implements AutoCloseable {
   private static final int SNAPSHOTS_KEPT = 3;
   private static final int PURGE_EVERY_HOURS = 1;
 
-  /** With less, it would start and fail in turns, and the outage would never last to an alert. */
-  private static final long ROOM_TO_RESTART_BYTES = 4 << 20;
+  /** With less, it would start and fail repeatedly, and no outage would last until an alert. */
+  private static final long FREE_BYTES_TO_RESTART = 4 << 20;
 
   private final FileChannel lock;
   private final File data;
   private final InetSocketAddress address;
   private final DatadirCleanupManager purging;
-  private final Loop supervisor = new Loop("embedded-zookeeper", CHECK_EVERY, this::keepRunning);
+  private final Loop supervisor =
+      new Loop("embedded-zookeeper", CHECK_EVERY, this::restartIfFailed);
   private volatile @Nullable StandaloneServer server;
 
   private EmbeddedZooKeeper(FileChannel lock, File data, InetSocketAddress address)
@@ -48,9 +52,10 @@ final class EmbeddedZooKeeper implements AutoCloseable {
     supervisor.start();
   }
 
-  static EmbeddedZooKeeper start(ZooKeeperConfig config) {
-    config.requireFreePort();
-    Path folder = config.dataDir().folder("zookeeper");
+  static EmbeddedZooKeeper start(ZooKeeperConfig config, LocalNode node) {
+    InetAddress bind = config.resolveBind(node);
+    node.requireFreePort("zookeeper.port", bind, config.port());
+    Path folder = node.dataDir().folder("zookeeper");
     // In KB. The default reserves 64 MB of disk at every start.
     System.setProperty("zookeeper.preAllocSize", "1024");
     try {
@@ -60,19 +65,19 @@ final class EmbeddedZooKeeper implements AutoCloseable {
             "Another Belfry is running on %s. Stop it, or give this one its own data-dir."
                 .formatted(folder.getParent()));
       }
-      var address = new InetSocketAddress(config.bind(), config.port());
+      var address = new InetSocketAddress(bind, config.port());
       return new EmbeddedZooKeeper(lock, folder.resolve("data").toFile(), address);
     } catch (UserException e) {
       throw e;
     } catch (Exception e) {
       throw new UserException(
           "The embedded ZooKeeper did not start on %s (%s). Check that the disk has room and that this user owns the folder."
-              .formatted(folder, UserException.reason(e)),
+              .formatted(folder, Failures.describe(e)),
           e);
     }
   }
 
-  private void keepRunning() throws IOException, InterruptedException {
+  private void restartIfFailed() throws IOException, InterruptedException {
     StandaloneServer last = server;
     if (last != null) {
       if (!last.failed()) {
@@ -82,7 +87,7 @@ final class EmbeddedZooKeeper implements AutoCloseable {
       server = null;
       last.close();
     }
-    if (data.getUsableSpace() < ROOM_TO_RESTART_BYTES) {
+    if (data.getUsableSpace() < FREE_BYTES_TO_RESTART) {
       throw new IOException("the disk that holds " + data + " is full");
     }
     server = StandaloneServer.start(data, address);

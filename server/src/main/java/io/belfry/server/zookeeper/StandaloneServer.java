@@ -24,7 +24,7 @@ final class StandaloneServer extends ZooKeeperServer implements AutoCloseable {
   private static final int CONTAINERS_PER_CHECK = 10_000;
 
   private final FileTxnSnapLog files;
-  private @Nullable ClientPort port;
+  private @Nullable BackpressureConnectionFactory connections;
   private @Nullable ContainerManager containers;
   private volatile boolean askedToExit;
 
@@ -49,19 +49,18 @@ final class StandaloneServer extends ZooKeeperServer implements AutoCloseable {
     // ZooKeeper would end the whole JVM when it cannot write a snapshot.
     ServiceUtils.setSystemExitProcedure(status -> askedToExit = true);
     files.setServerStats(serverStats());
-    // Before the port opens, so that no client is let in by a server that cannot write.
+    // Before the port opens, so that no client is accepted by a server that cannot write.
     startdata();
     if (askedToExit) {
       throw new IOException("it cannot write a snapshot");
     }
-    // Loading ZooKeeper's class for the port replaces the process's handler with one that only
-    // logs.
+    // Loading NIOServerCnxnFactory replaces the process's handler with one that only logs.
     var uncaught = Thread.getDefaultUncaughtExceptionHandler();
-    var opening = new ClientPort();
+    var factory = new BackpressureConnectionFactory();
     Thread.setDefaultUncaughtExceptionHandler(uncaught);
-    opening.configure(address, ANY_NUMBER_OF_CLIENTS);
-    port = opening;
-    opening.startup(this);
+    factory.configure(address, ANY_NUMBER_OF_CLIENTS);
+    connections = factory;
+    factory.startup(this);
     containers =
         new ContainerManager(
             getZKDatabase(), firstProcessor, CONTAINER_CHECK_MILLIS, CONTAINERS_PER_CHECK);
@@ -69,7 +68,7 @@ final class StandaloneServer extends ZooKeeperServer implements AutoCloseable {
   }
 
   boolean failed() {
-    return askedToExit || !isRunning() || port == null || port.ended();
+    return askedToExit || !isRunning() || connections == null || connections.stopped();
   }
 
   @Override
@@ -77,8 +76,8 @@ final class StandaloneServer extends ZooKeeperServer implements AutoCloseable {
     if (containers != null) {
       containers.stop();
     }
-    if (port != null) {
-      port.shutdown();
+    if (connections != null) {
+      connections.shutdown();
     }
     shutdown(true);
     files.close();

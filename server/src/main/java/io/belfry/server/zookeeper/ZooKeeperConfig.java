@@ -1,57 +1,62 @@
 package io.belfry.server.zookeeper;
 
-import io.belfry.server.config.Checks;
-import io.belfry.server.config.DataDir;
 import io.belfry.server.config.NodeConfig;
+import io.belfry.server.config.Secret;
 import io.belfry.server.config.Section;
-import io.belfry.server.support.UserException;
+import io.belfry.server.config.ValueParser;
+import io.belfry.server.host.LocalNode;
 import io.netty.util.NetUtil;
 import java.net.InetAddress;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.apache.zookeeper.client.ConnectStringParser;
 
-/** The {@code zookeeper} section: an ensemble to join, or the settings of the embedded server. */
-public final class ZooKeeperConfig {
-  private final Section section;
-  private final DataDir dataDir;
-  private final Optional<String> ensemble;
-  private final List<String> auth;
-  private final List<String> readAuth;
-  private final Duration sessionTimeout;
-  private final InetAddress bind;
-  private final int port;
+/**
+ * The {@code zookeeper} section: an ensemble to join, or the settings of the embedded server.
+ *
+ * @param connect empty for the embedded server
+ * @param readAuth other systems' credentials, for reading the paths that they protect
+ */
+public record ZooKeeperConfig(
+    Optional<String> connect,
+    Secret<List<String>> auth,
+    Secret<List<String>> readAuth,
+    Duration sessionTimeout,
+    String bind,
+    int port) {
 
-  public ZooKeeperConfig(Section root, DataDir dataDir) {
-    this.dataDir = dataDir;
-    section = root.section("zookeeper");
-    ensemble = ensemble(section);
-    auth = section.list("auth", ZooKeeperConfig::checkAuth);
-    readAuth = section.list("read-auth", ZooKeeperConfig::checkAuth);
-    sessionTimeout = section.duration("session-timeout", Duration.ofSeconds(6));
-    bind = NodeConfig.bindAddress(section);
-    port = section.port("port", 2181);
+  public static ZooKeeperConfig read(Section root) {
+    Section section = root.section("zookeeper");
+    Optional<String> connect = readConnect(section);
+    var credential = ValueParser.matching("[!-9;-~]+:[ -~]+", "must be user:password, in ASCII.");
+    List<String> auth = section.list("auth", credential);
+    List<String> readAuth = section.list("read-auth", credential);
+    Duration sessionTimeout = section.duration("session-timeout", Duration.ofSeconds(6));
+    String bind = section.optionalText("bind").orElse(NodeConfig.DEFAULT_BIND);
+    int port = section.port("port", 2181);
     if (sessionTimeout.toSeconds() < 1 || sessionTimeout.toMinutes() > 10) {
-      throw error("session-timeout", "must be from 1s to 10m.");
+      throw section.error("session-timeout", "must be from 1s to 10m.");
     }
-    if (ensemble.isPresent()) {
+    if (connect.isPresent()) {
       if (auth.isEmpty()) {
-        throw error(
+        throw section.error(
             "auth",
             "is required with zookeeper.connect. Choose a user:password, the same for every Belfry"
                 + " process; it guards Belfry's own nodes, and ZooKeeper needs no set-up for it.");
       }
       for (String key : List.of("port", "bind")) {
         if (section.has(key)) {
-          throw error(key, "is for the embedded server. Remove it, or remove zookeeper.connect.");
+          throw section.error(
+              key, "is for the embedded server. Remove it, or remove zookeeper.connect.");
         }
       }
     }
+    return new ZooKeeperConfig(
+        connect, new Secret<>(auth), new Secret<>(readAuth), sessionTimeout, bind, port);
   }
 
-  private static Optional<String> ensemble(Section section) {
+  private static Optional<String> readConnect(Section section) {
     String hosts = String.join(",", section.texts("connect")).replaceAll("\\s*,\\s*", ",");
     if (hosts.isEmpty()) {
       return Optional.empty();
@@ -63,74 +68,24 @@ public final class ZooKeeperConfig {
         return Optional.of(hosts);
       }
     } catch (IllegalArgumentException malformed) {
-      // Answered below, without the parser's wording.
+      // Reported below, without the parser's wording.
     }
     throw section.error(
         "connect", "must be host:port pairs with ASCII commas, such as zk1:2181,zk2:2181.");
   }
 
-  private static String checkAuth(String auth) {
-    if (!auth.matches("[!-9;-~]+:[ -~]+")) {
-      throw new IllegalArgumentException("must be user:password, in ASCII.");
-    }
-    return auth;
+  public boolean embedded() {
+    return connect.isEmpty();
   }
 
-  public boolean embedded() {
-    return ensemble.isEmpty();
+  public InetAddress resolveBind(LocalNode node) {
+    return node.resolveBind("zookeeper.bind", bind);
   }
 
   /** The connect string that a client on this machine uses. */
-  public String hosts() {
-    InetAddress local = bind.isAnyLocalAddress() ? InetAddress.getLoopbackAddress() : bind;
-    return ensemble.orElse(NetUtil.toSocketAddressString(local.getHostAddress(), port));
-  }
-
-  public Duration sessionTimeout() {
-    return sessionTimeout;
-  }
-
-  public void check(Checks checks) {
-    checks.attempt(
-        "ZooKeeper", () -> embedded() ? "embedded, at " + hosts() : Coordination.inspect(this));
-  }
-
-  /**
-   * Belfry's own credentials. With the embedded server that always includes the generated one, so
-   * that its data opens under any configuration.
-   */
-  List<String> auth() {
-    return embedded()
-        ? Stream.concat(auth.stream(), Stream.of(dataDir.zooKeeperAuth())).distinct().toList()
-        : auth;
-  }
-
-  /** Other systems' credentials, for reading the paths that they guard. */
-  List<String> readAuth() {
-    return readAuth;
-  }
-
-  boolean replacingAuth() {
-    return auth.size() > 1;
-  }
-
-  DataDir dataDir() {
-    return dataDir;
-  }
-
-  InetAddress bind() {
-    return bind;
-  }
-
-  int port() {
-    return port;
-  }
-
-  void requireFreePort() {
-    NodeConfig.requireFree(section, "port", bind, port);
-  }
-
-  UserException error(String key, String problem) {
-    return section.error(key, problem);
+  public String hosts(LocalNode node) {
+    InetAddress address = resolveBind(node);
+    InetAddress local = address.isAnyLocalAddress() ? InetAddress.getLoopbackAddress() : address;
+    return connect.orElse(NetUtil.toSocketAddressString(local.getHostAddress(), port));
   }
 }

@@ -1,4 +1,4 @@
-/** The embedded ZooKeeper, the process's client, and the guard on Belfry's own nodes. */
+/** The embedded ZooKeeper, the process's client, and the ACLs of Belfry's own nodes. */
 @NullMarked
 package io.belfry.server.zookeeper;
 

@@ -9,11 +9,10 @@ import io.belfry.monitor.channel.Route;
 import io.belfry.monitor.notice.AlertKind;
 import io.belfry.monitor.notice.Language;
 import io.belfry.monitor.notice.Notice;
-import io.belfry.server.config.Checks;
-import io.belfry.server.config.Checks.Finding;
 import io.belfry.server.config.ConfigFile;
-import io.belfry.server.config.NodeConfig;
 import io.belfry.server.config.Section;
+import io.belfry.server.support.CheckReport;
+import io.belfry.server.support.CheckReport.Finding;
 import io.belfry.server.support.UserException;
 import io.belfry.testkit.Mailbox;
 import io.belfry.testkit.Ports;
@@ -41,13 +40,13 @@ class ChannelConfigTest {
   @Test
   void readsRoutesAndTheirDefaults() throws IOException {
     List<NamedChannel> channels =
-        read("""
+        open(
+            """
              钉钉: {type: DingTalk, url: "http://127.0.0.1:1/robot"}
              sms: {type: aliyun-sms, access-key-id: k, access-key-secret: s, sign-name: n,
                template-code: SMS_1, to: 13800000000, groups: [gateways], kinds: Member-Down,
                after: 5m, resolved: false}
-             """)
-            .open();
+             """);
 
     assertThat(channels)
         .extracting(NamedChannel::name, NamedChannel::type, NamedChannel::route)
@@ -79,7 +78,7 @@ class ChannelConfigTest {
           """
               .formatted(
                   twilio.url(), Provider.ACCOUNT, Provider.SECRET, hook.url(), mailbox.port());
-      for (NamedChannel named : read(yaml).open()) {
+      for (NamedChannel named : open(yaml)) {
         named.channel().send(TEST);
       }
 
@@ -112,8 +111,8 @@ class ChannelConfigTest {
           {type: email, host: h, from: a@b.c, to: a@b.c, ca-file: x} | c.ca-file:
           {type: twilio, account-sid: hush}                          | c.account-sid: must be AC
           """)
-  void aMistakeNamesItsKeyAndNoSecret(String channel, String message) {
-    assertThatThrownBy(() -> read("c: " + channel).open())
+  void anErrorNamesItsKeyAndNoSecret(String channel, String message) {
+    assertThatThrownBy(() -> open("c: " + channel))
         .isInstanceOf(UserException.class)
         .hasMessageContaining("belfry.yaml:2: channels." + message)
         .hasMessageNotContaining("hush");
@@ -122,29 +121,35 @@ class ChannelConfigTest {
   @Test
   void aCheckTriesEachChannelAndSendsNothing() throws IOException {
     try (var mailbox = new Mailbox()) {
-      var checks = new Checks();
-      read("""
+      var report = new CheckReport();
+      Section root =
+          load(
+              """
            mail: {type: email, host: 127.0.0.1, port: %1$d, security: none, from: a@b.c, to: a@b.c}
            guarded: {type: email, host: 127.0.0.1, port: %1$d, from: a@b.c, to: a@b.c}
            hook: {type: webhook, url: "http://127.0.0.1:%2$d/hush"}
            """
-              .formatted(mailbox.port(), Ports.free()))
-          .check(checks);
+                  .formatted(mailbox.port(), Ports.free()));
+      ChannelConfig.readAll(root).forEach(channel -> channel.check(root.locations(), report));
 
-      assertThat(checks.findings()).extracting(Finding::ok).containsExactly(true, false, false);
-      assertThat(checks.findings().toString())
+      assertThat(report.findings()).extracting(Finding::ok).containsExactly(true, false, false);
+      assertThat(report.findings().toString())
           .contains("STARTTLS", "cannot connect")
           .doesNotContain("hush");
       assertThat(mailbox.mails()).isEmpty();
     }
   }
 
-  private ChannelConfig read(String channels) throws IOException {
+  private List<NamedChannel> open(String yaml) throws IOException {
+    Section root = load(yaml);
+    List<ChannelConfig> channels = ChannelConfig.readAll(root);
+    root.refuseUnknownKeys();
+    return channels.stream().map(channel -> channel.open(root.locations())).toList();
+  }
+
+  private Section load(String channels) throws IOException {
     Path file =
         Files.writeString(folder.resolve("belfry.yaml"), "channels:\n" + channels.indent(2));
-    Section root = new ConfigFile(file, Map.of()).root();
-    ChannelConfig config = ChannelConfig.read(new NodeConfig(root));
-    root.refuseUnknownKeys();
-    return config;
+    return new ConfigFile(file, Map.of()).root();
   }
 }

@@ -94,7 +94,7 @@ class SectionTest {
         "mail:\n  password: a\n  Password: hunter2",
         "mail：hunter2",
       })
-  void aMistakeNamesItsLineButNeverAValue(String yaml) {
+  void anErrorNamesItsLineButNeverAValue(String yaml) {
     assertThatThrownBy(
             () -> {
               Section root = read(yaml);

@@ -60,7 +60,7 @@ class GroupRulesTest {
           {group: a, path: /x}, {group: a}             | given twice
           {group: a, path: /x}, {group: b, path: /x}   | watched twice
           """)
-  void aMistakeIsAnsweredWithItsFix(String entries, String answer) {
+  void anErrorIsAnsweredWithItsFix(String entries, String answer) {
     assertThatThrownBy(() -> read(entries))
         .isInstanceOf(UserException.class)
         .hasMessageContaining(answer);

@@ -4,6 +4,8 @@ import io.belfry.http.OutboundClient;
 import io.belfry.http.Urls;
 import io.belfry.server.config.ConfigFile;
 import io.belfry.server.config.NodeConfig;
+import io.belfry.server.config.Section;
+import io.belfry.server.host.LocalNode;
 import io.belfry.server.support.UserException;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -42,7 +44,7 @@ final class ServerOptions {
   @Option(names = "--json", description = "Print JSON, for scripts.")
   private boolean json;
 
-  private @Nullable NodeConfig node;
+  private @Nullable Section root;
 
   boolean json() {
     return json;
@@ -87,11 +89,15 @@ final class ServerOptions {
   }
 
   /** The configuration given with {@code --config}, or the defaults. */
-  NodeConfig node() {
-    if (node == null) {
-      node = new NodeConfig(ConfigFile.load(config));
+  Section root() {
+    if (root == null) {
+      root = ConfigFile.load(config);
     }
-    return node;
+    return root;
+  }
+
+  LocalNode node() {
+    return new LocalNode(NodeConfig.read(root()), root().locations());
   }
 
   /** For the client library. It also trusts the configuration's certificate, if there is one. */
@@ -100,12 +106,13 @@ final class ServerOptions {
         HttpClient.newBuilder()
             .version(HttpClient.Version.HTTP_1_1)
             .connectTimeout(Duration.ofSeconds(5));
-    node().tls().ifPresent(tls -> http.sslContext(OutboundClient.tlsContext(tls.trust())));
+    node().config().tls().ifPresent(tls -> http.sslContext(OutboundClient.tlsContext(tls.trust())));
     return http.build();
   }
 
   OutboundClient outboundClient() {
     return node()
+        .config()
         .tls()
         .map(tls -> OutboundClient.trusting(tls.trust()))
         .orElse(OutboundClient.DEFAULT);

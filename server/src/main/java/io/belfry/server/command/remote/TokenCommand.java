@@ -1,7 +1,6 @@
 package io.belfry.server.command.remote;
 
-import io.belfry.server.push.TokenConfig;
-import io.belfry.server.push.TokensRoute;
+import io.belfry.server.push.config.TokenConfig;
 import io.belfry.server.support.UserException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -35,13 +34,13 @@ public final class TokenCommand implements Runnable {
 
   /** Signs with the configuration's secret if {@code --config} is given, else asks the server. */
   static String mint(ServerOptions server, String user, List<String> topics, Duration lifetime) {
-    if (server.node().root().file().path() == null) {
+    if (server.root().locations().file() == null) {
       var request = Map.of("user", user, "topics", topics, "for", lifetime.toMillis() + "ms");
       return new ApiClient(server).post("/v1/tokens", request).path("token").asString();
     }
-    TokenConfig config = new TokenConfig(server.node());
+    TokenConfig config = TokenConfig.read(server.root());
     try {
-      return TokensRoute.mint(config.open(), config.nameBytes(), user, topics, lifetime);
+      return config.mint(config.open(server.node().dataDir()), user, topics, lifetime);
     } catch (IllegalArgumentException e) {
       throw new UserException(String.valueOf(e.getMessage()), e);
     }

@@ -1,9 +1,10 @@
-package io.belfry.server.push;
+package io.belfry.server.push.config;
 
 import io.belfry.push.kafka.KafkaSettings;
 import io.belfry.push.log.LogSettings;
-import io.belfry.push.message.MessageLimits;
 import io.belfry.push.redis.RedisSettings;
+import io.belfry.server.config.KeyLocations;
+import io.belfry.server.config.Secret;
 import io.belfry.server.config.Section;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -15,34 +16,62 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 
-/** The {@code redis} and {@code kafka} sections, and the shape of the log. */
-final class StoreConfig {
-  /** Deals ten gateways their share to within a tenth, and costs Redis and Kafka little. */
+/** The {@code redis} and {@code kafka} sections, and the size of the log. */
+public record StoreConfig(
+    Optional<Secret<String>> redisUrl,
+    Optional<Secret<String>> sentinelPassword,
+    Optional<Path> redisCaFile,
+    Optional<KafkaSettings> kafka,
+    String kafkaTopic,
+    LogSettings log) {
+  /** Ten gateways get equal shares to within a tenth, at little cost to Redis and Kafka. */
   private static final int DEFAULT_PARTITIONS = 64;
 
-  final Section root;
-  final Optional<RedisSettings> redis;
-  final Optional<KafkaSettings> kafka;
-  final String kafkaTopic;
-  final LogSettings log;
-  final MessageLimits messages;
+  /** Where the log is kept. Presence is in Redis, unless the log is in memory. */
+  public enum LogStore {
+    MEMORY,
+    REDIS,
+    KAFKA
+  }
 
-  StoreConfig(Section root, MessageLimits messages) {
-    this.root = root;
-    this.messages = messages;
-    redis = readRedis(root.section("redis"));
-    kafka = readKafka(root.section("kafka"));
-    kafkaTopic = root.section("kafka").optional("topic", StoreConfig::topic).orElse("belfry.log");
+  static StoreConfig read(Section root) {
+    Section redis = root.section("redis");
+    Section kafka = root.section("kafka");
     Section push = root.section("push");
-    log =
+    // Only to refuse a malformed URL. The result is mutable, so it is not kept.
+    redis.optional("url", RedisSettings::of);
+    return new StoreConfig(
+        redis.optionalSecret("url"),
+        redis.optionalSecret("sentinel-password"),
+        redis.path("ca-certificate"),
+        readKafka(kafka),
+        kafka.optional("topic", StoreConfig::checkTopic).orElse("belfry.log"),
         new LogSettings(
             push.integer("partitions", DEFAULT_PARTITIONS, 1, 1024),
             push.positiveDuration("replay", Duration.ofMinutes(2)),
-            root.section("limits").bytes("log", 256 << 20, 1 << 20, 1L << 40));
+            root.section("limits").bytes("log", 256 << 20, 1 << 20, 1L << 40)));
   }
 
-  void refuseUnworkable() {
-    if (kafka.isPresent() && redis.isEmpty()) {
+  public LogStore logStore() {
+    if (kafka.isPresent()) {
+      return LogStore.KAFKA;
+    }
+    return redisUrl.isPresent() ? LogStore.REDIS : LogStore.MEMORY;
+  }
+
+  public Optional<RedisSettings> redis() {
+    String password = Secret.valueOrNull(sentinelPassword);
+    return redisUrl.map(url -> new RedisSettings(url.value(), password, redisCaFile.orElse(null)));
+  }
+
+  public void requireReadableFiles(KeyLocations locations) {
+    if (!redisCaFile.map(Files::isReadable).orElse(true)) {
+      throw locations.error("redis.ca-certificate", "cannot be read. Name a PEM file.");
+    }
+  }
+
+  void validate(Section root) {
+    if (kafka.isPresent() && redisUrl.isEmpty()) {
       throw root.section("redis")
           .error("url", "is needed beside kafka, because Redis holds presence. Add it.");
     }
@@ -52,21 +81,12 @@ final class StoreConfig {
     }
   }
 
-  static String topic(String name) {
+  static String checkTopic(String name) {
     if (!name.matches("[\\w.-]{1,240}")) {
       throw new IllegalArgumentException(
           "must be a Kafka topic's name: ASCII letters, digits and ._- only.");
     }
     return name;
-  }
-
-  private static Optional<RedisSettings> readRedis(Section section) {
-    String sentinelPassword = section.optionalText("sentinel-password").orElse(null);
-    Path authority = section.path("ca-certificate").orElse(null);
-    if (authority != null && !Files.isReadable(authority)) {
-      throw section.error("ca-certificate", "cannot be read. Name a PEM file.");
-    }
-    return section.optional("url", url -> new RedisSettings(url, sentinelPassword, authority));
   }
 
   /** Reads {@code bootstrap} and {@code properties}. */
@@ -78,13 +98,13 @@ final class StoreConfig {
       if (KafkaSettings.RESERVED.contains(name)) {
         throw given.error(key, "is set by Belfry, whose promises rest on it. Remove it.");
       }
-      // An empty value means something to Kafka: it turns the check of host names off, say.
+      // Kafka gives an empty value a meaning. For example, it turns the check of host names off.
       properties.put(name, given.optionalText(key).orElse(""));
     }
     List<String> brokers = section.list("bootstrap", StoreConfig::brokers);
     return brokers.isEmpty()
         ? Optional.empty()
-        : Optional.of(new KafkaSettings(String.join(",", brokers), properties));
+        : Optional.of(new KafkaSettings(String.join(",", brokers), Map.copyOf(properties)));
   }
 
   private static String brokers(String text) {

@@ -1,6 +1,7 @@
 package io.belfry.server.config;
 
 import io.belfry.server.support.UserException;
+import io.netty.handler.ssl.SslContext;
 import io.netty.handler.ssl.SslContextBuilder;
 import java.io.IOException;
 import java.io.InputStream;
@@ -18,29 +19,27 @@ import javax.net.ssl.TrustManagerFactory;
 import javax.net.ssl.X509TrustManager;
 
 /** The PEM certificate chain and private key that every listener uses. */
-public record Tls(Path certificate, Path key) {
-  static Optional<Tls> read(Section root) {
-    Section tls = root.section("tls");
+public record TlsConfig(Path certificate, Path key) {
+  static Optional<TlsConfig> read(Section tls) {
     Optional<Path> certificate = tls.path("certificate");
     Optional<Path> key = tls.path("key");
     if (certificate.isEmpty() && key.isEmpty()) {
       return Optional.empty();
     }
     return Optional.of(
-        new Tls(
+        new TlsConfig(
             certificate.orElseThrow(() -> tls.missing("certificate")),
             key.orElseThrow(() -> tls.missing("key"))));
   }
 
-  /** Opens both files. Commands that only call a server have no need to, and may not be able to. */
-  public void verify(Section root) {
-    Section tls = root.section("tls");
-    requireReadable(tls, "certificate", certificate);
-    requireReadable(tls, "key", key);
+  /** Reads both files. Commands that only call a server do not, as they may lack the right. */
+  public SslContext openServerContext(KeyLocations locations) {
+    requireReadable(locations, "tls.certificate", certificate);
+    requireReadable(locations, "tls.key", key);
     try {
-      SslContextBuilder.forServer(certificate.toFile(), key.toFile()).build();
+      return SslContextBuilder.forServer(certificate.toFile(), key.toFile()).build();
     } catch (IllegalArgumentException | SSLException e) {
-      throw root.error(
+      throw locations.error(
           "tls",
           "needs a PEM certificate and an unencrypted PKCS #8 key (BEGIN PRIVATE KEY). Convert"
               + " another key with: openssl pkcs8 -topk8 -nocrypt -in old.pem -out key.pem");
@@ -72,9 +71,9 @@ public record Tls(Path certificate, Path key) {
     }
   }
 
-  private static void requireReadable(Section tls, String key, Path file) {
+  private static void requireReadable(KeyLocations locations, String key, Path file) {
     if (!Files.isReadable(file)) {
-      throw tls.error(key, "cannot read " + file + ". Check the path and its permissions.");
+      throw locations.error(key, "cannot read " + file + ". Check the path and its permissions.");
     }
   }
 }

@@ -15,10 +15,11 @@ import org.apache.zookeeper.server.NIOServerCnxn;
 import org.apache.zookeeper.server.NIOServerCnxnFactory;
 
 /**
- * The embedded ZooKeeper's port. ZooKeeper's own keeps reading from a client that takes no replies,
- * and holds them all on the heap. This one stops reading, so that client's session soon expires.
+ * Accepts the embedded ZooKeeper's clients. The standard factory keeps reading from a client that
+ * reads no replies, and holds all those replies on the heap. This one stops reading, so that
+ * client's session soon expires.
  */
-final class ClientPort extends NIOServerCnxnFactory {
+final class BackpressureConnectionFactory extends NIOServerCnxnFactory {
   private static final long PAUSE_BYTES = 1 << 20;
 
   /** Requests that were read before the pause are still answered, and a reply may be large. */
@@ -26,16 +27,16 @@ final class ClientPort extends NIOServerCnxnFactory {
 
   private static final int PACKET_OVERHEAD_BYTES = 256;
 
-  private volatile boolean ended;
+  private volatile boolean stopped;
 
   /** Whether it has stopped serving, as it does when one of its threads dies. */
-  boolean ended() {
-    return ended;
+  boolean stopped() {
+    return stopped;
   }
 
   @Override
   public void stop() {
-    ended = true;
+    stopped = true;
     super.stop();
   }
 

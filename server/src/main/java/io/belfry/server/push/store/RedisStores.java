@@ -1,4 +1,4 @@
-package io.belfry.server.push;
+package io.belfry.server.push.store;
 
 import io.belfry.push.inlet.InletSource;
 import io.belfry.push.inlet.RedisListSource;
@@ -14,9 +14,13 @@ import io.belfry.push.redis.RedisFacts;
 import io.belfry.push.redis.RedisIdentity;
 import io.belfry.push.redis.RedisLink;
 import io.belfry.push.redis.RedisSettings;
+import io.belfry.push.support.Failures;
 import io.belfry.push.support.SetupException;
-import io.belfry.server.config.Checks;
-import io.belfry.server.http.HttpLimits;
+import io.belfry.server.config.KeyLocations;
+import io.belfry.server.push.config.InletConfig;
+import io.belfry.server.push.config.StoreConfig;
+import io.belfry.server.push.config.StoreConfig.LogStore;
+import io.belfry.server.support.CheckReport;
 import io.belfry.server.support.Closer;
 import io.belfry.server.support.UserException;
 import io.lettuce.core.RedisException;
@@ -27,31 +31,33 @@ import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** All that a process has in Redis. A process without Redis never loads this class. */
-final class RedisStores {
+/** Opens and checks what a process has in Redis. A process without Redis never loads this class. */
+public final class RedisStores {
   private static final Logger LOG = LoggerFactory.getLogger(RedisStores.class);
 
   private final StoreConfig config;
+  private final KeyLocations locations;
   private final Closer closer;
   private final Redis redis;
   private final RedisFacts facts;
   private final RedisIdentity identity;
 
-  RedisStores(RedisSettings settings, StoreConfig config, Closer closer) {
+  RedisStores(RedisSettings settings, StoreConfig config, KeyLocations locations, Closer closer) {
     this.config = config;
+    this.locations = locations;
     this.closer = closer;
-    redis = closer.keep(new Redis(settings));
+    redis = closer.register(new Redis(settings));
     try {
       facts = inspect(redis, config);
       risks(facts, config).forEach(risk -> LOG.warn("{}: {}", redis, risk));
-      identity = closer.keep(new RedisIdentity(redis));
+      identity = closer.register(new RedisIdentity(redis));
     } catch (RedisException e) {
       throw unusable(e);
     }
   }
 
-  static void check(Checks checks, RedisSettings settings, StoreConfig config) {
-    checks.attempt(
+  static void check(CheckReport report, RedisSettings settings, StoreConfig config) {
+    report.attempt(
         "Redis",
         () -> {
           try (var redis = new Redis(settings)) {
@@ -63,55 +69,51 @@ final class RedisStores {
             return "version " + facts.version() + " at " + settings;
           } catch (RedisException e) {
             throw new UserException(
-                "cannot use Redis at "
-                    + settings
-                    + " ("
-                    + UserException.reason(e)
-                    + "). Start it, or correct redis.url.");
+                "cannot use Redis at %s (%s). Start it, or correct redis.url."
+                    .formatted(settings, Failures.describe(e)));
           }
         });
   }
 
   MessageLog log(MeterRegistry meters) {
     try {
-      LogSettings asked = config.log;
+      LogSettings configured = config.log();
       var fitting =
-          new LogSettings(asked.userPartitions(), asked.replay(), facts.logCap(asked.maxBytes()));
-      return closer.keep(new RedisLog(redis, fitting, meters));
+          new LogSettings(
+              configured.userPartitions(),
+              configured.replay(),
+              facts.logCap(configured.maxBytes()));
+      return closer.register(new RedisLog(redis, fitting, meters));
     } catch (RedisException e) {
       throw unusable(e);
     }
   }
 
-  Redis client() {
-    return redis;
+  public Presence presence() {
+    return closer.register(new RedisPresence(redis));
   }
 
-  Presence presence() {
-    return closer.keep(new RedisPresence(redis));
+  public PresenceWriter presenceWriter(String gatewayInstance) {
+    return closer.register(new PresenceWriter(redis, gatewayInstance));
   }
 
-  PresenceWriter presenceWriter(String gatewayInstance) {
-    return closer.keep(new PresenceWriter(redis, gatewayInstance));
-  }
-
-  InletSource source(InletConfig.RedisList list) {
-    return new RedisListSource(redis, list.key(), HttpLimits.read(config.root).bodyBytes());
+  InletSource source(InletConfig.RedisList list, int maxEntryBytes) {
+    return new RedisListSource(redis, list.key(), maxEntryBytes);
   }
 
   String identity() {
     return "the Redis with the id " + identity.id();
   }
 
-  boolean reachable() {
+  public boolean reachable() {
     return identity.reachable();
   }
 
-  String address() {
+  public String address() {
     return redis.toString();
   }
 
-  /** All that `check` and `serve` ask before they accept a Redis. */
+  /** The checks that a Redis must pass, for both `check` and `serve`. */
   private static RedisFacts inspect(Redis redis, StoreConfig config) {
     RedisLink link = redis.link();
     RedisFacts facts = link.call(RedisFacts::read);
@@ -121,26 +123,22 @@ final class RedisStores {
     }
     RedisPresence.requireRights(link);
     RedisIdentity.requireRights(link);
-    if (config.kafka.isEmpty()) {
+    if (config.logStore() == LogStore.REDIS) {
       RedisLogCheck.run(redis);
     }
     return facts;
   }
 
   private static List<String> risks(RedisFacts facts, StoreConfig config) {
-    long logBytes = config.kafka.isPresent() ? 0 : config.log.maxBytes();
+    long logBytes = config.logStore() == LogStore.REDIS ? config.log().maxBytes() : 0;
     return Stream.of(facts.evictionRisk(), facts.sizeRisk(logBytes))
         .flatMap(Optional::stream)
         .toList();
   }
 
   private UserException unusable(RedisException e) {
-    return config
-        .root
-        .section("redis")
-        .error(
-            "url",
-            "cannot use %s (%s). Start it, or correct the URL."
-                .formatted(redis, UserException.reason(e)));
+    return locations.error(
+        "redis.url",
+        "cannot use %s (%s). Start it, or correct the URL.".formatted(redis, Failures.describe(e)));
   }
 }

@@ -1,15 +1,17 @@
-package io.belfry.server.push;
+package io.belfry.server.push.config;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.belfry.push.dispatch.Strategy;
 import io.belfry.push.kafka.KafkaSettings;
-import io.belfry.server.config.Checks;
 import io.belfry.server.config.ConfigFile;
 import io.belfry.server.config.Role;
-import io.belfry.server.config.Value;
-import io.belfry.server.node.Config;
+import io.belfry.server.config.Section;
+import io.belfry.server.config.ValueParser;
+import io.belfry.server.node.ServerConfig;
+import io.belfry.server.push.store.Stores;
+import io.belfry.server.support.CheckReport;
 import io.belfry.server.support.UserException;
 import io.belfry.testkit.Ports;
 import java.io.IOException;
@@ -18,6 +20,7 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -46,11 +49,12 @@ class PushConfigTest {
               - {type: kafka, topic: orders, user: key, group: sellers}
             """);
 
-    assertThat(config.strategy).isEqualTo(Strategy.HASH);
-    assertThat(config.stores.kafka.orElseThrow().bootstrap()).isEqualTo("k1:9092,k2:9092,k3:9092");
-    assertThat(config.stores.kafka.orElseThrow().properties())
+    assertThat(config.strategy()).isEqualTo(Strategy.HASH);
+    assertThat(config.stores().kafka().orElseThrow().bootstrap())
+        .isEqualTo("k1:9092,k2:9092,k3:9092");
+    assertThat(config.stores().kafka().orElseThrow().properties())
         .isEqualTo(Map.of("linger.ms", "5", "ssl.endpoint.identification.algorithm", ""));
-    assertThat(config.inlets.subList(1, 3))
+    assertThat(config.inlets().subList(1, 3))
         .extracting(inlet -> ((InletConfig.KafkaTopic) inlet).settings().group())
         .containsExactly("belfry.log.inlet.orders", "sellers");
   }
@@ -65,14 +69,15 @@ class PushConfigTest {
             inlets: {type: kafka, topic: orders, bootstrap: "k:1", properties: {client.id: b}}
             """);
 
-    assertThat(config.stores.kafka).isEmpty();
-    assertThat(((InletConfig.KafkaTopic) config.inlets.get(0)).kafka())
+    assertThat(config.stores().kafka()).isEmpty();
+    assertThat(((InletConfig.KafkaTopic) config.inlets().get(0)).kafka())
         .contains(new KafkaSettings("k:1", Map.of("client.id", "b")));
   }
 
   @Test
   void aMonitorAloneNeedsNoStore() throws IOException {
-    assertThat(read("monitor", "inlets: {type: redis-list, key: a}").active()).isFalse();
+    assertThat(read("monitor", "inlets: {type: redis-list, key: a}").stores().redis()).isEmpty();
+    assertThat(Role.anyPush(Set.of(Role.MONITOR))).isFalse();
   }
 
   @ParameterizedTest
@@ -110,29 +115,33 @@ class PushConfigTest {
   @Test
   void checkNamesEachStoreThatIsDown() throws IOException {
     String address = "127.0.0.1:" + Ports.free();
-    var checks = new Checks();
-    read(
+    var report = new CheckReport();
+    Stores.check(
+        read(
             BOTH,
             "{redis: {url: 'redis://:hunter2@%1$s'}, kafka: {bootstrap: '%1$s'}}"
-                .formatted(address))
-        .check(checks);
+                .formatted(address)),
+        report);
 
-    assertThat(checks.findings())
+    assertThat(report.findings())
         .filteredOn(finding -> !finding.ok())
         .allSatisfy(
             finding -> assertThat(finding.detail()).contains(address).doesNotContain("hunter2"))
-        .extracting(Checks.Finding::service)
+        .extracting(CheckReport.Finding::service)
         .containsExactly("Redis", "Kafka");
   }
 
   private PushConfig read(String roles, String yaml) throws IOException {
     Path file = Files.writeString(folder.resolve("belfry.yaml"), yaml);
-    return Config.read(
-            new ConfigFile(file, Map.of("HOME", folder.toString())).root(),
+    Section root = new ConfigFile(file, Map.of("HOME", folder.toString())).root();
+    ServerConfig config =
+        ServerConfig.read(
+            root,
             Arrays.stream(roles.split(" "))
-                .map(role -> Value.choice(role, Role.class))
+                .map(role -> ValueParser.choice(role, Role.class))
                 .collect(Collectors.toSet()),
-            List.of())
-        .push();
+            List.of());
+    config.resolve(root.locations());
+    return config.push();
   }
 }

@@ -1,11 +1,14 @@
-package io.belfry.server.push;
+package io.belfry.server.push.store;
 
 import io.belfry.push.kafka.KafkaSettings;
 import io.belfry.push.log.kafka.KafkaLog;
 import io.belfry.push.log.kafka.TopicCheck;
 import io.belfry.push.log.kafka.TopicSettings;
 import io.belfry.push.message.MessageLimits;
-import io.belfry.server.config.Checks;
+import io.belfry.push.support.Failures;
+import io.belfry.server.config.KeyLocations;
+import io.belfry.server.push.config.PushConfig;
+import io.belfry.server.support.CheckReport;
 import io.belfry.server.support.UserException;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.util.concurrent.ExecutionException;
@@ -25,51 +28,53 @@ final class KafkaStores {
   private KafkaStores() {}
 
   /** Creates nothing, so that a process which is refused later leaves no topic behind. */
-  static KafkaLog connect(KafkaSettings kafka, StoreConfig config, MeterRegistry meters)
+  static KafkaLog connect(PushConfig config, KeyLocations locations, MeterRegistry meters)
       throws InterruptedException {
-    return patiently(config, () -> KafkaLog.connect(kafka, topic(config), meters));
+    KafkaSettings kafka = config.stores().kafka().orElseThrow();
+    return withRetries(config, locations, () -> KafkaLog.connect(kafka, topic(config), meters));
   }
 
   /** Creates the topic if it is missing. */
-  static void start(KafkaLog log, StoreConfig config) throws InterruptedException {
-    patiently(config, log::start);
+  static void start(KafkaLog log, PushConfig config, KeyLocations locations)
+      throws InterruptedException {
+    withRetries(config, locations, log::start);
   }
 
-  static void check(Checks checks, KafkaSettings kafka, StoreConfig config) {
-    checks.attempt(
+  static void check(CheckReport report, KafkaSettings kafka, PushConfig config) {
+    report.attempt(
         "Kafka",
         () -> {
           try (Admin admin = kafka.admin()) {
             int brokers = admin.describeCluster().nodes().get().size();
-            String verdict =
+            String topicState =
                 TopicCheck.run(admin, topic(config))
                     .map(topic -> topic.partitions().get(0).replicas().size())
                     .map("fits, with %d replica(s)"::formatted)
                     .orElse("will be created; the rights on it can be checked only then");
             return "%d broker(s) at %s; the topic %s %s"
-                .formatted(brokers, kafka.bootstrap(), config.kafkaTopic, verdict);
+                .formatted(brokers, kafka.bootstrap(), config.stores().kafkaTopic(), topicState);
           } catch (ExecutionException | KafkaException e) {
             throw new UserException(unusable(kafka, e));
           }
         });
   }
 
-  private static TopicSettings topic(StoreConfig config) {
-    MessageLimits limits = config.messages;
+  private static TopicSettings topic(PushConfig config) {
+    MessageLimits limits = config.messageLimits();
     long namesBytes = (long) limits.recipients() * (Short.BYTES + limits.nameBytes());
-    return TopicSettings.of(config.kafkaTopic, config.log, limits.messageBytes(), namesBytes);
+    return TopicSettings.of(
+        config.stores().kafkaTopic(), config.stores().log(), limits.messageBytes(), namesBytes);
   }
 
-  private static <T> T patiently(StoreConfig config, Step<T> step) throws InterruptedException {
+  private static <T> T withRetries(PushConfig config, KeyLocations locations, Step<T> step)
+      throws InterruptedException {
     for (int attempt = 1; ; attempt++) {
       try {
         return step.run();
       } catch (ExecutionException | KafkaException e) {
         if (attempt == ATTEMPTS || !(e.getCause() instanceof RetriableException)) {
-          throw config
-              .root
-              .section("kafka")
-              .error("bootstrap", unusable(config.kafka.orElseThrow(), e));
+          throw locations.error(
+              "kafka.bootstrap", unusable(config.stores().kafka().orElseThrow(), e));
         }
       }
     }
@@ -77,6 +82,6 @@ final class KafkaStores {
 
   private static String unusable(KafkaSettings kafka, Exception e) {
     return "cannot use %s (%s). Start it, or correct kafka.bootstrap and kafka.properties."
-        .formatted(kafka, UserException.reason(e));
+        .formatted(kafka, Failures.describe(e));
   }
 }

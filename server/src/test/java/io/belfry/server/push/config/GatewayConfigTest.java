@@ -1,13 +1,16 @@
-package io.belfry.server.push;
+package io.belfry.server.push.config;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.belfry.push.gateway.settings.GatewayLimits;
+import io.belfry.push.gateway.settings.GatewaySettings;
 import io.belfry.push.message.MessageLimits;
-import io.belfry.server.config.Checks;
 import io.belfry.server.config.ConfigFile;
 import io.belfry.server.config.NodeConfig;
+import io.belfry.server.config.Section;
+import io.belfry.server.host.LocalNode;
+import io.belfry.server.support.CheckReport;
 import io.belfry.server.support.UserException;
 import io.belfry.testkit.Ports;
 import java.io.IOException;
@@ -25,17 +28,16 @@ class GatewayConfigTest {
 
   @Test
   void everyLimitCanBeSet() throws IOException {
-    GatewayConfig config =
-        read(
-            freePort
-                + """
+    String yaml =
+        freePort
+            + """
                 limits: {message: 1KB, json-depth: 2, recipients: 3, name: 4, fan-out: 5KB,
                   client-frame: 6KB, topics: 7, connections-per-user: 8, connections: 9, hello: 10s,
                   silence: 11s, queued: 12KB, queued-total: 13MB, replay-window: 14MB}
-                """);
+                """;
 
-    assertThat(config.messageLimits()).isEqualTo(new MessageLimits(1 << 10, 2, 3, 4, 5 << 10));
-    assertThat(config.settings(Duration.ZERO).limits())
+    assertThat(read(yaml).messageLimits()).isEqualTo(new MessageLimits(1 << 10, 2, 3, 4, 5 << 10));
+    assertThat(open(yaml, Duration.ZERO).limits())
         .isEqualTo(
             new GatewayLimits(
                 6 << 10,
@@ -55,13 +57,13 @@ class GatewayConfigTest {
   @CsvSource({"60s, 120, 25", "60s, 8, 2", "12s, 120, 5"})
   void pingsComeOftenEnoughForTheWindowAndTheSilence(String silence, int replay, int ping)
       throws IOException {
-    GatewayConfig config = read(freePort + "limits: {silence: " + silence + "}");
-    assertThat(config.settings(Duration.ofSeconds(replay)).ping()).hasSeconds(ping);
+    String yaml = freePort + "limits: {silence: " + silence + "}";
+    assertThat(open(yaml, Duration.ofSeconds(replay)).ping()).hasSeconds(ping);
   }
 
   @Test
   void theUrlMayBeWrittenAsAWebSocketsAndEndInASlash() throws IOException {
-    assertThat(read("gateway: {url: 'WSS://example.com/push/'}").url())
+    assertThat(read("gateway: {url: 'WSS://example.com/push/'}").gateway().url().orElseThrow())
         .hasToString("https://example.com/push");
   }
 
@@ -80,7 +82,7 @@ class GatewayConfigTest {
           limits: {silence: 1s}                              | limits.silence  | 2s or more
           limits: {replay-window: 9000GB}                    | limits.replay-window | raise -Xmx
           """)
-  void aMistakeNamesItsKeyAndFix(String yaml, String key, String fix) {
+  void anErrorNamesItsKeyAndFix(String yaml, String key, String fix) {
     assertThatThrownBy(() -> read(yaml))
         .isInstanceOf(UserException.class)
         .hasMessageContainingAll(key, fix)
@@ -90,16 +92,26 @@ class GatewayConfigTest {
   @Test
   void checkTriesTheIdentityProviderWithoutShowingItsUrl() throws IOException {
     String url = "http://127.0.0.1:" + Ports.free() + "/keys?key=hunter2";
-    Checks checks = new Checks();
+    CheckReport report = new CheckReport();
 
-    read("tokens: {jwks-url: '" + url + "', issuer: i, audience: a}").check(checks);
+    Section root = load("tokens: {jwks-url: '" + url + "', issuer: i, audience: a}");
+    TokenConfig.read(root).check(root.locations(), report);
 
-    assertThat(checks.findings()).singleElement().returns(false, Checks.Finding::ok);
-    assertThat(checks.findings().toString()).contains("tokens.jwks-url").doesNotContain("hunter2");
+    assertThat(report.findings()).singleElement().returns(false, CheckReport.Finding::ok);
+    assertThat(report.findings().toString()).contains("tokens.jwks-url").doesNotContain("hunter2");
   }
 
-  private GatewayConfig read(String yaml) throws IOException {
-    Path file = Files.writeString(folder.resolve("belfry.yaml"), yaml);
-    return GatewayConfig.read(new NodeConfig(ConfigFile.load(file)));
+  private GatewaySettings open(String yaml, Duration replay) throws IOException {
+    Section root = load(yaml);
+    var node = new LocalNode(NodeConfig.read(root), root.locations());
+    return GatewayConfig.read(root, false).open(node, replay);
+  }
+
+  private PushConfig read(String yaml) throws IOException {
+    return PushConfig.read(load(yaml), false);
+  }
+
+  private Section load(String yaml) throws IOException {
+    return ConfigFile.load(Files.writeString(folder.resolve("belfry.yaml"), yaml));
   }
 }

@@ -1,4 +1,4 @@
-package io.belfry.server.push;
+package io.belfry.server.push.config;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -8,39 +8,30 @@ import io.belfry.push.message.Names;
 import io.belfry.push.token.KeySet;
 import io.belfry.push.token.TokenSettings;
 import io.belfry.push.token.Tokens;
-import io.belfry.server.config.Checks;
-import io.belfry.server.config.NodeConfig;
+import io.belfry.server.config.KeyLocations;
 import io.belfry.server.config.Section;
+import io.belfry.server.host.DataDir;
+import io.belfry.server.support.CheckReport;
 import java.io.IOException;
 import java.net.URI;
 import java.time.Clock;
+import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The {@code tokens} section. */
-public final class TokenConfig {
+public record TokenConfig(TokenSettings settings) {
   private static final int SHORTEST_SECRET_BYTES = 32;
 
-  private final NodeConfig node;
-  private final Section section;
-  private final int nameBytes;
-  private final List<String> secrets;
-  private final @Nullable URI jwksUrl;
-  private final @Nullable String issuer;
-  private final @Nullable String audience;
-  private final String userClaim;
-  private final List<String> topics;
-
-  public TokenConfig(NodeConfig node) {
-    this.node = node;
-    section = node.root().section("tokens");
-    nameBytes = LimitsConfig.nameBytes(node.root().section("limits"));
-    secrets = section.list("secret", TokenConfig::checkSecret);
-    jwksUrl = section.httpUrl("jwks-url").orElse(null);
-    issuer = section.optionalText("issuer").orElse(null);
-    audience = section.optionalText("audience").orElse(null);
-    userClaim = section.optionalText("user-claim").orElse("sub");
-    topics = section.list("topics", grant -> checkGrant(grant, nameBytes));
+  public static TokenConfig read(Section root) {
+    Section section = root.section("tokens");
+    int nameBytes = LimitsConfig.nameBytes(root.section("limits"));
+    List<String> secrets = section.list("secret", TokenConfig::checkSecret);
+    URI jwksUrl = section.optional("jwks-url", Urls::parse).orElse(null);
+    String issuer = section.optionalText("issuer").orElse(null);
+    String audience = section.optionalText("audience").orElse(null);
+    String userClaim = section.optionalText("user-claim").orElse("sub");
+    List<String> topics = section.list("topics", grant -> checkGrant(grant, nameBytes));
     if (jwksUrl != null && (issuer == null || audience == null)) {
       throw section.error(
           issuer == null ? "issuer" : "audience",
@@ -58,6 +49,8 @@ public final class TokenConfig {
           "must not be \"account\", which Keycloak puts in the tokens of every application in the"
               + " realm. Add an Audience mapper to your client there, and give that audience here.");
     }
+    return new TokenConfig(
+        new TokenSettings(secrets, jwksUrl, issuer, audience, userClaim, topics, nameBytes));
   }
 
   private static boolean isKeycloak(@Nullable String issuer) {
@@ -65,7 +58,7 @@ public final class TokenConfig {
   }
 
   /** Checks a topic's name, or a prefix of one followed by a star. */
-  static String checkGrant(String grant, int nameBytes) {
+  private static String checkGrant(String grant, int nameBytes) {
     String name = grant.endsWith("*") ? grant.substring(0, grant.length() - 1) : grant;
     try {
       if (!grant.equals("*")) {
@@ -86,29 +79,54 @@ public final class TokenConfig {
     return secret;
   }
 
-  public int nameBytes() {
-    return nameBytes;
-  }
-
+  /** Whether tokens depend on a secret in this process's data directory, which no other has. */
   boolean generatesSecret() {
-    return secrets.isEmpty() && jwksUrl == null;
+    return settings.secrets().isEmpty() && settings.jwksUrl() == null;
   }
 
-  public Tokens open() {
-    List<String> used = generatesSecret() ? List.of(node.dataDir().tokenSecret()) : secrets;
+  /** May write the data directory. */
+  public Tokens open(DataDir dataDir) {
     return new Tokens(
-        new TokenSettings(used, jwksUrl, issuer, audience, userClaim, topics, nameBytes),
+        new TokenSettings(
+            generatesSecret() ? List.of(dataDir.tokenSecret()) : settings.secrets(),
+            settings.jwksUrl(),
+            settings.issuer(),
+            settings.audience(),
+            settings.userClaim(),
+            settings.topics(),
+            settings.userBytes()),
         Clock.systemUTC());
   }
 
-  void check(Checks checks) {
-    URI url = jwksUrl;
-    if (url != null) {
-      checks.attempt("identity provider", () -> countKeys(url) + " keys at " + Urls.host(url));
+  /**
+   * Checks a request for a token, and signs it. An {@link IllegalArgumentException} says what is
+   * wrong.
+   */
+  public String mint(Tokens tokens, String user, List<String> topics, Duration life) {
+    if (!tokens.canMint()) {
+      throw new IllegalArgumentException(
+          "This server takes tokens from its identity provider only. Set tokens.secret as well.");
+    }
+    if (life.toSeconds() < 1) {
+      throw new IllegalArgumentException("A token must last 1s or more.");
+    }
+    topics.forEach(topic -> checkGrant(topic, settings.userBytes()));
+    try {
+      return tokens.mint(Names.check("user", user, settings.userBytes()), life, topics);
+    } catch (BadMessageException e) {
+      throw new IllegalArgumentException(e.getMessage(), e);
     }
   }
 
-  private int countKeys(URI url) {
+  public void check(KeyLocations locations, CheckReport report) {
+    URI url = settings.jwksUrl();
+    if (url != null) {
+      report.attempt(
+          "identity provider", () -> countKeys(url, locations) + " keys at " + Urls.host(url));
+    }
+  }
+
+  private static int countKeys(URI url, KeyLocations locations) {
     String problem;
     try {
       int count = KeySet.fetch(url).keys().size();
@@ -119,8 +137,8 @@ public final class TokenConfig {
     } catch (IOException e) {
       problem = e.getMessage();
     }
-    throw section.error(
-        "jwks-url",
+    throw locations.error(
+        "tokens.jwks-url",
         "gave no key set (%s). Copy jwks_uri from the provider's /.well-known/openid-configuration."
             .formatted(problem));
   }

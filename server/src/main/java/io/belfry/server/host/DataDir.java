@@ -1,5 +1,7 @@
-package io.belfry.server.config;
+package io.belfry.server.host;
 
+import io.belfry.push.support.Failures;
+import io.belfry.server.config.KeyLocations;
 import io.belfry.server.support.UserException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -14,18 +16,18 @@ import java.util.HexFormat;
 import java.util.Properties;
 
 /**
- * The data directory, and the secrets in it that stand in for those that the configuration lacks.
- * Nothing is written until something is asked for.
+ * The data directory, and the generated secrets in it, which are used if the configuration has
+ * none. Nothing is written until a secret or folder is needed.
  */
 public final class DataDir {
   private static final String VERSION = "1";
 
-  private final Section root;
   private final Path path;
+  private final KeyLocations locations;
 
-  public DataDir(Section root) {
-    this.root = root;
-    this.path = root.path("data-dir").orElseGet(() -> root.file().resolve("~/.belfry"));
+  DataDir(Path path, KeyLocations locations) {
+    this.path = path;
+    this.locations = locations;
   }
 
   public Path secretsFile() {
@@ -116,9 +118,9 @@ public final class DataDir {
   }
 
   private UserException unusable(Exception cause) {
-    return root.error(
+    return locations.error(
         "data-dir",
         "cannot use %s (%s). Name a folder that this user can write to."
-            .formatted(path, UserException.reason(cause)));
+            .formatted(path, Failures.describe(cause)));
   }
 }

@@ -1,18 +1,20 @@
-package io.belfry.server.channel;
+package io.belfry.server.node;
 
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.belfry.server.config.ConfigFile;
-import io.belfry.server.config.NodeConfig;
+import io.belfry.server.config.Role;
 import io.belfry.server.support.UserException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.EnumSet;
+import java.util.List;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class ChannelUrlsTest {
+class UrlCredentialsTest {
   @ParameterizedTest
   @CsvSource(
       delimiter = '|',
@@ -29,7 +31,8 @@ class ChannelUrlsTest {
     Path file = folder.resolve("belfry.yaml");
     Files.writeString(file, yaml.replace("URL", "'http://u:hush@127.0.0.1'"));
 
-    assertThatThrownBy(() -> ChannelConfig.read(new NodeConfig(ConfigFile.load(file))))
+    assertThatThrownBy(
+            () -> ServerConfig.read(ConfigFile.load(file), EnumSet.allOf(Role.class), List.of()))
         .isInstanceOf(UserException.class)
         .hasMessageContaining(key + ": must not hold user:password@")
         .hasMessageNotContaining("hush");

@@ -1,8 +1,11 @@
-package io.belfry.server.config;
+package io.belfry.server.host;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.belfry.server.config.ConfigFile;
+import io.belfry.server.config.NodeConfig;
+import io.belfry.server.config.Section;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
@@ -15,7 +18,8 @@ class DataDirTest {
   @TempDir Path home;
 
   private DataDir dataDir() {
-    return new DataDir(new ConfigFile(null, Map.of("HOME", home.toString())).root());
+    Section root = new ConfigFile(null, Map.of("HOME", home.toString())).root();
+    return new LocalNode(NodeConfig.read(root), root.locations()).dataDir();
   }
 
   @Test

@@ -12,36 +12,36 @@ import org.apache.zookeeper.ZooDefs;
 import org.apache.zookeeper.data.ACL;
 
 /**
- * Who may do what where. Workers hold no secret, so their folders are open, as is any watched path
+ * The ACL of each node. Workers hold no secret, so their folders are open, as is any watched path
  * that Belfry creates. The monitor's state quotes channels' replies and operators' words, so even
  * reading it needs {@code zookeeper.auth}. All else under {@code /belfry} is readable by anyone and
  * writable only with that. This includes {@code /belfry}, as deleting is a right on the parent.
  */
-final class Guard implements ACLProvider {
+final class AclPolicy implements ACLProvider {
   static final String ROOT = "/belfry";
   private static final String MONITOR = ROOT + "/monitor";
-  private static final List<String> GUARDED = List.of(MONITOR, ROOT + "/gateways");
+  private static final List<String> PROTECTED = List.of(MONITOR, ROOT + "/gateways");
   private static final List<String> OPEN = List.of(ROOT + "/members", ROOT + "/farewells");
 
   private final List<ACL> owners;
 
   /** For a session that holds only Belfry's own credentials: each of them gets every right. */
-  Guard() {
+  AclPolicy() {
     this(ZooDefs.Ids.CREATOR_ALL_ACL);
   }
 
-  private Guard(List<ACL> owners) {
+  private AclPolicy(List<ACL> owners) {
     // ZooKeeper asks the list whether it contains null, which List.of refuses to answer.
     this.owners = new ArrayList<>(owners);
   }
 
   /**
    * For a session that also holds another system's credential, which must get no right here. The
-   * client has only Belfry's own, and the server tells their digests, whatever its algorithm.
+   * client has only Belfry's own and has just secured the folders, so their ACL lists the right
+   * digests, whatever the server's algorithm.
    */
-  Guard withOwnersOf(CuratorFramework client) throws Exception {
-    claim(client);
-    return new Guard(client.getACL().forPath(MONITOR));
+  static AclPolicy withOwnersOf(CuratorFramework client) throws Exception {
+    return new AclPolicy(client.getACL().forPath(MONITOR));
   }
 
   @Override
@@ -56,21 +56,23 @@ final class Guard implements ACLProvider {
     if (within(path, MONITOR)) {
       return owners;
     }
-    boolean guarded = within(path, ROOT) && OPEN.stream().noneMatch(open -> within(path, open));
-    return guarded ? getDefaultAcl() : ZooDefs.Ids.OPEN_ACL_UNSAFE;
+    boolean isProtected = within(path, ROOT) && OPEN.stream().noneMatch(open -> within(path, open));
+    return isProtected ? getDefaultAcl() : ZooDefs.Ids.OPEN_ACL_UNSAFE;
   }
 
-  /** Makes Belfry's folders, and takes over a root that a worker who came first left open. */
-  void claim(CuratorFramework client) throws Exception {
+  /**
+   * Creates Belfry's folders and sets their ACLs. A worker that started first leaves the root open.
+   */
+  void secureFolders(CuratorFramework client) throws Exception {
     create(client, ROOT);
     client.setACL().withACL(getDefaultAcl()).forPath(ROOT);
     for (String path : OPEN) {
       create(client, path);
     }
-    for (String path : GUARDED) {
+    for (String path : PROTECTED) {
       create(client, path);
-      if (client.getACL().forPath(path).stream().anyMatch(Guard::letsAnyoneWrite)) {
-        // Belfry never leaves it open, so what it holds is not Belfry's.
+      if (client.getACL().forPath(path).stream().anyMatch(AclPolicy::letsAnyoneWrite)) {
+        // Belfry never leaves it open, so somebody else wrote what it holds.
         client.delete().quietly().deletingChildrenIfNeeded().forPath(path);
         create(client, path);
       }
@@ -82,34 +84,35 @@ final class Guard implements ACLProvider {
    * Gives every stored node the ACL that it would get if it were made now. That takes the rights of
    * a former credential away, and closes what an earlier release left readable.
    */
-  void rekey(CuratorFramework client) throws Exception {
+  void updateAllAcls(CuratorFramework client) throws Exception {
     for (String child : client.getChildren().forPath(ROOT)) {
       String path = ZKPaths.makePath(ROOT, child);
       if (!OPEN.contains(path)) {
-        // These two have just been claimed, so they show how the server writes out our ACLs.
+        // These two have our ACLs already, in the form in which the server stores them.
         String model = path.equals(MONITOR) ? MONITOR : ROOT;
-        rekey(client, path, Set.copyOf(client.getACL().forPath(model)));
+        updateAcls(client, path, Set.copyOf(client.getACL().forPath(model)));
       }
     }
   }
 
-  private void rekey(CuratorFramework client, String path, Set<ACL> present) throws Exception {
+  private void updateAcls(CuratorFramework client, String path, Set<ACL> expected)
+      throws Exception {
     try {
-      if (!present.equals(Set.copyOf(client.getACL().forPath(path)))) {
+      if (!expected.equals(Set.copyOf(client.getACL().forPath(path)))) {
         client.setACL().withACL(getAclForPath(path)).forPath(path);
       }
       for (String child : client.getChildren().forPath(path)) {
-        rekey(client, ZKPaths.makePath(path, child), present);
+        updateAcls(client, ZKPaths.makePath(path, child), expected);
       }
     } catch (KeeperException.NoNodeException deletedMeanwhile) {
-      // Nothing is left to hand over.
+      // It needs no ACL any more.
     }
   }
 
-  /** Fails as {@link #claim} would for want of a right, and changes nothing. */
-  void tryClaim(CuratorFramework client) throws Exception {
-    // No node has this version, so each write fails either way: the way tells the rights.
-    int never = Integer.MAX_VALUE;
+  /** Fails as {@link #secureFolders} would if a right is missing, and changes nothing. */
+  void checkRights(CuratorFramework client) throws Exception {
+    // No node has this version, so the write always fails. The error shows if it was allowed.
+    int impossibleVersion = Integer.MAX_VALUE;
     try {
       if (client.checkExists().forPath(ROOT) == null) {
         TransactionOp op = client.transactionOp();
@@ -117,12 +120,12 @@ final class Guard implements ACLProvider {
             .transaction()
             .forOperations(
                 op.create().forPath(ROOT, new byte[0]),
-                op.check().withVersion(never).forPath(ROOT));
+                op.check().withVersion(impossibleVersion).forPath(ROOT));
       } else {
-        client.setACL().withVersion(never).withACL(getDefaultAcl()).forPath(ROOT);
+        client.setACL().withVersion(impossibleVersion).withACL(getDefaultAcl()).forPath(ROOT);
       }
     } catch (KeeperException.BadVersionException allowed) {
-      // The credentials would do.
+      // The credentials have the rights.
     }
   }
 
@@ -130,7 +133,7 @@ final class Guard implements ACLProvider {
     try {
       client.create().forPath(path, new byte[0]);
     } catch (KeeperException.NodeExistsException madeEarlier) {
-      // The caller sees to its ACL.
+      // The caller sets its ACL.
     }
   }
 

@@ -5,18 +5,19 @@ import java.net.URI;
 import java.util.Arrays;
 import java.util.Locale;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /**
- * Turns one typed value into what its key means. A refusal is an {@link IllegalArgumentException}
- * that says what is expected and never repeats the value, which may be a secret.
+ * Parses the text of one value. Bad text gives an {@link IllegalArgumentException} that says what
+ * is expected and never repeats the value, which may be a secret.
  */
-public final class Value {
+public final class ValueParser {
   private static final Pattern VARIABLE = Pattern.compile("\\$(\\$?)\\{([^}]*)}");
 
-  private Value() {}
+  private ValueParser() {}
 
   static String expand(String typed, Map<String, String> environment) {
     return VARIABLE
@@ -43,15 +44,25 @@ public final class Value {
     return value;
   }
 
-  public static int integer(String text, int least, int most) {
+  public static int integer(String text, int min, int max) {
     if (text.matches("-?\\d{1,18}")) {
       long number = Long.parseLong(text);
-      if (number >= least && number <= most) {
+      if (number >= min && number <= max) {
         return (int) number;
       }
     }
     throw new IllegalArgumentException(
-        "must be a whole number from " + least + " to " + most + ", in digits only.");
+        "must be a whole number from " + min + " to " + max + ", in digits only.");
+  }
+
+  /** A parser that accepts only text which matches the pattern. */
+  public static Function<String, String> matching(String pattern, String expected) {
+    return text -> {
+      if (!text.matches(pattern)) {
+        throw new IllegalArgumentException(expected);
+      }
+      return text;
+    };
   }
 
   static boolean flag(String text) {
@@ -62,7 +73,7 @@ public final class Value {
     };
   }
 
-  /** The constant LEAST_CONNECTIONS is written least-connections, in any letter case. */
+  /** The constant LEAST_CONNECTIONS is written min-connections, in any letter case. */
   public static <E extends Enum<E>> E choice(String text, Class<E> type) {
     E[] choices = type.getEnumConstants();
     for (E choice : choices) {
@@ -72,7 +83,7 @@ public final class Value {
     }
     throw new IllegalArgumentException(
         Arrays.stream(choices)
-            .map(Value::spelling)
+            .map(ValueParser::spelling)
             .collect(Collectors.joining(", ", "must be one of: ", ".")));
   }
 

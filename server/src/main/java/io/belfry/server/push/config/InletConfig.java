@@ -1,4 +1,4 @@
-package io.belfry.server.push;
+package io.belfry.server.push.config;
 
 import io.belfry.push.inlet.EventField;
 import io.belfry.push.inlet.KafkaSource;
@@ -6,7 +6,7 @@ import io.belfry.push.inlet.Recipient;
 import io.belfry.push.kafka.KafkaSettings;
 import io.belfry.push.redis.Redis;
 import io.belfry.server.config.Section;
-import io.belfry.server.config.Value;
+import io.belfry.server.config.ValueParser;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -14,21 +14,23 @@ import java.util.Optional;
 import java.util.Set;
 
 /** One entry of {@code inlets}. */
-sealed interface InletConfig {
+public sealed interface InletConfig {
   /** The values of {@code type}. */
   enum Type {
     REDIS_LIST,
     KAFKA
   }
 
-  void refuseUnworkable();
+  /** Refuses an inlet that does not fit the stores. The section is its own. */
+  void validate(Section section, StoreConfig stores);
 
   static List<InletConfig> readAll(Section root, StoreConfig stores) {
     List<InletConfig> inlets = new ArrayList<>();
     Set<List<String>> seen = new HashSet<>();
     for (Section section : root.sections("inlets")) {
-      if (section.required("type", text -> Value.choice(text, Type.class)) == Type.REDIS_LIST) {
-        var list = new RedisList(section, stores, section.text("key"));
+      if (section.required("type", text -> ValueParser.choice(text, Type.class))
+          == Type.REDIS_LIST) {
+        var list = new RedisList(section.text("key"));
         if (!seen.add(List.of(list.key()))) {
           throw section.error("key", "has an inlet already. Remove one of the two.");
         }
@@ -43,14 +45,14 @@ sealed interface InletConfig {
         inlets.add(topic);
       }
     }
-    return inlets;
+    return List.copyOf(inlets);
   }
 
   /** A list that producers LPUSH to. */
-  record RedisList(Section section, StoreConfig stores, String key) implements InletConfig {
+  record RedisList(String key) implements InletConfig {
     @Override
-    public void refuseUnworkable() {
-      if (stores.redis.isEmpty()) {
+    public void validate(Section section, StoreConfig stores) {
+      if (stores.redisUrl().isEmpty()) {
         throw section.error("type", "needs a Redis. Set redis.url.");
       }
       if (key.startsWith(Redis.PREFIX)) {
@@ -64,26 +66,20 @@ sealed interface InletConfig {
    *
    * @param kafka the inlet's own, or else the log's
    */
-  record KafkaTopic(
-      Section section,
-      StoreConfig stores,
-      Optional<KafkaSettings> kafka,
-      KafkaSource.Settings settings)
+  record KafkaTopic(Optional<KafkaSettings> kafka, KafkaSource.Settings settings)
       implements InletConfig {
     static KafkaTopic read(Section section, StoreConfig stores) {
-      String topic = section.required("topic", StoreConfig::topic);
+      String topic = section.required("topic", StoreConfig::checkTopic);
       return new KafkaTopic(
-          section,
-          stores,
-          StoreConfig.readKafka(section).or(() -> stores.kafka),
+          StoreConfig.readKafka(section).or(stores::kafka),
           new KafkaSource.Settings(
               topic,
-              section.optionalText("group").orElse(stores.kafkaTopic + ".inlet." + topic),
+              section.optionalText("group").orElse(stores.kafkaTopic() + ".inlet." + topic),
               section.optional("user", Recipient::parse).orElse(null),
               section.optional("data", EventField::parse).orElse(null),
               section
-                  .optional("rejected-topic", StoreConfig::topic)
-                  .orElse(stores.kafkaTopic + ".rejected")));
+                  .optional("rejected-topic", StoreConfig::checkTopic)
+                  .orElse(stores.kafkaTopic() + ".rejected")));
     }
 
     String bootstrap() {
@@ -91,7 +87,7 @@ sealed interface InletConfig {
     }
 
     @Override
-    public void refuseUnworkable() {
+    public void validate(Section section, StoreConfig stores) {
       if (section.has("properties") && !section.has("bootstrap")) {
         throw section.missing("bootstrap");
       }
@@ -104,10 +100,10 @@ sealed interface InletConfig {
         throw section.error(
             "data", "is for existing events. Add `user`, which says whom they go to.");
       }
-      if (settings.rejectedTopic().equals(stores.kafkaTopic)) {
+      if (settings.rejectedTopic().equals(stores.kafkaTopic())) {
         throw section.error("rejected-topic", "is the log's topic. Choose another.");
       }
-      if (List.of(stores.kafkaTopic, settings.rejectedTopic()).contains(settings.topic())) {
+      if (List.of(stores.kafkaTopic(), settings.rejectedTopic()).contains(settings.topic())) {
         throw section.error("topic", "is one of Belfry's own. Use one such as belfry.inbox.");
       }
     }

@@ -1,0 +1,70 @@
+package io.belfry.server.push.config;
+
+import io.belfry.push.dispatch.Strategy;
+import io.belfry.push.message.MessageLimits;
+import io.belfry.server.config.Role;
+import io.belfry.server.config.Section;
+import java.time.Duration;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * The settings of Push.
+ *
+ * @param alertAfter how long a store may be unreachable before that is an alert
+ */
+public record PushConfig(
+    GatewayConfig gateway,
+    TokenConfig tokens,
+    MessageLimits messageLimits,
+    StoreConfig stores,
+    List<InletConfig> inlets,
+    Strategy strategy,
+    Duration alertAfter) {
+
+  /** TLS lowers the default of {@code limits.connections}. */
+  public static PushConfig read(Section root, boolean tls) {
+    StoreConfig stores = StoreConfig.read(root);
+    return new PushConfig(
+        GatewayConfig.read(root, tls),
+        TokenConfig.read(root),
+        LimitsConfig.messages(root.section("limits")),
+        stores,
+        InletConfig.readAll(root, stores),
+        root.section("dispatcher").choice("strategy", Strategy.LEAST_CONNECTIONS),
+        root.section("push").positiveDuration("alert-after", Duration.ofSeconds(15)));
+  }
+
+  /**
+   * Refuses settings that are each valid, but cannot work together in a process with these roles.
+   */
+  public void validate(Section root, Set<Role> roles, boolean embeddedZooKeeper) {
+    stores.validate(root);
+    boolean inMemory = stores.logStore() == StoreConfig.LogStore.MEMORY;
+    if (inMemory && roles.contains(Role.GATEWAY) != roles.contains(Role.DISPATCHER)) {
+      throw root.section("redis")
+          .error(
+              "url",
+              "is needed when the gateway and the dispatcher run in separate processes, because the"
+                  + " in-memory log serves only one. Set it, or run both roles in this process.");
+    }
+    if (embeddedZooKeeper && roles.equals(Set.of(Role.GATEWAY))) {
+      throw root.section("zookeeper")
+          .error(
+              "connect",
+              "is needed for a gateway in its own process, or no dispatcher or monitor finds it."
+                  + " Name the ZooKeeper that they use.");
+    }
+    if (!inMemory && !embeddedZooKeeper && tokens.generatesSecret()) {
+      throw root.section("tokens")
+          .error(
+              "secret",
+              "is needed in a cluster, or each process would make its own and refuse the others'"
+                  + " tokens. Set the same one everywhere, or set tokens.jwks-url.");
+    }
+    List<Section> sections = root.sections("inlets");
+    for (int i = 0; i < inlets.size(); i++) {
+      inlets.get(i).validate(sections.get(i), stores);
+    }
+  }
+}
