@@ -1,10 +1,14 @@
 package io.belfry.push.gateway;
 
+import static io.belfry.push.gateway.protocol.ActiveConnections.TICK_MILLIS;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import io.belfry.push.gateway.connection.ConnectionCounts;
+import io.belfry.push.gateway.replay.ReplayWindows;
 import io.belfry.push.gateway.settings.GatewaySettings;
+import io.belfry.push.gateway.transport.ServerSockets;
 import io.belfry.push.log.MessageLog;
 import io.belfry.push.support.Failures;
 import io.belfry.push.token.Tokens;
@@ -16,8 +20,6 @@ import io.netty.channel.MultiThreadIoEventLoopGroup;
 import io.netty.channel.epoll.Epoll;
 import io.netty.channel.epoll.EpollIoHandler;
 import io.netty.channel.nio.NioIoHandler;
-import io.netty.handler.ssl.SslContext;
-import io.netty.handler.ssl.SslHandler;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import io.netty.util.concurrent.EventExecutor;
 import java.io.IOException;
@@ -28,46 +30,72 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.Executor;
 import java.util.concurrent.RejectedExecutionException;
+import java.util.function.BiConsumer;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
+import java.util.function.Supplier;
 import java.util.stream.StreamSupport;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A running gateway: its listeners, and one event loop with a {@link Hub} for each core. */
+/** A running gateway: its listeners, and an event loop for each core. */
 public final class Gateway implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Gateway.class);
 
   /** A drain is no slower than this, so that a gateway with few clients stops quickly. */
   private static final long DRAIN_MILLIS_PER_CONNECTION = 5;
 
-  private final Shared shared;
-  private final HttpEntry.Decoding decoding;
-  private final EventLoopGroup loops;
-  private final Map<EventExecutor, Hub> hubs = new HashMap<>();
-
+  private final GatewaySettings settings;
+  private final MessageLog log;
+  private final ReplayWindows windows;
+  private final ConnectionCounts counts;
+  private final EventLoopGroup group =
+      new MultiThreadIoEventLoopGroup(
+          Runtime.getRuntime().availableProcessors(),
+          new DefaultThreadFactory("belfry-gateway"),
+          Epoll.isAvailable() ? EpollIoHandler.newFactory() : NioIoHandler.newFactory());
+  private final Map<EventExecutor, GatewayLoop> loops = new HashMap<>();
   private final List<Channel> listeners = new ArrayList<>();
 
-  private Gateway(Shared shared) {
-    this.shared = shared;
-    decoding = HttpEntry.Decoding.within(shared.settings().limits());
-    loops =
-        new MultiThreadIoEventLoopGroup(
-            Runtime.getRuntime().availableProcessors(),
-            new DefaultThreadFactory("belfry-gateway"),
-            Epoll.isAvailable() ? EpollIoHandler.newFactory() : NioIoHandler.newFactory());
-    int count = (int) StreamSupport.stream(loops.spliterator(), false).count();
-    for (EventExecutor loop : loops) {
-      hubs.put(loop, new Hub(shared, task -> execute(loop, task), count));
+  private Gateway(
+      GatewaySettings settings,
+      MessageLog log,
+      Tokens tokens,
+      ConnectionCounts counts,
+      BooleanSupplier olderGateways) {
+    this.settings = settings;
+    this.log = log;
+    this.counts = counts;
+    InstantSource wallClock = InstantSource.system();
+    LongSupplier monotonicClock = () -> System.nanoTime() / 1_000_000;
+    var budget = ReplayWindows.Budget.of(settings.limits().replayBytes());
+    windows = new ReplayWindows(log, wallClock, monotonicClock, settings.replay(), budget);
+    int count = (int) StreamSupport.stream(group.spliterator(), false).count();
+    for (EventExecutor thread : group) {
+      Executor executor = task -> execute(thread, task);
+      loops.put(
+          thread,
+          new GatewayLoop(
+              executor,
+              count,
+              settings,
+              log,
+              tokens,
+              windows,
+              counts,
+              wallClock,
+              monotonicClock,
+              olderGateways));
     }
-    hubs.forEach(
-        (loop, hub) -> {
-          repeat(loop, Hub.TICK_MILLIS, hub::tick);
-          loop.terminationFuture().addListener(ended -> loopEnded(hub));
+    loops.forEach(
+        (thread, loop) -> {
+          repeat(thread, TICK_MILLIS, loop::tick);
+          thread.terminationFuture().addListener(ended -> loopEnded(loop));
         });
-    repeat(loops.next(), 5 * Hub.TICK_MILLIS, shared.windows()::sweep);
+    repeat(group.next(), 5 * TICK_MILLIS, windows::sweep);
   }
 
   /**
@@ -86,36 +114,32 @@ public final class Gateway implements AutoCloseable {
       BooleanSupplier olderGateways,
       MeterRegistry meters)
       throws IOException {
-    InstantSource clock = InstantSource.system();
-    LongSupplier ticker = Hub::monotonicMillis;
-    var budget = Windows.Budget.of(settings.limits().replayBytes());
-    Windows windows = new Windows(log, clock, ticker, settings.replay(), budget);
-    Gauge.builder("belfry.gateway.replay.bytes", windows, Windows::bytes).register(meters);
-    Gauge.builder("belfry.gateway.partitions", windows, Windows::partitions).register(meters);
-    Census census = new Census(settings.limits(), presenceChanged, meters);
-    Gateway gateway =
-        new Gateway(
-            new Shared(settings, log, tokens, windows, census, clock, ticker, olderGateways));
-    gateway.listen(settings.port(), true);
+    var counts = new ConnectionCounts(settings.limits(), presenceChanged, meters);
+    Gateway gateway = new Gateway(settings, log, tokens, counts, olderGateways);
+    ReplayWindows windows = gateway.windows;
+    Gauge.builder("belfry.gateway.replay.bytes", windows, ReplayWindows::bytes).register(meters);
+    Gauge.builder("belfry.gateway.partitions", windows, ReplayWindows::partitions).register(meters);
+    Supplier<String> probeBody = () -> counts.toJson(settings.name(), gateway.ready());
+    gateway.listen(settings.port(), (loop, channel) -> loop.acceptHttp(channel, probeBody));
     if (settings.tcpPort() != null) {
-      gateway.listen(settings.tcpPort(), false);
+      gateway.listen(settings.tcpPort(), GatewayLoop::acceptTcp);
     }
     return gateway;
   }
 
   /** Connections that were welcomed and are still open. */
   public int connections() {
-    return shared.census().connections();
+    return counts.connections();
   }
 
   /** A live, thread-safe view of the users that have a connection here. */
   public Set<String> users() {
-    return shared.census().users();
+    return counts.users();
   }
 
   /** Whether it can reach the log and is not draining. */
   public boolean ready() {
-    return shared.ready();
+    return !counts.draining() && log.reachable();
   }
 
   /**
@@ -123,11 +147,11 @@ public final class Gateway implements AutoCloseable {
    * all are gone, within that time. Probes are answered until {@link #close}.
    */
   public void drain(Duration atMost) {
-    shared.census().startDraining();
+    counts.startDraining();
     long spread = Math.min(atMost.toMillis() * 9 / 10, DRAIN_MILLIS_PER_CONNECTION * connections());
-    hubs.forEach((loop, hub) -> execute(loop, () -> hub.roll().drain(spread)));
+    loops.forEach((thread, loop) -> execute(thread, () -> loop.drain(spread)));
     try {
-      shared.census().awaitEmpty(atMost.toMillis());
+      counts.awaitEmpty(atMost);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
     }
@@ -135,77 +159,61 @@ public final class Gateway implements AutoCloseable {
 
   @Override
   public void close() {
-    if (loops.isShuttingDown()) {
+    if (group.isShuttingDown()) {
       return;
     }
-    shared.census().startDraining();
+    counts.startDraining();
     listeners.forEach(listener -> listener.close().awaitUninterruptibly());
-    hubs.forEach((loop, hub) -> loop.submit(() -> hub.roll().drain(0)).awaitUninterruptibly());
-
-    loops.shutdownGracefully(0, 5, SECONDS).awaitUninterruptibly();
-
-    shared.windows().close();
+    loops.forEach((thread, loop) -> thread.submit(() -> loop.drain(0)).awaitUninterruptibly());
+    group.shutdownGracefully(0, 5, SECONDS).awaitUninterruptibly();
+    windows.close();
   }
 
-  private void listen(int port, boolean http) throws IOException {
+  private void listen(int port, BiConsumer<GatewayLoop, Channel> accept) throws IOException {
+    Consumer<Channel> onLoop = channel -> accept.accept(loopOf(channel.eventLoop()), channel);
     try {
-      listeners.add(
-          Listener.open(loops, shared.settings(), port, channel -> accept(channel, http)));
+      listeners.add(ServerSockets.open(group, settings, port, onLoop));
     } catch (IOException e) {
       close();
       throw e;
     }
   }
 
-  private void accept(Channel channel, boolean http) {
-    Hub hub = requireNonNull(hubs.get(channel.eventLoop()));
-    SslContext context = shared.settings().tls();
-    SslHandler tls = context == null ? null : context.newHandler(channel.alloc());
-    if (tls != null) {
-      tls.setHandshakeTimeoutMillis(0); // The lobby's deadline covers it.
-      channel.pipeline().addLast(tls);
-    }
-    Link link = new Link(hub, channel, tls);
-    channel.pipeline().addLast("link", link);
-    if (http) {
-      HttpEntry.install(channel.pipeline(), hub, link, decoding);
-    } else {
-      LineReader.install(channel.pipeline(), hub, link);
-    }
-    hub.lobby().keepSocketsWithinLimit();
+  private GatewayLoop loopOf(EventExecutor thread) {
+    return requireNonNull(loops.get(thread));
   }
 
-  private void execute(EventExecutor loop, Runnable task) {
+  private void execute(EventExecutor thread, Runnable task) {
     try {
-      loop.execute(() -> run(loop, task));
+      thread.execute(() -> run(thread, task));
     } catch (RejectedExecutionException closed) {
       // The log and the identity provider may answer after the gateway has closed.
     }
   }
 
-  private void repeat(EventExecutor loop, long millis, Runnable task) {
-    loop.scheduleAtFixedRate(() -> run(loop, task), millis, millis, MILLISECONDS);
+  private void repeat(EventExecutor thread, long millis, Runnable task) {
+    thread.scheduleAtFixedRate(() -> run(thread, task), millis, millis, MILLISECONDS);
   }
 
   /** Netty would only log a throwable, and would never run a periodic task again. */
-  private void run(EventExecutor loop, Runnable task) {
+  private void run(EventExecutor thread, Runnable task) {
     try {
       try {
         task.run();
       } catch (RuntimeException e) {
         LOG.error("A task of the gateway failed, so its thread's clients must reconnect", e);
-        requireNonNull(hubs.get(loop)).abortConnections();
+        loopOf(thread).abortConnections();
       }
     } catch (RuntimeException | Error e) {
-      shared.census().startDraining();
+      counts.startDraining();
       Failures.fatal(e);
     }
   }
 
-  private void loopEnded(Hub hub) {
-    hub.close();
-    if (!shared.census().draining()) {
-      shared.census().startDraining();
+  private void loopEnded(GatewayLoop loop) {
+    loop.close();
+    if (!counts.draining()) {
+      counts.startDraining();
       Failures.fatal(new IllegalStateException("An event loop of the gateway has ended"));
     }
   }

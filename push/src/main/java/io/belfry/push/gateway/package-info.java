@@ -1,7 +1,6 @@
 /**
- * Holds clients' connections and feeds them from the log. A record goes from the log to a {@code
- * Window}, from there to each event loop's {@code Feed}, to the {@code Track}s of the {@code
- * Session}s that it is for, and through a {@code Wire} to a {@code Link}.
+ * Wires the gateway, whose layers each use only later ones: {@code transport}, {@code protocol},
+ * {@code delivery}, and then {@code connection}, {@code replay} and {@code cursor}.
  */
 @NullMarked
 package io.belfry.push.gateway;

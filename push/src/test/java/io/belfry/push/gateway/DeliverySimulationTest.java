@@ -7,6 +7,9 @@ import static io.belfry.push.gateway.SimulatedClient.OWN;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.belfry.push.gateway.connection.ConnectionCounts;
+import io.belfry.push.gateway.protocol.ActiveConnections;
+import io.belfry.push.gateway.replay.ReplayWindows;
 import io.belfry.push.gateway.settings.GatewayLimits;
 import io.belfry.push.gateway.settings.GatewaySettings;
 import io.belfry.push.message.BadMessageException;
@@ -31,13 +34,13 @@ import org.junit.jupiter.api.Test;
 /**
  * Two gateways of two event loops each, on one thread, with a log that lags and clients that stall
  * and move. Each client checks after every frame that it has no repeat and no silent loss, and that
- * an order to disconnect ends it only if the order came after it connected.
+ * a disconnect ends it only if that came after it connected.
  */
 class DeliverySimulationTest {
   private static final int SEEDS = 120;
   private static final int STEPS = 2500;
 
-  private enum Trouble {
+  private enum Scenario {
     NONE,
     /** Others' traffic overflows the windows, clocks jump, and one gateway writes old cursors. */
     FLOODS,
@@ -51,7 +54,7 @@ class DeliverySimulationTest {
   void withASoundLogEveryMessageArrivesOnceAndInOrderWithNoGap() {
     int received = 0;
     for (int seed = 0; seed < SEEDS; seed++) {
-      for (SimulatedClient client : run(seed, Trouble.NONE)) {
+      for (SimulatedClient client : run(seed, Scenario.NONE)) {
         assertThat(client.gaps).as("gaps with seed %s", seed).isZero();
         received += client.received;
       }
@@ -63,7 +66,7 @@ class DeliverySimulationTest {
   void withALogThatIsTrimmedWipedAndRolledBackNoLossIsSilent() {
     int gaps = 0;
     for (int seed = 0; seed < SEEDS; seed++) {
-      gaps += run(seed, Trouble.FAULTS).stream().mapToInt(client -> client.gaps).sum();
+      gaps += run(seed, Scenario.FAULTS).stream().mapToInt(client -> client.gaps).sum();
     }
     assertThat(gaps).isGreaterThan(SEEDS * 5);
   }
@@ -72,7 +75,7 @@ class DeliverySimulationTest {
   void othersFloodsCostNobodyAMessageAGapOrADisconnect() {
     int disconnects = 0;
     for (int seed = 0; seed < SEEDS / 6; seed++) {
-      for (SimulatedClient client : run(seed, Trouble.FLOODS)) {
+      for (SimulatedClient client : run(seed, Scenario.FLOODS)) {
         assertThat(client.gaps).as("gaps with seed %s", seed).isZero();
         disconnects += client.disconnects;
       }
@@ -84,25 +87,28 @@ class DeliverySimulationTest {
   void aCursorFromAHistoryThatTheStoreLostUnnoticedSkipsNothingInSilence() {
     int gaps = 0;
     for (int seed = 0; seed < SEEDS / 2; seed++) {
-      gaps += run(seed, Trouble.UNNOTICED_ROLLBACKS).stream().mapToInt(client -> client.gaps).sum();
+      gaps +=
+          run(seed, Scenario.UNNOTICED_ROLLBACKS).stream().mapToInt(client -> client.gaps).sum();
     }
     assertThat(gaps).isGreaterThan(SEEDS / 4);
   }
 
-  private static List<SimulatedClient> run(int seed, Trouble trouble) {
+  private static List<SimulatedClient> run(int seed, Scenario scenario) {
     try {
-      World world = new World(new Random(seed), trouble);
+      Simulation simulation = new Simulation(new Random(seed), scenario);
       for (int i = 0; i < STEPS; i++) {
-        world.step();
+        simulation.step();
       }
-      world.finish();
-      return world.clients;
+      simulation.finish();
+      return simulation.clients;
     } catch (AssertionError | RuntimeException | BadMessageException e) {
       throw new AssertionError("seed " + seed + ": " + e.getMessage(), e);
     }
   }
 
-  private record Loop(Hub hub, Queue<Runnable> tasks) {
+  private record SimulatedGateway(ReplayWindows windows, ConnectionCounts counts) {}
+
+  private record Loop(GatewayLoop gatewayLoop, Queue<Runnable> tasks) {
     void run(int most) {
       for (int i = 0; i < most && !tasks.isEmpty(); i++) {
         tasks.remove().run();
@@ -110,34 +116,34 @@ class DeliverySimulationTest {
     }
   }
 
-  private static final class World {
+  private static final class Simulation {
     static final int FLOODED_WINDOW_BYTES = 4 << 20;
     static final String FLOOD = "x".repeat(200_000);
     static final Pattern NUMBER = Pattern.compile("\"n\":(\\d+)");
 
     final Random random;
-    final Trouble trouble;
+    final Scenario scenario;
     final boolean faults;
     final Tokens tokens;
     final SimulatedStore store;
     final Publisher publisher;
     final List<SimulatedStore.View> views = new ArrayList<>();
-    final List<Shared> gateways = new ArrayList<>();
+    final List<SimulatedGateway> gateways = new ArrayList<>();
     final List<Loop> loops = new ArrayList<>();
     final List<SimulatedClient> clients = new ArrayList<>();
     long now = 10_000_000;
     long wallClockError;
     int accepted;
 
-    World(Random random, Trouble trouble) {
+    Simulation(Random random, Scenario scenario) {
       this.random = random;
-      this.trouble = trouble;
-      faults = trouble == Trouble.FAULTS;
+      this.scenario = scenario;
+      faults = scenario == Scenario.FAULTS;
       store = new SimulatedStore(random, () -> now + wallClockError);
       publisher = new Publisher(store.new View(), MessageLimits.DEFAULT);
-      tokens = new Tokens(TokenSettings.of(Fixture.SECRET), () -> Instant.ofEpochMilli(now));
+      tokens = new Tokens(TokenSettings.of(GatewayFixture.SECRET), () -> Instant.ofEpochMilli(now));
       addGateway(false);
-      addGateway(trouble == Trouble.FLOODS);
+      addGateway(scenario == Scenario.FLOODS);
       for (String user : List.of("ann", "ann", "bob", "cy", "dee")) {
         clients.add(new SimulatedClient(user, tokens.mint(user, Duration.ofDays(1), List.of("*"))));
       }
@@ -145,38 +151,44 @@ class DeliverySimulationTest {
 
     private void addGateway(boolean writesOldCursors) {
       InstantSource clock = () -> Instant.ofEpochMilli(now + wallClockError);
-      Windows.Budget budget =
-          switch (trouble) {
-            case FLOODS -> new Windows.Budget(FLOODED_WINDOW_BYTES, 300_000);
-            case FAULTS -> new Windows.Budget(100_000, 300_000);
-            default -> Windows.Budget.of(Long.MAX_VALUE);
+      ReplayWindows.Budget budget =
+          switch (scenario) {
+            case FLOODS -> new ReplayWindows.Budget(FLOODED_WINDOW_BYTES, 300_000);
+            case FAULTS -> new ReplayWindows.Budget(100_000, 300_000);
+            default -> ReplayWindows.Budget.of(Long.MAX_VALUE);
           };
       SimulatedStore.View log = store.new View();
-      GatewayLimits limits = Fixture.limits().queued(20_000).queuedTotal(40_000).build();
+      GatewayLimits limits = GatewayFixture.limits().queued(20_000).queuedTotal(40_000).build();
       Duration replay = faults ? Duration.ofSeconds(8) : Duration.ofHours(1);
-      Shared shared =
-          new Shared(
-              new GatewaySettings(
-                  "gw",
-                  InetAddress.getLoopbackAddress(),
-                  0,
-                  null,
-                  null,
-                  Duration.ofSeconds(1),
-                  replay,
-                  limits),
-              log,
-              tokens,
-              new Windows(log, clock, () -> now, replay, budget),
-              new Census(limits, user -> {}, new SimpleMeterRegistry()),
-              clock,
-              () -> now,
-              () -> writesOldCursors);
+      var settings =
+          new GatewaySettings(
+              "gw",
+              InetAddress.getLoopbackAddress(),
+              0,
+              null,
+              null,
+              Duration.ofSeconds(1),
+              replay,
+              limits);
+      var windows = new ReplayWindows(log, clock, () -> now, replay, budget);
+      var counts = new ConnectionCounts(limits, user -> {}, new SimpleMeterRegistry());
       views.add(log);
-      gateways.add(shared);
+      gateways.add(new SimulatedGateway(windows, counts));
       for (int i = 0; i < 2; i++) {
         Queue<Runnable> tasks = new ArrayDeque<>();
-        loops.add(new Loop(new Hub(shared, tasks::add, 2), tasks));
+        var loop =
+            new GatewayLoop(
+                tasks::add,
+                2,
+                settings,
+                log,
+                tokens,
+                windows,
+                counts,
+                clock,
+                () -> now,
+                () -> writesOldCursors);
+        loops.add(new Loop(loop, tasks));
       }
     }
 
@@ -195,7 +207,7 @@ class DeliverySimulationTest {
       } else if (dice < 890) {
         tick();
       } else if (dice < 905 || (dice < 940 && !client.connected())) {
-        client.connect(any(loops).hub(), accepted);
+        client.connect(any(loops).gatewayLoop(), accepted);
       } else if (dice < 965) {
         client.unstall();
       } else if (dice < 980) {
@@ -207,7 +219,7 @@ class DeliverySimulationTest {
       } else if (dice == 989 && random.nextBoolean()) {
         disconnect(client.user);
       } else if (dice >= 990) {
-        switch (trouble) {
+        switch (scenario) {
           case FLOODS -> flood();
           case FAULTS -> fault();
           case UNNOTICED_ROLLBACKS -> rollBackUnnoticed();
@@ -218,10 +230,10 @@ class DeliverySimulationTest {
 
     private void disconnect(String user) throws BadMessageException {
       publisher.disconnect(user);
-      boolean binding = trouble == Trouble.NONE || trouble == Trouble.FLOODS;
+      boolean readByAll = scenario == Scenario.NONE || scenario == Scenario.FLOODS;
       clients.stream()
           .filter(client -> client.user.equals(user))
-          .forEach(client -> client.userDisconnected(accepted, binding));
+          .forEach(client -> client.userDisconnected(accepted, readByAll));
     }
 
     private void flood() throws BadMessageException {
@@ -241,7 +253,7 @@ class DeliverySimulationTest {
       }
       clients.forEach(SimulatedClient::drop);
       gateways.forEach(gateway -> gateway.windows().close());
-      loops.forEach(loop -> loop.hub().close());
+      loops.forEach(loop -> loop.gatewayLoop().close());
       List.of(gateways, views, loops).forEach(List::clear);
       for (byte[] record : store.rollBack()) {
         Matcher number = NUMBER.matcher(new String(record, UTF_8));
@@ -282,7 +294,7 @@ class DeliverySimulationTest {
           };
       String to = stream.equals(OWN) ? ",\"to\":\"" + users.replace("\"", "") + "\"" : "";
       String padding =
-          trouble != Trouble.FLOODS && random.nextInt(100) == 0 ? "x".repeat(30_000) : "";
+          scenario != Scenario.FLOODS && random.nextInt(100) == 0 ? "x".repeat(30_000) : "";
       String request =
           "{" + target + ",\"data\":{\"n\":" + ++accepted + to + ",\"p\":\"" + padding + "\"}}";
       publisher.append(publisher.check(request.getBytes(UTF_8)));
@@ -294,12 +306,12 @@ class DeliverySimulationTest {
     }
 
     private void tick() {
-      now += Hub.TICK_MILLIS;
-      loops.forEach(loop -> loop.hub().tick());
+      now += ActiveConnections.TICK_MILLIS;
+      loops.forEach(loop -> loop.gatewayLoop().tick());
       gateways.forEach(gateway -> gateway.windows().sweep());
     }
 
-    /** With all faults over, everything due arrives, and new messages too. Then all is let go. */
+    /** With all faults over, everything due arrives, and new messages too. Then all is released. */
     void finish() throws BadMessageException {
       views.forEach(view -> view.failing = false);
       settle();
@@ -313,14 +325,14 @@ class DeliverySimulationTest {
       }
 
       clients.forEach(SimulatedClient::drop);
-      now += Windows.LINGER.toMillis();
+      now += ReplayWindows.LINGER.toMillis();
       tick();
       assertThat(views).allMatch(view -> view.openTails() == 0);
       assertThat(gateways)
           .allMatch(gateway -> gateway.windows().bytes() == 0)
-          .allMatch(gateway -> gateway.census().users().isEmpty())
-          .allMatch(gateway -> gateway.census().sockets() == 0);
-      loops.forEach(loop -> loop.hub().close());
+          .allMatch(gateway -> gateway.counts().users().isEmpty())
+          .allMatch(gateway -> gateway.counts().sockets() == 0);
+      loops.forEach(loop -> loop.gatewayLoop().close());
     }
 
     private void settle() {
@@ -329,7 +341,7 @@ class DeliverySimulationTest {
           client.unstall();
           client.read(Integer.MAX_VALUE);
           if (!client.connected()) {
-            client.connect(any(loops).hub(), accepted);
+            client.connect(any(loops).gatewayLoop(), accepted);
           }
         }
         views.forEach(SimulatedStore.View::catchUp);

@@ -12,20 +12,20 @@ import org.junit.jupiter.api.Test;
 class EventLoopFailureTest {
   @Test
   void anExceptionClosesTheLoopsConnectionsAndTheyResumeWithNoLoss() throws Exception {
-    try (var the = new Fixture()) {
-      RawClient alice = the.connect("alice");
-      the.onTick =
+    try (var fixture = new GatewayFixture()) {
+      RawClient alice = fixture.connect("alice");
+      fixture.onTick =
           () -> {
-            if (the.gateway.connections() > 0) {
+            if (fixture.gateway.connections() > 0) {
               throw new IllegalStateException("a test's own failure");
             }
           };
 
       assertThat(alice.rest()).allMatch(frame -> frame.path("type").asString().equals("ping"));
-      the.onTick = () -> {};
-      the.send("alice", 1);
-      assertThat(the.resume("alice", alice.cursor()).data(1)).containsExactly("1");
-      assertThat(the.gateway.ready()).isTrue();
+      fixture.onTick = () -> {};
+      fixture.send("alice", 1);
+      assertThat(fixture.resume("alice", alice.cursor()).data(1)).containsExactly("1");
+      assertThat(fixture.gateway.ready()).isTrue();
     }
   }
 
@@ -33,15 +33,15 @@ class EventLoopFailureTest {
   void anErrorGoesToTheHandlerThatEndsTheProcess() throws Exception {
     var handled = new AtomicReference<Throwable>();
     var error = new LinkageError("a test's own failure");
-    try (var the = new Fixture()) {
-      the.onTick =
+    try (var fixture = new GatewayFixture()) {
+      fixture.onTick =
           () -> {
             Thread.currentThread().setUncaughtExceptionHandler((thread, e) -> handled.set(e));
             throw error;
           };
 
       await().atMost(PATIENCE).until(() -> error.equals(handled.get()));
-      assertThat(the.gateway.ready()).isFalse();
+      assertThat(fixture.gateway.ready()).isFalse();
     }
   }
 }

@@ -46,7 +46,7 @@ final class SimulatedClient {
   /** Whether the user was disconnected since this client last connected with no cursor. */
   private boolean mayBeEnded;
 
-  /** The last number before an order to disconnect that came after its welcome. */
+  /** The last number before a disconnect that came after its welcome. */
   private Integer mustEndAfter;
 
   int disconnects;
@@ -63,12 +63,10 @@ final class SimulatedClient {
   }
 
   /** Drops any connection, with whatever it had not read, and opens another. */
-  void connect(Hub hub, int lastAccepted) {
+  void connect(GatewayLoop loop, int lastAccepted) {
     drop();
-    channel = new EmbeddedChannel();
-    Link link = new Link(hub, channel, null);
-    channel.pipeline().addLast(new Socket(), link);
-    LineReader.install(channel.pipeline(), hub, link);
+    channel = new EmbeddedChannel(new Socket());
+    loop.acceptTcp(channel);
     if (cursor == null) {
       mayBeEnded = false;
       List.of(OWN, EVERYONE, EARLY_TOPIC).forEach(stream -> lastSeen.put(stream, lastAccepted));
@@ -126,11 +124,11 @@ final class SimulatedClient {
   }
 
   /**
-   * @param binding whether every gateway is sure to learn of the order
+   * @param readByAll whether every gateway is sure to read the disconnect
    */
-  void userDisconnected(int lastAccepted, boolean binding) {
+  void userDisconnected(int lastAccepted, boolean readByAll) {
     mayBeEnded = true;
-    if (binding && cursor != null && mustEndAfter == null) {
+    if (readByAll && cursor != null && mustEndAfter == null) {
       mustEndAfter = lastAccepted;
     }
   }
@@ -166,7 +164,7 @@ final class SimulatedClient {
     drop();
     if (reason.equals("disconnected")) {
       if (!mayBeEnded) {
-        throw new AssertionError(user + " was ended by an order from before it connected");
+        throw new AssertionError(user + " was ended by a disconnect from before it connected");
       }
       disconnects++;
       mustEndAfter = null;

@@ -1,6 +1,8 @@
 package io.belfry.push.gateway;
 
 import io.belfry.push.log.MessageLog;
+import io.belfry.push.log.MessageLog.End;
+import io.belfry.push.log.MessageLog.Entry;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.HashMap;

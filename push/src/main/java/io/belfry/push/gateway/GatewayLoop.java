@@ -1,0 +1,128 @@
+package io.belfry.push.gateway;
+
+import io.belfry.push.gateway.connection.ClientConnection;
+import io.belfry.push.gateway.connection.ConnectionCounts;
+import io.belfry.push.gateway.connection.PendingConnections;
+import io.belfry.push.gateway.connection.WriteBuffers;
+import io.belfry.push.gateway.cursor.CursorWriter;
+import io.belfry.push.gateway.delivery.DeliveryScheduler;
+import io.belfry.push.gateway.protocol.ActiveConnections;
+import io.belfry.push.gateway.protocol.ProtocolHandler;
+import io.belfry.push.gateway.replay.ReplayWindows;
+import io.belfry.push.gateway.settings.GatewayLimits;
+import io.belfry.push.gateway.settings.GatewaySettings;
+import io.belfry.push.gateway.transport.GatewayHttpHandler;
+import io.belfry.push.gateway.transport.JsonFrameEncoder;
+import io.belfry.push.gateway.transport.LineReader;
+import io.belfry.push.log.MessageLog;
+import io.belfry.push.token.Tokens;
+import io.netty.channel.Channel;
+import io.netty.handler.codec.LineBasedFrameDecoder;
+import io.netty.handler.codec.http.HttpRequestDecoder;
+import io.netty.handler.ssl.SslHandler;
+import java.time.InstantSource;
+import java.util.concurrent.Executor;
+import java.util.function.BooleanSupplier;
+import java.util.function.LongSupplier;
+import java.util.function.Supplier;
+
+/**
+ * Wires the layers for one event loop, and runs their periodic work in a <i>tick</i>, so that no
+ * connection needs a timer. Owned by that loop.
+ */
+final class GatewayLoop {
+  private final GatewaySettings settings;
+  private final InstantSource wallClock;
+  private final LongSupplier monotonicClock;
+  private final BooleanSupplier olderGateways;
+  private final CursorWriter cursors = new CursorWriter();
+  private final ActiveConnections active = new ActiveConnections();
+  private final PendingConnections pending;
+  private final WriteBuffers buffers;
+  private final DeliveryScheduler scheduler;
+  private final ProtocolHandler.Factory protocols;
+  private final GatewayHttpHandler.Options httpOptions;
+
+  /** Memory budgets are split evenly among {@code loopCount} loops. */
+  GatewayLoop(
+      Executor loop,
+      int loopCount,
+      GatewaySettings settings,
+      MessageLog log,
+      Tokens tokens,
+      ReplayWindows windows,
+      ConnectionCounts counts,
+      InstantSource wallClock,
+      LongSupplier monotonicClock,
+      BooleanSupplier olderGateways) {
+    this.settings = settings;
+    this.wallClock = wallClock;
+    this.monotonicClock = monotonicClock;
+    this.olderGateways = olderGateways;
+    GatewayLimits limits = settings.limits();
+    pending =
+        new PendingConnections(limits, counts, Runtime.getRuntime().maxMemory() / 8 / loopCount);
+    buffers = new WriteBuffers(limits, counts, limits.queuedTotalBytes() / loopCount);
+    scheduler = new DeliveryScheduler(loop, log, windows, buffers, cursors, counts, limits);
+    protocols =
+        (connection, encoder) ->
+            new ProtocolHandler(
+                connection, encoder, settings, tokens, counts, active, scheduler, monotonicClock);
+    httpOptions = GatewayHttpHandler.Options.of(limits);
+    cursors.update(wallClock.millis(), olderGateways.getAsBoolean());
+  }
+
+  void acceptHttp(Channel channel, Supplier<String> probeBody) {
+    var handler = new GatewayHttpHandler(addConnection(channel), httpOptions, protocols, probeBody);
+    // Named, because a generated name costs a look-up and a search of the pipeline.
+    channel.pipeline().addLast("http", new HttpRequestDecoder(httpOptions.requests()));
+    channel.pipeline().addLast("requests", handler);
+    pending.keepSocketsWithinLimit();
+  }
+
+  void acceptTcp(Channel channel) {
+    ClientConnection connection = addConnection(channel);
+    var reader = new LineReader(connection, protocols.create(connection, JsonFrameEncoder.LINES));
+    var decoder = new LineBasedFrameDecoder(settings.limits().frameBytes(), true, true);
+    channel.pipeline().addLast(decoder, reader);
+    pending.keepSocketsWithinLimit();
+  }
+
+  private ClientConnection addConnection(Channel channel) {
+    if (settings.tls() != null) {
+      SslHandler tls = settings.tls().newHandler(channel.alloc());
+      tls.setHandshakeTimeoutMillis(0); // The deadline for hello covers it.
+      channel.pipeline().addLast(tls);
+    }
+    var connection = new ClientConnection(channel, pending, buffers, monotonicClock);
+    channel.pipeline().addLast("connection", connection);
+    return connection;
+  }
+
+  void tick() {
+    long now = monotonicClock.getAsLong();
+    long wallMillis = wallClock.millis();
+    cursors.update(wallMillis, olderGateways.getAsBoolean());
+    pending.closeExpired(now);
+    buffers.closeSlowConnections(now);
+    active.tick(now, wallMillis);
+    scheduler.retry();
+  }
+
+  void drain(long millis) {
+    active.drain(millis);
+  }
+
+  /**
+   * Closes every connection, after a task has stopped halfway. They get no bye, because its cursor
+   * might pass a message that was never written. Each client resumes from the one that it has.
+   */
+  void abortConnections() {
+    active.abortAll();
+    scheduler.schedulePass();
+  }
+
+  void close() {
+    buffers.release();
+  }
+}

@@ -1,0 +1,217 @@
+package io.belfry.push.gateway.delivery;
+
+import io.belfry.push.gateway.connection.ClientConnection;
+import io.belfry.push.gateway.connection.ConnectionCounts;
+import io.belfry.push.gateway.connection.WriteBuffers;
+import io.belfry.push.gateway.cursor.CursorWriter;
+import io.belfry.push.gateway.replay.ReplayWindows;
+import io.belfry.push.gateway.settings.GatewayLimits;
+import io.belfry.push.log.MessageLog;
+import io.belfry.push.log.MessageLog.End;
+import io.belfry.push.message.Partitions;
+import io.belfry.push.token.Claims;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Queue;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
+
+/**
+ * Orders one event loop's delivery work. A <i>pass</i> advances the fanouts that have new records,
+ * writes once to each session that got any, then gives some sessions that are behind a page of
+ * their replay. Owned by that loop.
+ */
+public final class DeliveryScheduler {
+  private static final int REPLAYS_PER_PASS = 64;
+  private static final int FLUSH_GROUP = 16;
+
+  private final Executor loop;
+  private final MessageLog log;
+  private final ReplayWindows windows;
+  private final WriteBuffers buffers;
+  private final CursorWriter cursors;
+  private final ConnectionCounts counts;
+  private final GatewayLimits limits;
+
+  private final AtomicBoolean passScheduled = new AtomicBoolean();
+  private final Queue<PartitionFanout> dueFanouts = new ConcurrentLinkedQueue<>();
+  private final Map<Integer, PartitionFanout> fanouts = new HashMap<>();
+  private final List<DeliverySession> toFlush = new ArrayList<>();
+  private final Set<DeliverySession> behind = new LinkedHashSet<>();
+  private final Set<DeliverySession> syncing = new LinkedHashSet<>();
+  private final Set<TopicSubscriptions> waitingTopics = new LinkedHashSet<>();
+
+  /** The syncing sessions that already know where their partitions end. */
+  private final Set<DeliverySession> awaitingFanouts = new LinkedHashSet<>();
+
+  public DeliveryScheduler(
+      Executor loop,
+      MessageLog log,
+      ReplayWindows windows,
+      WriteBuffers buffers,
+      CursorWriter cursors,
+      ConnectionCounts counts,
+      GatewayLimits limits) {
+    this.loop = loop;
+    this.log = log;
+    this.windows = windows;
+    this.buffers = buffers;
+    this.cursors = cursors;
+    this.counts = counts;
+    this.limits = limits;
+  }
+
+  /** The session does nothing until {@link DeliverySession#sync} is called. */
+  public DeliverySession newSession(
+      DeliverySession.Listener listener,
+      ClientConnection connection,
+      FrameEncoder encoder,
+      Claims claims,
+      DeliverySession.Request request) {
+    PartitionFanout own = retainFanout(Partitions.of(claims.user(), log.userPartitions()));
+    PartitionFanout shared = retainFanout(log.sharedPartition());
+    return new DeliverySession(
+        listener, connection, encoder, this, cursors, counts, limits, own, shared, claims, request);
+  }
+
+  /** Continues on this loop when the work is done: at once if it already is. */
+  public <T> void whenDone(
+      CompletableFuture<T> work, Consumer<T> then, Consumer<Throwable> otherwise) {
+    if (work.isDone() && !work.isCompletedExceptionally()) {
+      then.accept(work.join());
+    } else {
+      work.whenComplete(
+          (result, failure) ->
+              loop.execute(
+                  failure == null ? () -> then.accept(result) : () -> otherwise.accept(failure)));
+    }
+  }
+
+  /** Called each tick, to repeat what failed or had no room. */
+  public void retry() {
+    List.copyOf(syncing).forEach(DeliverySession::sync);
+    if (!behind.isEmpty()) {
+      schedulePass();
+    }
+  }
+
+  /** May be called on any thread. */
+  public void schedulePass() {
+    if (passScheduled.compareAndSet(false, true)) {
+      loop.execute(this::runPass);
+    }
+  }
+
+  private void runPass() {
+    passScheduled.set(false);
+    boolean sharedAdvanced = false;
+    // Counted first: a busy fanout is queued again at once, and must not make the pass endless.
+    for (int left = dueFanouts.size(); left > 0; left--) {
+      PartitionFanout fanout = dueFanouts.remove();
+      fanout.advance();
+      sharedAdvanced |= fanout.partition() == log.sharedPartition();
+    }
+    flush();
+    if (!awaitingFanouts.isEmpty()) {
+      List.copyOf(awaitingFanouts).forEach(DeliverySession::finishSync);
+    }
+    if (sharedAdvanced && !waitingTopics.isEmpty()) {
+      List.copyOf(waitingTopics).forEach(TopicSubscriptions::startDueTopics);
+    }
+    replay();
+  }
+
+  /**
+   * Each write pushes the next session out of the processor's cache. Looking at a few in a row
+   * first lets it fetch them all at once, instead of waiting for each.
+   */
+  private void flush() {
+    for (int from = 0; from < toFlush.size(); from += FLUSH_GROUP) {
+      int to = Math.min(from + FLUSH_GROUP, toFlush.size());
+      for (int i = from; i < to; i++) {
+        toFlush.get(i).postponeIfBlocked();
+      }
+      for (int i = from; i < to; i++) {
+        toFlush.get(i).flush();
+      }
+    }
+    toFlush.clear();
+  }
+
+  private void replay() {
+    for (int left = Math.min(behind.size(), REPLAYS_PER_PASS); left > 0; left--) {
+      if (!buffers.hasRoom()) {
+        return; // The next tick tries again.
+      }
+      DeliverySession first = behind.iterator().next();
+      behind.remove(first);
+      first.catchUp();
+    }
+    if (!behind.isEmpty()) {
+      schedulePass();
+    }
+  }
+
+  private PartitionFanout retainFanout(int partition) {
+    PartitionFanout fanout = fanouts.get(partition);
+    if (fanout == null) {
+      fanout = new PartitionFanout(windows, partition, this::scheduleAdvance);
+      fanouts.put(partition, fanout);
+      fanout.advance(); // It has no subscribers yet, so this only finds its position.
+    }
+    return fanout.retain();
+  }
+
+  void releaseFanout(PartitionFanout fanout) {
+    if (fanout.release()) {
+      fanouts.remove(fanout.partition());
+    }
+  }
+
+  CompletableFuture<End> requestEnd(PartitionFanout fanout) {
+    return log.end(fanout.partition());
+  }
+
+  private void scheduleAdvance(PartitionFanout fanout) {
+    dueFanouts.add(fanout);
+    schedulePass();
+  }
+
+  /** Only called during a pass, which then flushes the session. */
+  void scheduleFlush(DeliverySession session) {
+    toFlush.add(session);
+  }
+
+  void scheduleCatchUp(DeliverySession session) {
+    behind.add(session);
+    schedulePass();
+  }
+
+  void syncStarted(DeliverySession session) {
+    syncing.add(session);
+  }
+
+  void awaitFanouts(DeliverySession session) {
+    awaitingFanouts.add(session);
+  }
+
+  void syncEnded(DeliverySession session) {
+    syncing.remove(session);
+    awaitingFanouts.remove(session);
+  }
+
+  void setWaiting(TopicSubscriptions topics, boolean waiting) {
+    if (waiting) {
+      waitingTopics.add(topics);
+    } else {
+      waitingTopics.remove(topics);
+    }
+  }
+}

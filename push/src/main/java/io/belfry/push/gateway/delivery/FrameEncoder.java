@@ -1,0 +1,26 @@
+package io.belfry.push.gateway.delivery;
+
+import io.belfry.push.gateway.connection.ByeReason;
+import io.netty.buffer.ByteBuf;
+
+/** How one transport writes frames. Each method fills an empty buffer. Holds no state. */
+public interface FrameEncoder {
+  /** A write holds about this much, or else one larger message. */
+  int FRAME_BYTES = 64 << 10;
+
+  ByteBuf control(ByteBuf out, ControlFrame frame);
+
+  /** Takes pending messages from the session, at least one, and returns how many. */
+  int messages(ByteBuf out, DeliverySession session);
+
+  default ByteBuf welcome(ByteBuf out, ControlFrame frame) {
+    return control(out, frame);
+  }
+
+  /** The last thing written. It has a cursor if a welcome went before. */
+  ByteBuf bye(ByteBuf out, ByeReason reason, String detail, ControlFrame frame);
+
+  default boolean expectsPongs() {
+    return true;
+  }
+}

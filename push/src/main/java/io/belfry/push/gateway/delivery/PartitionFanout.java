@@ -1,0 +1,182 @@
+package io.belfry.push.gateway.delivery;
+
+import io.belfry.push.gateway.cursor.TimedCursor;
+import io.belfry.push.gateway.replay.ReplayWindow;
+import io.belfry.push.gateway.replay.ReplayWindows;
+import io.belfry.push.log.MessageLog.End;
+import io.belfry.push.message.LogRecord;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
+
+/**
+ * One event loop's reading of one partition: it pulls new records from the window and offers them
+ * to the subscribers of their names. Owned by that loop.
+ */
+final class PartitionFanout {
+  private final Consumer<PartitionFanout> schedule;
+  private final int partition;
+  private final AtomicBoolean due = new AtomicBoolean();
+  private final ReplayWindow.Follower follower = new ReplayWindow.Follower(this::windowChanged);
+  private final ReplayWindow window;
+  private final Map<String, Subscribers> subscribersByName = new HashMap<>();
+  private final List<Subscribers> withNewRecords = new ArrayList<>();
+  private int references;
+
+  private boolean started;
+  private long epoch;
+  private long start;
+  private long next;
+  private long stepFrom;
+  private long step;
+
+  /** {@code schedule} is called on any thread, and must have the loop call {@link #advance}. */
+  PartitionFanout(ReplayWindows windows, int partition, Consumer<PartitionFanout> schedule) {
+    this.schedule = schedule;
+    this.partition = partition;
+    this.window = windows.follow(partition, follower);
+  }
+
+  int partition() {
+    return partition;
+  }
+
+  ReplayWindow window() {
+    return window;
+  }
+
+  boolean isInEpoch(long wantedEpoch) {
+    return started && epoch == wantedEpoch;
+  }
+
+  long epoch() {
+    return epoch;
+  }
+
+  /** Whether it has offered all that lies below that end. */
+  boolean hasReached(End end) {
+    return isInEpoch(end.epoch()) && next >= end.offset();
+  }
+
+  /** Like {@link ReplayWindow#stepBefore}, but takes no lock for a client that is up to date. */
+  long stepBefore(long inEpoch, long offset) {
+    return inEpoch == epoch && offset >= stepFrom ? step : window.stepBefore(inEpoch, offset);
+  }
+
+  boolean matchesCursor(long offset, long stepBefore, long issued) {
+    return window.matchesCursor(epoch, offset, stepBefore, issued);
+  }
+
+  /** Where the window began when it was last read. */
+  long start() {
+    return start;
+  }
+
+  /** Every record below this offset has been offered. */
+  long next() {
+    return next;
+  }
+
+  PartitionFanout retain() {
+    references++;
+    return this;
+  }
+
+  /** Returns whether that was the last reference, which closes the fanout. */
+  boolean release() {
+    return --references == 0 && window.followers().remove(follower);
+  }
+
+  void subscribe(String name, PartitionSubscription subscription) {
+    subscribersByName.computeIfAbsent(name, n -> new Subscribers()).add(subscription);
+  }
+
+  void unsubscribe(String name, PartitionSubscription subscription) {
+    Subscribers subscribers = subscribersByName.get(name);
+    if (subscribers != null && subscribers.remove(subscription)) {
+      subscribersByName.remove(name);
+    }
+  }
+
+  /** Called on any thread. */
+  private void windowChanged() {
+    if (due.compareAndSet(false, true)) {
+      schedule.accept(this);
+    }
+  }
+
+  void advance() {
+    due.set(false); // Before reading, so that a record added meanwhile asks for another pass.
+    ReplayWindow.Slice slice = window.read(follower);
+    if (slice == null) {
+      return;
+    }
+    start = slice.start();
+    stepFrom = slice.stepFrom();
+    step = slice.step();
+    if (!isInEpoch(slice.epoch()) || slice.from() != next) {
+      jumpTo(slice);
+    }
+    for (LogRecord record : slice.records()) {
+      if (record.kind() == LogRecord.Kind.DISCONNECT) {
+        offerUpTo(record.offset());
+        disconnect(record);
+      } else {
+        collect(record); // A skipped record has no names, so it only moves the position.
+      }
+    }
+    offerUpTo(slice.from() + slice.records().size());
+    if (slice.more()) {
+      windowChanged();
+    }
+  }
+
+  private void jumpTo(ReplayWindow.Slice slice) {
+    List<PartitionSubscription> subscriptions =
+        subscribersByName.values().stream()
+            .flatMap(each -> each.toList().stream())
+            .distinct()
+            .toList();
+    boolean newEpoch = !isInEpoch(slice.epoch());
+    // A live subscription takes its position from here, so it must save that before the jump.
+    subscriptions.forEach(PartitionSubscription::fallBehind);
+    started = true;
+    epoch = slice.epoch();
+    next = slice.from();
+    for (PartitionSubscription subscription : subscriptions) {
+      if (newEpoch) {
+        subscription.session().sync();
+      } else {
+        subscription.session().skipTrimmedRecords();
+      }
+    }
+  }
+
+  private void collect(LogRecord record) {
+    for (String name : record.names()) {
+      Subscribers subscribers = subscribersByName.get(name);
+      if (subscribers != null && subscribers.collect(record)) {
+        withNewRecords.add(subscribers);
+      }
+    }
+  }
+
+  private void offerUpTo(long offset) {
+    withNewRecords.forEach(Subscribers::offerCollected);
+    withNewRecords.clear();
+    next = offset;
+  }
+
+  private void disconnect(LogRecord record) {
+    for (String user : record.names()) {
+      Subscribers subscribers = subscribersByName.get(user);
+      for (PartitionSubscription subscription :
+          subscribers == null ? List.<PartitionSubscription>of() : subscribers.toList()) {
+        subscription.session().disconnect(TimedCursor.step(record.timeMillis()));
+      }
+    }
+  }
+}

@@ -1,0 +1,226 @@
+package io.belfry.push.gateway.delivery;
+
+import static java.util.Objects.requireNonNull;
+
+import io.belfry.push.gateway.replay.RecentDisconnects.Disconnect;
+import io.belfry.push.gateway.replay.RecipientIndex;
+import io.belfry.push.gateway.replay.ReplayWindow;
+import io.belfry.push.message.LogRecord;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A session's position in one partition, and the names that it receives there. It is <i>live</i>,
+ * taking what its fanout offers, or <i>behind</i>, holding only an offset and reading pages from
+ * the window as its socket allows. It falls behind when the socket is full, and is live again once
+ * it reaches the fanout, which it never passes. Owned by its event loop.
+ */
+final class PartitionSubscription {
+  private final DeliverySession session;
+  private final PartitionFanout fanout;
+
+  /** Immutable, which for the usual single name is one object instead of two. */
+  private List<String> names = List.of();
+
+  private long epoch;
+  private boolean live;
+
+  /** Nothing below this offset is still to be taken from the fanout or the window. */
+  private long from;
+
+  /** Records below this offset predate the connection, so they do not make it a slow client. */
+  private long joinedAt;
+
+  /** What is to be written in this pass. Always null between passes. */
+  private @Nullable MessageBatch pending;
+
+  private int taken;
+
+  PartitionSubscription(DeliverySession session, PartitionFanout fanout) {
+    this.session = session;
+    this.fanout = fanout;
+  }
+
+  DeliverySession session() {
+    return session;
+  }
+
+  PartitionFanout fanout() {
+    return fanout;
+  }
+
+  long epoch() {
+    return epoch;
+  }
+
+  boolean live() {
+    return live;
+  }
+
+  boolean windowHasEpoch() {
+    return fanout.window().isInEpoch(epoch);
+  }
+
+  List<String> names() {
+    return names;
+  }
+
+  void subscribe(String name) {
+    String[] more = names.toArray(new String[names.size() + 1]);
+    more[names.size()] = name;
+    names = List.of(more);
+    fanout.subscribe(name, this);
+  }
+
+  void unsubscribe(String name) {
+    if (names.contains(name)) {
+      names = names.stream().filter(kept -> !kept.equals(name)).toList();
+      fanout.unsubscribe(name, this);
+    }
+  }
+
+  void close() {
+    fallBehind();
+    names.forEach(name -> fanout.unsubscribe(name, this));
+    names = List.of();
+  }
+
+  /** The offset of the first record that the client may not have been sent. */
+  long position() {
+    if (pending != null) {
+      return pending.get(taken).offset();
+    }
+    return live ? fanout.next() : from;
+  }
+
+  /** When the store took the record before that position. */
+  long stepBefore(long position) {
+    return fanout.stepBefore(epoch, position);
+  }
+
+  void startAtNow() {
+    epoch = fanout.epoch();
+    joinedAt = fanout.next();
+    from = joinedAt;
+  }
+
+  void rewindTo(long offset) {
+    from = offset;
+  }
+
+  /**
+   * Moves to the fanout's epoch, and returns whether that was a change. The window has dropped the
+   * records that it saw before, so all that it holds is new to the client.
+   */
+  boolean enterEpoch() {
+    if (fanout.isInEpoch(epoch)) {
+      return false;
+    }
+    startAtNow();
+    from = fanout.start();
+    skipLost();
+    return true;
+  }
+
+  /** Whether a record that the client has yet to get may be gone from the window. */
+  boolean hasLost() {
+    return !live && from < fanout.next() && fanout.window().hasLost(epoch, names, from);
+  }
+
+  /** The user's latest disconnect, if it lies ahead of the position. */
+  @Nullable Disconnect disconnectAhead(String user) {
+    ReplayWindow window = fanout.window();
+    Disconnect latest = window.latestDisconnect(user);
+    if (latest == null) {
+      return null;
+    }
+    boolean ahead =
+        window.hasRead(latest, epoch)
+            ? latest.offset() >= position()
+            : window.hasRead(latest, fanout.epoch());
+    return ahead ? latest : null;
+  }
+
+  /** Moves past what {@link #hasLost} finds. Returns whether there was any. */
+  boolean skipLost() {
+    if (!hasLost()) {
+      return false;
+    }
+    // Going on from the edge of the loss would give a slow client one gap after another.
+    from =
+        fanout.window().hasLost(epoch, names, Math.max(from, joinedAt)) ? fanout.next() : joinedAt;
+    return true;
+  }
+
+  void offer(MessageBatch batch) {
+    if (!live) {
+      session.addBacklog(batch.bytes());
+      return;
+    }
+    pending = pending == null ? batch : pending.merge(batch);
+    session.scheduleFlush();
+  }
+
+  /**
+   * Makes the next page from the window pending, if the track is behind. Returns whether there is
+   * nothing more to send before a disconnect.
+   */
+  boolean readPage() {
+    if (live || from >= fanout.next()) {
+      return false;
+    }
+    RecipientIndex.Page page = fanout.window().page(epoch, names, from, fanout.next());
+    if (page == null) {
+      return false;
+    }
+    pending = page.records().isEmpty() ? null : MessageBatch.of(page.records());
+    from = page.end();
+    return page.disconnected() && pending == null;
+  }
+
+  void goLiveIfCaughtUp() {
+    live |= from >= fanout.next();
+  }
+
+  /** Drops what is pending, to read it from the window later. */
+  void fallBehind() {
+    if (live && pending != null) {
+      session.addBacklog(pending.from(Math.max(position(), joinedAt)).bytes());
+    }
+    from = position();
+    live = false;
+    pending = null;
+    taken = 0;
+  }
+
+  void postponePending() {
+    if (pending != null) {
+      fallBehind();
+    }
+  }
+
+  long pendingBytes() {
+    return pending == null ? 0 : pending.bytes();
+  }
+
+  @Nullable LogRecord peek() {
+    return pending == null ? null : pending.get(taken);
+  }
+
+  void take() {
+    if (++taken == requireNonNull(pending).size()) {
+      pending = null;
+      taken = 0;
+    }
+  }
+
+  /** Takes all that is pending, if others are sent the same and it is no larger than that. */
+  @Nullable MessageBatch takeShared(int maxBytes) {
+    MessageBatch batch = pending;
+    if (batch == null || taken > 0 || !batch.shared() || batch.bytes() > maxBytes) {
+      return null;
+    }
+    pending = null;
+    return batch;
+  }
+}

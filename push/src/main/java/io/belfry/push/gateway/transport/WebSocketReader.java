@@ -1,0 +1,82 @@
+package io.belfry.push.gateway.transport;
+
+import io.belfry.push.gateway.connection.ByeReason;
+import io.belfry.push.gateway.connection.ClientConnection;
+import io.belfry.push.gateway.protocol.ProtocolHandler;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufUtil;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.SimpleChannelInboundHandler;
+import io.netty.handler.codec.http.websocketx.BinaryWebSocketFrame;
+import io.netty.handler.codec.http.websocketx.CloseWebSocketFrame;
+import io.netty.handler.codec.http.websocketx.CorruptedWebSocketFrameException;
+import io.netty.handler.codec.http.websocketx.PingWebSocketFrame;
+import io.netty.handler.codec.http.websocketx.PongWebSocketFrame;
+import io.netty.handler.codec.http.websocketx.WebSocketCloseStatus;
+import io.netty.handler.codec.http.websocketx.WebSocketFrame;
+import java.io.ByteArrayOutputStream;
+import org.jspecify.annotations.Nullable;
+
+/** Passes a WebSocket's text messages to its protocol handler. Owned by its event loop. */
+final class WebSocketReader extends SimpleChannelInboundHandler<WebSocketFrame> {
+  private final int maxBytes;
+  private final ClientConnection connection;
+  private final ProtocolHandler protocol;
+  private @Nullable ByteArrayOutputStream fragments;
+
+  WebSocketReader(ClientConnection connection, ProtocolHandler protocol, int maxBytes) {
+    super(WebSocketFrame.class);
+    this.maxBytes = maxBytes;
+    this.connection = connection;
+    this.protocol = protocol;
+  }
+
+  @Override
+  protected void channelRead0(ChannelHandlerContext context, WebSocketFrame frame) {
+    if (frame instanceof CloseWebSocketFrame) {
+      connection.write(JsonFrameEncoder.close(connection.encodeBuffer()));
+      connection.close();
+    } else if (frame instanceof PingWebSocketFrame) {
+      pong(frame.content());
+    } else if (frame instanceof BinaryWebSocketFrame) {
+      protocol.bye(ByeReason.BAD_FRAME, "frames must be text, not binary");
+    } else if (!(frame instanceof PongWebSocketFrame)) {
+      text(ByteBufUtil.getBytes(frame.content()), frame.isFinalFragment());
+    }
+  }
+
+  @Override
+  public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
+    if (!(cause instanceof CorruptedWebSocketFrameException corrupt)) {
+      connection.fail(cause);
+    } else if (corrupt.closeStatus().equals(WebSocketCloseStatus.MESSAGE_TOO_BIG)) {
+      protocol.frameTooLarge();
+    } else {
+      protocol.bye(ByeReason.BAD_FRAME, "not a valid WebSocket frame: " + cause.getMessage());
+    }
+  }
+
+  private void pong(ByteBuf payload) {
+    // RFC 6455 lets pongs be skipped, and a client that only writes must not fill our memory.
+    if (!connection.blocked()) {
+      connection.write(JsonFrameEncoder.pong(connection.encodeBuffer(), payload));
+    }
+  }
+
+  private void text(byte[] part, boolean last) {
+    if (fragments == null && last) {
+      protocol.receive(part);
+      return;
+    }
+    ByteArrayOutputStream joined = fragments == null ? new ByteArrayOutputStream() : fragments;
+    fragments = last ? null : joined;
+    if (joined.size() + part.length > maxBytes) {
+      protocol.frameTooLarge();
+      return;
+    }
+    joined.writeBytes(part);
+    if (last) {
+      protocol.receive(joined.toByteArray());
+    }
+  }
+}
