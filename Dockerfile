@@ -10,8 +10,7 @@ COPY deploy/container.yaml /etc/belfry/belfry.yaml
 USER belfry
 VOLUME /var/lib/belfry
 ENV BELFRY_GATEWAY_URL=http://127.0.0.1:7071
+ENV BELFRY_JAVA_OPTS=-XX:MaxRAMPercentage=45
 EXPOSE 2181 7070 7071
-ENTRYPOINT ["java", "-XX:MaxRAMPercentage=45", "-XX:+UseSerialGC", "-XX:MaxNewSize=112m", \
-  "-XX:MaxTenuringThreshold=0", "-XX:SurvivorRatio=30", "-XX:+UseTransparentHugePages", \
-  "-XX:+ExitOnOutOfMemoryError", "-jar", "/opt/belfry/belfry.jar"]
+ENTRYPOINT ["/opt/belfry/belfry"]
 CMD ["serve", "--config", "/etc/belfry/belfry.yaml"]

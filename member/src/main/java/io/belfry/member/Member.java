@@ -53,9 +53,9 @@ public final class Member implements AutoCloseable {
 
   private final String name;
   private final Origin origin;
-  private final Condition condition;
+  private final MemberHealth health;
   private final Registration registration;
-  private final JvmExit jvmExit = new JvmExit(this::endUnannounced);
+  private final JvmExitWatcher jvmExit = new JvmExitWatcher(this::endWithoutLeave);
   private final CuratorListener clientCloseListener = this::endIfClientCloses;
   private final Listenable<CuratorListener> clientListeners;
 
@@ -63,11 +63,11 @@ public final class Member implements AutoCloseable {
     String host = hostName();
     name = Objects.requireNonNullElse(settings.name, host + "-" + settings.pid);
     origin = new Origin(host, settings.pid, Instant.now().truncatedTo(ChronoUnit.MILLIS));
-    condition =
-        new Condition(origin, settings.stallAfter, System::nanoTime, InstantSource.system());
+    health =
+        new MemberHealth(origin, settings.stallAfter, System::nanoTime, InstantSource.system());
     var id = new MemberId(name, HexFormat.of().toHexDigits(new SecureRandom().nextLong()));
     boolean ownsCurator = settings.curator == null;
-    registration = new Registration(settings.group, id, condition, curator, ownsCurator);
+    registration = new Registration(settings.group, id, health, curator, ownsCurator);
     // A view from usingNamespace() has no listeners of its own.
     clientListeners =
         (curator instanceof CuratorFrameworkBase view ? view.client() : curator)
@@ -90,7 +90,7 @@ public final class Member implements AutoCloseable {
 
   /** Says that work is moving. It only reads the clock, so call it as often as you like. */
   public void progress() {
-    condition.progress();
+    health.progress();
   }
 
   /** Raises an alert that lasts until {@link #solved}. The same key again updates its summary. */
@@ -105,7 +105,7 @@ public final class Member implements AutoCloseable {
 
   /** Ends the problem with this key, if there is one. */
   public void solved(String key) {
-    condition.solve(key);
+    health.solve(key);
   }
 
   /** Leaves on purpose. Nobody is paged. */
@@ -119,12 +119,12 @@ public final class Member implements AutoCloseable {
   }
 
   /**
-   * Reports a death, unless the member has left or the JVM is obeying a stop signal. So an
+   * Reports a death, unless the member has left or the JVM is shutting down on a stop signal. So an
    * exception that escapes a try-with-resources block pages on-call.
    */
   @Override
   public void close() {
-    endUnannounced("closed without leave()");
+    endWithoutLeave("closed without leave()");
   }
 
   /**
@@ -141,7 +141,7 @@ public final class Member implements AutoCloseable {
   }
 
   private void raise(String key, Problem problem) {
-    if (!condition.raise(key, problem)) {
+    if (!health.raise(key, problem)) {
       LOG.warn("{} has {} problems; {} is left out", name, MemberRecord.MAX_PROBLEMS, key);
     }
   }
@@ -149,12 +149,12 @@ public final class Member implements AutoCloseable {
   /** Curator calls this while its session is still open, which is the last chance to write. */
   private void endIfClientCloses(CuratorFramework client, CuratorEvent event) {
     if (event.getType() == CuratorEventType.CLOSING) {
-      endUnannounced("its ZooKeeper client was closed without leave()");
+      endWithoutLeave("its ZooKeeper client was closed without leave()");
     }
   }
 
-  private void endUnannounced(String reason) {
-    boolean stopped = JvmExit.obeyingStopSignal();
+  private void endWithoutLeave(String reason) {
+    boolean stopped = JvmExitWatcher.isStoppingOnSignal();
     end(new Farewell(origin, stopped, null, stopped ? "stop signal" : reason));
   }
 
@@ -230,7 +230,7 @@ public final class Member implements AutoCloseable {
       return this;
     }
 
-    /** The process to name in alerts, for a member that stands for another. Default: this one. */
+    /** The process to name in alerts, for a member that represents another. Default: this one. */
     public Builder pid(long pid) {
       this.pid = pid;
       return this;

@@ -19,43 +19,43 @@ import org.jspecify.annotations.Nullable;
  * One member's nodes in ZooKeeper. Every method can be repeated after a failure. Owned by the
  * {@link Registration}'s thread.
  *
- * <p>It uses the bare handle, so that an application's namespace, default ACL, compression and
- * retry policy do not apply: monitors must find and read these nodes.
+ * <p>It uses the plain ZooKeeper client, so that an application's namespace, default ACL,
+ * compression and retry policy do not apply: monitors must find and read these nodes.
  */
 final class MemberNodes {
   private final String group;
   private final MemberId id;
   private final Watcher watcher;
 
-  /** Nodes that may exist. A session given up on this side can live on in the server. */
+  /** Nodes that may exist. A session that the client has given up can live on in the server. */
   private final Set<String> created = new HashSet<>();
 
   private long session;
   private @Nullable MemberRecord written;
   private boolean farewellWritten;
 
-  /** Set by ZooKeeper's event thread when the node or the connection changed. */
-  private volatile boolean inDoubt;
+  /** Set by ZooKeeper's event thread when the node or the connection has changed. */
+  private volatile boolean watchFired;
 
-  MemberNodes(String group, MemberId id, Runnable onDoubt) {
+  MemberNodes(String group, MemberId id, Runnable onWatchEvent) {
     this.group = group;
     this.id = id;
     this.watcher =
         event -> {
-          inDoubt = true;
-          onDoubt.run();
+          watchFired = true;
+          onWatchEvent.run();
         };
   }
 
-  /** Makes this session's node exist and hold the record. Costs no request if it is known to. */
+  /** Makes this session's node exist and hold the record. Sends nothing if nothing changed. */
   void publish(ZooKeeper zooKeeper, MemberRecord record)
       throws KeeperException, InterruptedException {
-    if (!inDoubt && session == zooKeeper.getSessionId() && record.equals(written)) {
+    if (!watchFired && session == zooKeeper.getSessionId() && record.equals(written)) {
       return;
     }
     MemberRecord previous = written;
     written = null;
-    inDoubt = false;
+    watchFired = false;
     if (zooKeeper.getSessionId() == 0) {
       // A handle has no session id until it is connected, and any request waits for that.
       zooKeeper.exists(MemberPaths.MEMBERS, false);
@@ -76,23 +76,18 @@ final class MemberNodes {
     written = record;
   }
 
-  /** Writes the farewell, then removes the member: who sees it go can already read why. */
-  void depart(ZooKeeper zooKeeper, PendingFarewell pending)
+  /** Writes the farewell first, so that a monitor which sees the node go can already read why. */
+  void writeFarewellAndDelete(ZooKeeper zooKeeper, PendingFarewell pending)
       throws KeeperException, InterruptedException {
     if (!farewellWritten) {
-      if (!zooKeeper.getState().isConnected()) {
-        // Any request waits for the connection. That wait must be counted in the farewell's age.
-        zooKeeper.exists(MemberPaths.FAREWELLS, false);
-      }
-      byte[] data = pending.farewell().withAge(pending.age()).toBytes();
-      create(zooKeeper, MemberPaths.farewell(group, id), data, CreateMode.PERSISTENT);
+      pending.write(zooKeeper);
       farewellWritten = true;
     }
     deleteAllBut(zooKeeper, null);
   }
 
   /** Whether a monitor may have seen this member. */
-  boolean mayBeKnown() {
+  boolean mayHaveRegistered() {
     return !created.isEmpty();
   }
 
@@ -110,8 +105,8 @@ final class MemberNodes {
     }
   }
 
-  /** Works upwards, and so needs no right on a folder whose child is there already. */
-  private static void create(ZooKeeper zooKeeper, String path, byte[] data, CreateMode mode)
+  /** Creates missing parents from below, so it needs no right on a folder that has the child. */
+  static void create(ZooKeeper zooKeeper, String path, byte[] data, CreateMode mode)
       throws KeeperException, InterruptedException {
     try {
       zooKeeper.create(path, data, ZooDefs.Ids.OPEN_ACL_UNSAFE, mode);

@@ -2,7 +2,9 @@ package io.belfry.member;
 
 import io.belfry.member.format.Farewell;
 import io.belfry.member.format.MemberId;
+import io.belfry.member.format.MemberPaths;
 import java.time.Duration;
+import org.apache.zookeeper.CreateMode;
 import org.apache.zookeeper.KeeperException;
 import org.apache.zookeeper.ZooKeeper;
 
@@ -13,7 +15,7 @@ import org.apache.zookeeper.ZooKeeper;
  */
 public record PendingFarewell(String group, MemberId id, Farewell farewell, long endedNanos) {
   /** How long to go on trying: an outage of five minutes, and time to connect after it. */
-  public static final Duration PATIENCE = Duration.ofMinutes(6);
+  public static final Duration RETRY_LIMIT = Duration.ofMinutes(6);
 
   /** The time since the member ended. */
   public Duration age() {
@@ -22,6 +24,17 @@ public record PendingFarewell(String group, MemberId id, Farewell farewell, long
 
   /** Can be repeated after a failure. The member's node goes when its session expires. */
   public void write(ZooKeeper zooKeeper) throws KeeperException, InterruptedException {
-    new MemberNodes(group, id, () -> {}).depart(zooKeeper, this);
+    write(zooKeeper, farewell.toBytes());
+  }
+
+  /** The same for a farewell that was parsed from {@code stored}, whose unknown fields it keeps. */
+  public void write(ZooKeeper zooKeeper, byte[] stored)
+      throws KeeperException, InterruptedException {
+    if (!zooKeeper.getState().isConnected()) {
+      // Any request waits for the connection. That wait must be counted in the farewell's age.
+      zooKeeper.exists(MemberPaths.FAREWELLS, false);
+    }
+    byte[] data = Farewell.withAge(stored, age());
+    MemberNodes.create(zooKeeper, MemberPaths.farewell(group, id), data, CreateMode.PERSISTENT);
   }
 }

@@ -18,49 +18,49 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Keeps ZooKeeper in step with a member, until its farewell is written. All requests are made on
- * one daemon thread, which owns the nodes; other threads only hand over the farewell and wait.
+ * Keeps a member's node up to date, until its farewell is written. All requests are made on one
+ * daemon thread, which owns the nodes; other threads only hand over the farewell and wait.
  */
 final class Registration {
   private static final Logger LOG = LoggerFactory.getLogger(Member.class);
 
-  /** The pace of looking for news, so also of writes, however often the application reports. */
+  /** How often changes are looked for. This limits writes, however often the application calls. */
   private static final long TICK_MS = 250;
 
   /** Outlasts a ZooKeeper election, and is within the time that service managers give to stop. */
   private static final Duration FAREWELL_WAIT = Duration.ofSeconds(5);
 
-  /** Time to get past a dead server, counted from joining, for a member that nobody has seen. */
-  private static final Duration FIRST_CONTACT_WAIT = Duration.ofSeconds(2);
+  /** A member that never registered waits this long from joining: time to try another server. */
+  private static final Duration FIRST_CONNECT_WAIT = Duration.ofSeconds(2);
 
   private final String group;
   private final MemberId id;
   private final String label;
   private final CuratorFramework curator;
   private final boolean ownsCurator;
-  private final Condition condition;
+  private final MemberHealth health;
   private final MemberNodes nodes;
   private final Semaphore wakeUps = new Semaphore(0);
   private final AtomicReference<@Nullable PendingFarewell> farewell = new AtomicReference<>();
   private final CountDownLatch registered = new CountDownLatch(1);
   private final CountDownLatch farewellWritten = new CountDownLatch(1);
 
-  /** Lets the callers of {@link #end} go: the thread is done, or one of them has given up. */
+  /** Releases the callers of {@link #end}: the thread is done, or one of them has timed out. */
   private final CountDownLatch finished = new CountDownLatch(1);
 
   private final long joinedNanos = System.nanoTime();
-  private @Nullable String trouble;
+  private @Nullable String loggedFailure;
 
   Registration(
       String group,
       MemberId id,
-      Condition condition,
+      MemberHealth health,
       CuratorFramework curator,
       boolean ownsCurator) {
     this.group = group;
     this.id = id;
     this.label = group + "/" + id.name();
-    this.condition = condition;
+    this.health = health;
     this.curator = curator;
     this.ownsCurator = ownsCurator;
     this.nodes = new MemberNodes(group, id, wakeUps::release);
@@ -81,16 +81,16 @@ final class Registration {
   }
 
   Optional<PendingFarewell> pendingFarewell() {
-    return Optional.ofNullable(farewell.get()).filter(last -> farewellWritten.getCount() > 0);
+    return Optional.ofNullable(farewell.get()).filter(pending -> farewellWritten.getCount() > 0);
   }
 
-  /** Has the farewell written, unless another came first, and waits a bounded time for that. */
-  void end(Farewell last) {
+  /** Gives the thread the farewell, unless it has one, and waits a bounded time for the write. */
+  void end(Farewell untimed) {
     long now = System.nanoTime();
-    Farewell timed = last.withUptime(Duration.ofNanos(now - joinedNanos));
+    Farewell timed = untimed.withUptime(Duration.ofNanos(now - joinedNanos));
     boolean first = farewell.compareAndSet(null, new PendingFarewell(group, id, timed, now));
     wakeUps.release();
-    // Workers are often stopped by an interrupt, which must not cost them their farewell.
+    // Workers are often stopped by an interrupt, which must not prevent their farewell.
     boolean interrupted = Thread.interrupted();
     try {
       if (!finished.await(FAREWELL_WAIT.toMillis(), MILLISECONDS) && first) {
@@ -107,7 +107,7 @@ final class Registration {
 
   private void run() {
     try {
-      depart(stayRegistered());
+      sendFarewell(stayRegistered());
     } finally {
       if (ownsCurator) {
         curator.close();
@@ -117,23 +117,25 @@ final class Registration {
   }
 
   private PendingFarewell stayRegistered() {
-    PendingFarewell last;
-    while ((last = farewell.get()) == null) {
-      if (attempt(zooKeeper -> nodes.publish(zooKeeper, condition.toRecord()))) {
+    PendingFarewell pending;
+    while ((pending = farewell.get()) == null) {
+      if (attempt(zooKeeper -> nodes.publish(zooKeeper, health.toRecord()))) {
         registered.countDown();
       }
       pause();
     }
-    return last;
+    return pending;
   }
 
-  private void depart(PendingFarewell last) {
-    while (!attempt(zooKeeper -> nodes.depart(zooKeeper, last))) {
-      if (last.age().compareTo(PendingFarewell.PATIENCE) > 0 || curator.getState() == STOPPED) {
+  private void sendFarewell(PendingFarewell pending) {
+    while (!attempt(zooKeeper -> nodes.writeFarewellAndDelete(zooKeeper, pending))) {
+      if (pending.age().compareTo(PendingFarewell.RETRY_LIMIT) > 0
+          || curator.getState() == STOPPED) {
         LOG.warn("{} has given up on its farewell, so its end is not reported truly", label);
         return;
       }
-      if (!nodes.mayBeKnown() && System.nanoTime() - joinedNanos > FIRST_CONTACT_WAIT.toNanos()) {
+      if (!nodes.mayHaveRegistered()
+          && System.nanoTime() - joinedNanos > FIRST_CONNECT_WAIT.toNanos()) {
         finished.countDown();
       }
       pause();
@@ -157,13 +159,13 @@ final class Registration {
       step.run(curator.getZookeeperClient().getZooKeeper());
     } catch (Throwable failure) {
       // Errors too. If this thread ended, the node of an application's client would stay and look
-      // healthy. And a host that is short of memory for a moment is when the thread is needed most.
+      // healthy. Also, the thread is needed most when the host is short of memory for a moment.
       warnOnce(failure);
       return false;
     }
-    if (trouble != null) {
+    if (loggedFailure != null) {
       LOG.info("{} has reached ZooKeeper", label);
-      trouble = null;
+      loggedFailure = null;
     }
     return true;
   }
@@ -171,22 +173,22 @@ final class Registration {
   private void warnOnce(Throwable failure) {
     try {
       String cause = describe(failure);
-      if (!cause.equals(trouble)) {
+      if (!cause.equals(loggedFailure)) {
         String hosts = curator.getZookeeperClient().getCurrentConnectionString();
         LOG.warn("{} cannot write to ZooKeeper at {} ({}); it keeps trying", label, hosts, cause);
       }
-      trouble = cause;
+      loggedFailure = cause;
     } catch (OutOfMemoryError ignored) {
       // Logging needs memory too. The next attempt logs the failure, if it is still there.
     }
   }
 
   private static String describe(Throwable failure) {
-    if (failure instanceof KeeperException refusal) {
-      return switch (refusal.code()) {
+    if (failure instanceof KeeperException error) {
+      return switch (error.code()) {
         case CONNECTIONLOSS, SESSIONEXPIRED -> "no connection";
         case NONODE -> "no such node: does the chroot exist?";
-        default -> String.valueOf(refusal.getMessage());
+        default -> String.valueOf(error.getMessage());
       };
     }
     return failure.toString();

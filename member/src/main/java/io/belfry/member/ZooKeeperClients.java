@@ -48,18 +48,18 @@ public final class ZooKeeperClients {
    * @throws IllegalArgumentException if it is not a ZooKeeper connect string
    */
   public static String checkHosts(String hosts) {
-    String tidy = hosts.strip().replaceAll("\\s*,\\s*", ",");
+    String trimmed = hosts.strip().replaceAll("\\s*,\\s*", ",");
     String advice = "ZooKeeper's address must look like host:2181 or zk1:2181,zk2:2181";
     List<InetSocketAddress> servers;
     try {
-      servers = new ConnectStringParser(tidy).getServerAddresses();
+      servers = new ConnectStringParser(trimmed).getServerAddresses();
     } catch (IllegalArgumentException malformed) {
       throw new IllegalArgumentException(advice, malformed);
     }
     if (servers.isEmpty()) {
       throw new IllegalArgumentException(advice);
     }
-    return tidy;
+    return trimmed;
   }
 
   private static ZooKeeper connect(String hosts, int timeoutMs, Watcher watcher, boolean readOnly)
@@ -71,13 +71,12 @@ public final class ZooKeeperClients {
       config.setProperty(ZKClientConfig.ENABLE_CLIENT_SASL_KEY, "false");
     }
     var servers = new StaticHostProvider(new ConnectStringParser(hosts).getServerAddresses());
-    return new ZooKeeper(hosts, timeoutMs, watcher, readOnly, new EagerHosts(servers), config);
+    return new ZooKeeper(
+        hosts, timeoutMs, watcher, readOnly, new ShortPauseHostProvider(servers), config);
   }
 
-  /**
-   * Shortens ZooKeeper's pause of a second after each round, which a short session cannot spare.
-   */
-  private record EagerHosts(HostProvider servers) implements HostProvider {
+  /** Shortens ZooKeeper's 1 s pause after trying all servers, in which a session can expire. */
+  private record ShortPauseHostProvider(HostProvider servers) implements HostProvider {
     @Override
     public int size() {
       return servers.size();

@@ -127,7 +127,7 @@ class MemberTest {
   }
 
   @Test
-  void statesProblemsUntilTheyAreSolved() {
+  void publishesProblemsUntilTheyAreSolved() {
     try (Member member = builder().join()) {
       member.problem("disk", "90% full");
       member.problem("disk", "95% full");

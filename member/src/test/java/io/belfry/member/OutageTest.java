@@ -19,7 +19,7 @@ import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
 
-/** A member reaches ZooKeeper through a relay that fails; the observer has a direct line. */
+/** A member reaches ZooKeeper through a relay that fails; the observer connects directly. */
 @Timeout(180)
 @Execution(ExecutionMode.CONCURRENT)
 class OutageTest {
@@ -132,14 +132,14 @@ class OutageTest {
   @Test
   void aMemberThatNeverGotThroughSendsItsFarewellLateAndLeavesNoThreadBehind() throws Exception {
     relay.cut();
-    Member member = Member.builder("unheard").zookeeper(relay.address()).join();
+    Member member = Member.builder("unregistered").zookeeper(relay.address()).join();
     member.exit(3);
     assertThat(member.awaitFarewell(Duration.ofSeconds(2))).isFalse();
     assertThat(member.pendingFarewell()).isPresent();
 
     relay.mend();
 
-    Farewell farewell = new Observer(observer.client(), "unheard").awaitFarewell();
+    Farewell farewell = new Observer(observer.client(), "unregistered").awaitFarewell();
     assertThat(farewell.exitStatus()).isEqualTo(3);
     assertThat(farewell.age()).isGreaterThanOrEqualTo(Duration.ofSeconds(2));
     assertThat(farewell.uptime()).isNotNull();
@@ -147,7 +147,7 @@ class OutageTest {
     assertThat(member.pendingFarewell()).isEmpty();
     eventually(
         () -> Thread.getAllStackTraces().keySet().stream().map(Thread::getName).toList(),
-        names -> names.stream().noneMatch(name -> name.contains("unheard")));
+        names -> names.stream().noneMatch(name -> name.contains("unregistered")));
   }
 
   private Member join(Duration session) {

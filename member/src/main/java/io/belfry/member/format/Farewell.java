@@ -13,7 +13,7 @@ import tools.jackson.databind.node.ObjectNode;
  * @param clean whether the member left on purpose; anything else is a death
  * @param reason a few words of English, such as "closed without leave()"
  * @param age how long before this was written the member ended. With {@code uptime}, it places a
- *     late farewell among the other lives of the same name, without comparing two clocks
+ *     late farewell among the other processes of the same name, without comparing two clocks
  * @param uptime how long the member had run
  */
 public record Farewell(
@@ -23,6 +23,7 @@ public record Farewell(
     @Nullable String reason,
     @Nullable Duration age,
     @Nullable Duration uptime) {
+  private static final int VERSION = 1;
 
   /** A farewell that does not say when the member ran. */
   public Farewell(
@@ -30,8 +31,10 @@ public record Farewell(
     this(origin, clean, exitStatus, reason, null, null);
   }
 
-  public Farewell withAge(Duration age) {
-    return new Farewell(origin, clean, exitStatus, reason, age, uptime);
+  /** Sets the age in data that {@link #parse} accepts. All other fields stay, unknown ones too. */
+  public static byte[] withAge(byte[] data, Duration age) {
+    return RecordJson.bytes(
+        RecordJson.open(data, VERSION).orElseThrow().put("ageMs", age.toMillis()));
   }
 
   public Farewell withUptime(Duration uptime) {
@@ -40,11 +43,11 @@ public record Farewell(
 
   /** Empty unless the data is a farewell of this version. Only {@code "clean":true} is clean. */
   public static Optional<Farewell> parse(byte @Nullable [] data) {
-    return RecordJson.open(data).map(Farewell::read);
+    return RecordJson.open(data, VERSION).map(Farewell::read);
   }
 
   public byte[] toBytes() {
-    ObjectNode json = RecordJson.create();
+    ObjectNode json = RecordJson.create(VERSION);
     origin.write(json);
     RecordJson.put(json, "ageMs", age);
     RecordJson.put(json, "uptimeMs", uptime);

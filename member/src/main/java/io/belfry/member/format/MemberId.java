@@ -1,8 +1,8 @@
 package io.belfry.member.format;
 
 /**
- * One life of a member. Nodes with equal ids are the same process in different sessions; the same
- * name with another {@code process} is a restart.
+ * One process of a member. Nodes with equal ids are the same process in different sessions; the
+ * same name with another {@code process} is a restart.
  *
  * @param name the name as people read it
  * @param process random for each process; empty for a node that is only a name

@@ -11,7 +11,7 @@ import tools.jackson.databind.node.ObjectNode;
 
 /**
  * The data of a member's node. The member times its own progress and writes only when it stalls or
- * moves again, so no two clocks need agree and a healthy fleet writes nothing.
+ * resumes, so no two clocks need agree and a healthy fleet writes nothing.
  *
  * @param stallAfter how long the member said it may go without progress
  * @param stalledSince while it is stalled, the time of its last progress, by its own clock
@@ -23,6 +23,8 @@ public record MemberRecord(
     @Nullable Instant stalledSince,
     List<Problem> problems,
     @Nullable Duration sessionTimeout) {
+  private static final int VERSION = 1;
+
   /** With the limit on text, this keeps a record under ZooKeeper's 1 MB. */
   public static final int MAX_PROBLEMS = 100;
 
@@ -49,7 +51,7 @@ public record MemberRecord(
 
   /** Empty unless the data is a record of this version. A damaged field counts as absent. */
   public static Optional<MemberRecord> parse(byte @Nullable [] data) {
-    return RecordJson.open(data).map(MemberRecord::read);
+    return RecordJson.open(data, VERSION).map(MemberRecord::read);
   }
 
   public boolean stalled() {
@@ -57,7 +59,7 @@ public record MemberRecord(
   }
 
   public byte[] toBytes() {
-    ObjectNode json = RecordJson.create();
+    ObjectNode json = RecordJson.create(VERSION);
     origin.write(json);
     RecordJson.put(json, "sessionMs", sessionTimeout);
     RecordJson.put(json, "stallAfterMs", stallAfter);

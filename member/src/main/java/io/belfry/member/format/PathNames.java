@@ -24,7 +24,7 @@ public final class PathNames {
     return segment.toString();
   }
 
-  /** Reverses {@link #encode}. A segment with a broken escape stands for itself. */
+  /** Reverses {@link #encode}. A segment with a broken escape is returned unchanged. */
   public static String decode(String segment) {
     try {
       return URLDecoder.decode(segment.replace("+", "%2B"), UTF_8);

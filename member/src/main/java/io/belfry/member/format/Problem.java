@@ -7,7 +7,7 @@ import tools.jackson.databind.node.ObjectNode;
 /**
  * Something that a living member wants on-call to know. Over-long text is cut.
  *
- * @param key tells this problem from the member's others, and stays while its summary changes
+ * @param key identifies this problem among the member's, and stays while its summary changes
  * @param unreachable the other member that this one cannot reach, if that is the problem
  */
 public record Problem(String key, String summary, @Nullable Peer unreachable) {

@@ -10,17 +10,16 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.node.ObjectNode;
 
-/** The versioned JSON of records. Anyone may write one, so reading never throws and bounds text. */
+/** Reads and writes records' JSON. Anyone may write one, so reading never throws and cuts text. */
 final class RecordJson {
-  private static final int VERSION = 1;
   private static final int MAX_TEXT = 400;
   private static final long MAX_MILLIS = Duration.ofDays(36_500).toMillis();
   private static final JsonMapper MAPPER = new JsonMapper();
 
   private RecordJson() {}
 
-  static ObjectNode create() {
-    return MAPPER.createObjectNode().put("version", VERSION);
+  static ObjectNode create(int version) {
+    return MAPPER.createObjectNode().put("version", version);
   }
 
   static byte[] bytes(ObjectNode json) {
@@ -35,13 +34,15 @@ final class RecordJson {
     json.put(field, time == null ? null : Long.valueOf(time.toMillis()));
   }
 
-  static Optional<JsonNode> open(byte @Nullable [] data) {
+  static Optional<ObjectNode> open(byte @Nullable [] data, int version) {
     if (data == null) {
       return Optional.empty();
     }
     try {
-      return Optional.of(MAPPER.readTree(data))
-          .filter(json -> json.path("version").asInt(0) == VERSION);
+      return MAPPER
+          .readTree(data)
+          .asObjectOpt()
+          .filter(json -> json.path("version").asInt(0) == version);
     } catch (JacksonException damaged) {
       return Optional.empty();
     }

@@ -43,6 +43,15 @@ class RecordsTest {
   }
 
   @Test
+  void theTimesOfAFarewellHaveTheirDocumentedNames() {
+    byte[] data = "{\"version\":1,\"ageMs\":40,\"uptimeMs\":5400000}".getBytes(UTF_8);
+
+    assertThat(Farewell.parse(data).orElseThrow())
+        .extracting(Farewell::age, Farewell::uptime)
+        .containsExactly(Duration.ofMillis(40), Duration.ofMinutes(90));
+  }
+
+  @Test
   void timesAreReadBackAndAnImpossibleOneCountsAsAbsent() {
     var farewell = new Farewell(ORIGIN, true, 0, null, Duration.ofMillis(1500), Duration.ofDays(9));
     assertThat(Farewell.parse(farewell.toBytes())).contains(farewell);

@@ -1,11 +1,7 @@
 package io.belfry.server.command;
 
 import io.belfry.member.Member;
-import io.belfry.server.run.Ending;
-import io.belfry.server.run.LateFarewells;
-import io.belfry.server.run.Program;
-import io.belfry.server.run.ProgressFile;
-import io.belfry.server.run.StartException;
+import io.belfry.server.run.Runner;
 import io.belfry.server.support.UserException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -76,65 +72,25 @@ public final class RunCommand implements Callable<Integer> {
   @Parameters(
       arity = "1..*",
       paramLabel = "COMMAND",
-      parameterConsumer = TheRest.class,
+      parameterConsumer = RemainingArguments.class,
       description = "The program and arguments.")
   private List<String> command = List.of();
 
   @Override
   public Integer call() throws InterruptedException {
-    Member.Builder builder = describeMember();
-    var late = new LateFarewells(zookeeper);
-    Program program;
-    try {
-      // Before joining, so that the program waits for nothing of ZooKeeper's.
-      program = Program.start(command);
-    } catch (StartException failure) {
-      System.err.println("belfry: cannot run " + command.get(0) + ": " + failure.getMessage());
-      Member member = builder.join();
-      member.exit(failure.status());
-      late.handOver(member, linger);
-      return failure.status();
-    }
-    Member member = builder.pid(program.pid()).join();
-    late.sendEarlierOnes();
-    if (progressFile != null) {
-      new ProgressFile(progressFile).watch(stallTime(), member::progress);
-    }
-    Ending ending = program.awaitEnd();
-    if (ending.obeyedStopSignal()) {
-      member.leave();
-    } else {
-      member.exit(ending.status());
-    }
-    late.handOver(member, linger);
-    return ending.status();
-  }
-
-  private Member.Builder describeMember() {
     if (stall != null && progressFile == null) {
       throw new UserException(
           "--stall needs --progress-file, a file that the program keeps changing.");
     }
-    try {
-      Member.Builder builder = Member.builder(group).zookeeper(zookeeper).watchJvm(false);
-      if (name != null) {
-        builder.name(name);
-      }
-      if (sessionTimeout != null) {
-        builder.sessionTimeout(sessionTimeout);
-      }
-      return progressFile == null ? builder : builder.stallAfter(stallTime());
-    } catch (IllegalArgumentException wrong) {
-      throw new UserException(wrong.getMessage() + ".", wrong);
-    }
+    Duration stallAfter = stall == null ? DEFAULT_STALL : stall;
+    return Runner.run(
+        new Runner.Options(
+            group, name, zookeeper, sessionTimeout, progressFile, stallAfter, linger),
+        command);
   }
 
-  private Duration stallTime() {
-    return stall == null ? DEFAULT_STALL : stall;
-  }
-
-  /** Whatever follows the program's name is the program's, with or without {@code --}. */
-  static final class TheRest implements IParameterConsumer {
+  /** All arguments after the program's name go to the program, with or without {@code --}. */
+  static final class RemainingArguments implements IParameterConsumer {
     @Override
     public void consumeParameters(Stack<String> arguments, ArgSpec parameter, CommandSpec run) {
       List<String> rest = new ArrayList<>();

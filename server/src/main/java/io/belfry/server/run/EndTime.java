@@ -18,12 +18,9 @@ final class EndTime {
 
   private EndTime() {}
 
-  static String write(Duration age) {
-    return (System.currentTimeMillis() - age.toMillis())
-        + " "
-        + (System.nanoTime() - age.toNanos())
-        + " "
-        + boot();
+  static String format(Duration age) {
+    long wallMillis = System.currentTimeMillis() - age.toMillis();
+    return wallMillis + " " + (System.nanoTime() - age.toNanos()) + " " + bootId();
   }
 
   /** Zero if the line is damaged or lies in the future. */
@@ -33,13 +30,13 @@ final class EndTime {
       return Duration.ZERO;
     }
     Duration age =
-        !time.group(3).equals(UNKNOWN_BOOT) && time.group(3).equals(boot())
+        !time.group(3).equals(UNKNOWN_BOOT) && time.group(3).equals(bootId())
             ? Duration.ofNanos(System.nanoTime() - Long.parseLong(time.group(2)))
             : Duration.ofMillis(System.currentTimeMillis() - Long.parseLong(time.group(1)));
     return age.isNegative() ? Duration.ZERO : age;
   }
 
-  private static String boot() {
+  private static String bootId() {
     try {
       return Files.readString(Path.of("/proc/sys/kernel/random/boot_id")).strip();
     } catch (IOException notLinux) {

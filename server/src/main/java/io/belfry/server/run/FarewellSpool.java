@@ -16,6 +16,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.stream.Stream;
@@ -23,16 +24,20 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * A folder of farewells that wait for one ensemble, shared by all of a user's runs. Each is a file
- * of four lines: the group and the member, as in their node's path; the node's data; and the {@link
- * EndTime}. The version in the node's data is that of the file.
+ * A folder of farewells that wait for one ensemble, shared by all of a user's runs.
+ *
+ * <p>Version 1 is a file named {@code *.farewell}, of four lines: the group and the member, as in
+ * their node's path; the node's data; and the {@link EndTime}. Further lines are ignored. Runs of
+ * different releases share the folder, so a version that this one cannot read needs another suffix.
  */
 record FarewellSpool(Path folder) {
+  /** {@code json} is the farewell as stored, with any fields that a later release added. */
+  record Entry(PendingFarewell pending, String json) {}
+
   static final int MAX_FILES = 10_000;
 
   private static final Logger LOG = LoggerFactory.getLogger(FarewellSpool.class);
-  private static final String NAME = "\\d{12}-\\p{Alnum}+\\.farewell";
-  private static final int NUMBER_LENGTH = 12;
+  private static final String FILE_NAME = "\\d{12}-\\p{Alnum}+\\.farewell";
 
   /** Touches no file. The default is not in the home folder, which a service often cannot write. */
   static FarewellSpool of(String hosts) {
@@ -43,7 +48,7 @@ record FarewellSpool(Path folder) {
         Path.of(parent.isEmpty() ? System.getProperty("java.io.tmpdir") : parent, name));
   }
 
-  /** When the folder is full, the oldest clean farewell gives way, or else the oldest of all. */
+  /** When the folder is full, it drops the oldest clean farewell, or else the oldest of all. */
   Path add(PendingFarewell pending) throws IOException {
     Files.createDirectories(
         folder, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
@@ -53,21 +58,19 @@ record FarewellSpool(Path folder) {
       LOG.warn("{} farewells wait in {}, so an old one is dropped", files.size(), folder);
       Files.deleteIfExists(dropped);
     }
-    // Numbers keep the order when the clock does not.
+    // Files are numbered, not dated, because the clock may step back.
     long last = files.isEmpty() ? 0 : number(files.get(files.size() - 1));
     String data = new String(pending.farewell().toBytes(), UTF_8);
-    Path draft = Files.createTempFile(folder, null, null);
+    Path temporary = Files.createTempFile(folder, null, null);
     Files.write(
-        draft,
+        temporary,
         List.of(
             PathNames.encode(pending.group()),
             pending.id().farewellName(),
             data,
-            EndTime.write(pending.age())));
-    String number = Long.toString(last + 1);
-    String name = "0".repeat(NUMBER_LENGTH - number.length()) + number;
-    return Files.move(
-        draft, folder.resolve(name + "-" + pending.id().process() + ".farewell"), ATOMIC_MOVE);
+            EndTime.format(pending.age())));
+    String name = String.format(Locale.ROOT, "%012d-%s.farewell", last + 1, pending.id().process());
+    return Files.move(temporary, folder.resolve(name), ATOMIC_MOVE);
   }
 
   /** Oldest first. */
@@ -75,28 +78,33 @@ record FarewellSpool(Path folder) {
     if (!Files.exists(folder)) {
       return List.of();
     }
-    // Anyone can make a folder of this name in /tmp. Without /proc, each user has their own.
+    // Anyone can make this folder in /tmp. Systems without /proc have a temporary folder per user.
     Path self = Path.of("/proc/self");
     if (Files.exists(self)
         && !Files.getOwner(folder, NOFOLLOW_LINKS).equals(Files.getOwner(self))) {
       throw new IOException("another user owns it");
     }
     try (Stream<Path> files = Files.list(folder)) {
-      return files.filter(file -> file.getFileName().toString().matches(NAME)).sorted().toList();
+      return files
+          .filter(file -> file.getFileName().toString().matches(FILE_NAME))
+          .sorted()
+          .toList();
     }
   }
 
   /** Empty if the file is damaged, as it can be after a power cut. */
-  Optional<PendingFarewell> read(Path file) throws IOException {
+  Optional<Entry> read(Path file) throws IOException {
     List<String> lines = new String(Files.readAllBytes(file), UTF_8).lines().toList();
-    if (lines.size() != 4) {
+    if (lines.size() < 4) {
       return Optional.empty();
     }
     String group = PathNames.decode(lines.get(0));
     MemberId id = MemberId.parse(lines.get(1));
     long endedNanos = System.nanoTime() - EndTime.age(lines.get(3)).toNanos();
     return Farewell.parse(lines.get(2).getBytes(UTF_8))
-        .map(farewell -> new PendingFarewell(group, id, farewell, endedNanos));
+        .map(
+            farewell ->
+                new Entry(new PendingFarewell(group, id, farewell, endedNanos), lines.get(2)));
   }
 
   /** The file that the one sender of this folder keeps locked. */
@@ -106,13 +114,13 @@ record FarewellSpool(Path folder) {
 
   private boolean isClean(Path file) {
     try {
-      return read(file).filter(pending -> pending.farewell().clean()).isPresent();
+      return read(file).filter(entry -> entry.pending().farewell().clean()).isPresent();
     } catch (IOException sentMeanwhile) {
       return false;
     }
   }
 
   private static long number(Path file) {
-    return Long.parseLong(file.getFileName().toString().substring(0, NUMBER_LENGTH));
+    return Long.parseLong(file.getFileName().toString().split("-", 2)[0]);
   }
 }

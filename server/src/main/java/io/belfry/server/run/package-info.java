@@ -1,4 +1,4 @@
-/** Runs any program as a watched member. */
+/** Runs any program as a watched member, and reports its end: start at {@link Runner}. */
 @NullMarked
 package io.belfry.server.run;
 

@@ -4,30 +4,32 @@ import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandleProxies;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
+import java.util.List;
 
 /**
- * Catches signals. The JDK exports {@code sun.misc.Signal} for want of another way, but naming it
- * draws a compiler warning that cannot be suppressed, hence the reflection.
+ * Catches signals with {@code sun.misc.Signal}, the JDK's only way. It uses reflection, because
+ * naming that class gives a compiler warning that cannot be suppressed.
  */
 public final class Signals {
+  /** The signals that ask a process to stop. */
+  public static final List<String> STOP = List.of("TERM", "INT");
+
   private Signals() {}
 
   /** Replaces the JVM's own response. Returns false if this platform does not allow that. */
   public static boolean handle(String name, Runnable action) {
     try {
-      Class<?> signal = Class.forName("sun.misc.Signal");
+      Object signal = signal(name);
+      Class<?> type = signal.getClass();
       Class<?> handler = Class.forName("sun.misc.SignalHandler");
       MethodHandle run =
           MethodHandles.publicLookup()
               .findVirtual(Runnable.class, "run", MethodType.methodType(void.class))
               .bindTo(action);
-      signal
-          .getMethod("handle", signal, handler)
-          .invoke(
-              null,
-              signal.getConstructor(String.class).newInstance(name),
-              MethodHandleProxies.asInterfaceInstance(
-                  handler, MethodHandles.dropArguments(run, 0, signal)));
+      Object proxy =
+          MethodHandleProxies.asInterfaceInstance(
+              handler, MethodHandles.dropArguments(run, 0, type));
+      type.getMethod("handle", type, handler).invoke(null, signal, proxy);
       return true;
     } catch (ReflectiveOperationException unavailable) {
       return false;
@@ -37,11 +39,8 @@ public final class Signals {
   /** The number that this platform gives to a signal such as {@code TERM}. */
   public static int number(String name) {
     try {
-      Class<?> signal = Class.forName("sun.misc.Signal");
-      return (int)
-          signal
-              .getMethod("getNumber")
-              .invoke(signal.getConstructor(String.class).newInstance(name));
+      Object signal = signal(name);
+      return (int) signal.getClass().getMethod("getNumber").invoke(signal);
     } catch (ReflectiveOperationException unknown) {
       throw new IllegalArgumentException("This platform has no SIG" + name, unknown);
     }
@@ -50,5 +49,9 @@ public final class Signals {
   /** Whether a set of signals, in the form that Linux shows under /proc, holds this one. */
   public static boolean contains(long set, int number) {
     return (set >>> (number - 1) & 1) != 0;
+  }
+
+  private static Object signal(String name) throws ReflectiveOperationException {
+    return Class.forName("sun.misc.Signal").getConstructor(String.class).newInstance(name);
   }
 }

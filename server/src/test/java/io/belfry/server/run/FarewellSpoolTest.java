@@ -1,5 +1,6 @@
 package io.belfry.server.run;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.belfry.member.PendingFarewell;
@@ -27,7 +28,7 @@ class FarewellSpoolTest {
     var spool =
         new FarewellSpool(Repository.root().resolve("server/src/test/resources/formats/spool-1"));
 
-    PendingFarewell stored = spool.read(spool.list().get(0)).orElseThrow();
+    PendingFarewell stored = spool.read(spool.list().get(0)).orElseThrow().pending();
 
     assertThat(stored.group()).isEqualTo("爬虫/news");
     assertThat(stored.id()).isEqualTo(new MemberId("crawl@7", "0123456789abcdef"));
@@ -46,13 +47,13 @@ class FarewellSpoolTest {
 
     List<String> read = new ArrayList<>();
     for (Path file : spool.list()) {
-      read.add(spool.read(file).orElseThrow().id().name());
+      read.add(spool.read(file).orElseThrow().pending().id().name());
     }
     assertThat(read).isEqualTo(names);
   }
 
   @Test
-  void whenFullACleanFarewellGivesWayBeforeAnOlderDeath() throws IOException {
+  void whenFullACleanFarewellIsDroppedBeforeAnOlderDeath() throws IOException {
     var spool = new FarewellSpool(folder);
     Path death = spool.add(pending("a", 1));
     Path clean = spool.add(pending("b", 0));
@@ -69,7 +70,7 @@ class FarewellSpoolTest {
   }
 
   @Test
-  void aDamagedFileHoldsUpNoOtherAndASenderGivesUpWithoutLosingAny() throws Exception {
+  void aDamagedFileDelaysNoOtherAndASenderGivesUpWithoutLosingAny() throws Exception {
     var spool = new FarewellSpool(folder);
     Files.write(spool.add(pending("cut", 1)), new byte[] {-1, 0});
     spool.add(pending("whole", 1));
@@ -81,7 +82,7 @@ class FarewellSpoolTest {
 
       zooKeeper.restart();
 
-      assertThat(sender.send(PendingFarewell.PATIENCE, () -> {})).isTrue();
+      assertThat(sender.send(PendingFarewell.RETRY_LIMIT, () -> {})).isTrue();
       try (CuratorFramework client = zooKeeper.client()) {
         assertThat(client.getChildren().forPath(MemberPaths.farewells("jobs")))
             .containsExactly("whole@1f");
@@ -90,8 +91,34 @@ class FarewellSpoolTest {
   }
 
   @Test
+  void sendsALaterReleasesFieldsAndLeavesItsOtherVersionsAlone() throws Exception {
+    Files.writeString(
+        folder.resolve("000000000001-1f.farewell"),
+        """
+        jobs
+        new@1f
+        {"version":1,"clean":false,"output":["last line"]}
+        %s
+        a fifth line
+        """
+            .formatted(EndTime.format(Duration.ofHours(1))));
+    Path otherVersion = Files.writeString(folder.resolve("000000000002-2f.farewell2"), "?");
+    try (var zooKeeper = new ZooKeeperServer();
+        CuratorFramework client = zooKeeper.client()) {
+      var sender = new FarewellSender(new FarewellSpool(folder), zooKeeper.hosts());
+
+      assertThat(sender.send(PendingFarewell.RETRY_LIMIT, () -> {})).isTrue();
+
+      byte[] sent = client.getData().forPath(MemberPaths.farewells("jobs") + "/new@1f");
+      assertThat(sent).asString(UTF_8).contains("\"output\":[\"last line\"]");
+      assertThat(Farewell.parse(sent).map(Farewell::age).map(Duration::toHours)).contains(1L);
+      assertThat(otherVersion).exists();
+    }
+  }
+
+  @Test
   void aStepOfTheClockDoesNotChangeAnAge() {
-    String[] time = EndTime.write(Duration.ofHours(1)).split(" ", -1);
+    String[] time = EndTime.format(Duration.ofHours(1)).split(" ", -1);
     for (long step : List.of(-86_400_000L, 86_400_000L)) {
       String stepped = (Long.parseLong(time[0]) + step) + " " + time[1] + " ";
       assertThat(EndTime.age(stepped + time[2]).toHours()).isEqualTo(1);

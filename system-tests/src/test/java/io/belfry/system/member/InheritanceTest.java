@@ -3,7 +3,6 @@ package io.belfry.system.member;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.belfry.testkit.Child;
-import io.belfry.testkit.Repository;
 import io.belfry.testkit.ZooKeeperServer;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -43,10 +42,7 @@ class InheritanceTest {
   @BeforeAll
   static void install() throws Exception {
     zooKeeper = new ZooKeeperServer();
-    // The launcher of the same build as the jar, installed beside it as the docs say.
-    launcher =
-        Files.copy(Repository.jar().resolveSibling("../../belfry"), folder.resolve("belfry"));
-    Files.createSymbolicLink(folder.resolve("belfry.jar"), Repository.jar());
+    launcher = Runs.installLauncher(folder);
   }
 
   @AfterAll

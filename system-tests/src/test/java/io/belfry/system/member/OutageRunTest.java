@@ -79,9 +79,14 @@ class OutageRunTest {
     try (var zooKeeper = new ZooKeeperServer()) {
       var runs = new Runs(zooKeeper.hosts(), folder);
       zooKeeper.stop();
-      assertThat(runs.script("jobs", "a", "exit 3").exitStatus()).isEqualTo(3);
+      ProcessBuilder first = runs.command("jobs", "--name=a", "sh", "-c", "exit 3");
+      Runs.throughLauncher(Runs.installLauncher(folder), first);
+      assertThat(Child.start(first).exitStatus()).isEqualTo(3);
       assertThat(runs.start("jobs", folder + "/absent").exitStatus()).isEqualTo(127);
       assertThat(senders()).hasSize(1);
+      assertThat(senders().get(0).info().arguments().orElseThrow())
+          .as("the options that the launcher gives to the sender")
+          .contains("-Xmx64m", "-Xlog:disable");
 
       // As the end of a container or a systemd unit does.
       endSenders();

@@ -2,6 +2,9 @@ package io.belfry.system.member;
 
 import io.belfry.testkit.Belfry;
 import io.belfry.testkit.Child;
+import io.belfry.testkit.Repository;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -32,6 +35,20 @@ record Runs(String zookeeper, Path spool) {
   /** As on a host where no folder lets JNA unpack its library. */
   static ProcessBuilder withoutJna(ProcessBuilder command) {
     command.command().add(command.command().indexOf("-jar"), "-Djna.tmpdir=/proc/none");
+    return command;
+  }
+
+  /** Installs the launcher of the jar's own build beside the jar, as the docs say. */
+  static Path installLauncher(Path folder) throws IOException {
+    Files.createSymbolicLink(folder.resolve("belfry.jar"), Repository.jar());
+    return Files.copy(Repository.jar().resolveSibling("../../belfry"), folder.resolve("belfry"));
+  }
+
+  static ProcessBuilder throughLauncher(Path launcher, ProcessBuilder command) {
+    List<String> words = command.command();
+    int java = words.indexOf(Child.JAVA);
+    words.subList(java, java + Belfry.jar().size()).clear();
+    words.add(java, launcher.toString());
     return command;
   }
 

@@ -1,4 +1,4 @@
-package io.belfry.server.run;
+package io.belfry.server.run.process;
 
 import java.util.HashSet;
 import java.util.LinkedHashSet;
@@ -6,8 +6,8 @@ import java.util.List;
 import java.util.Set;
 
 /**
- * The program and all that it has started. They stay in the caller's process group, as they would
- * without {@code run}, so they cannot be signalled as a group. Guarded by {@link Program}'s lock.
+ * The program and all that it has started. They stay in the caller's process group, as without
+ * {@code run}, so they cannot be signalled as a group. Guarded by {@link SupervisedProcess}'s lock.
  */
 final class ProcessTree {
   /** A terminal sends these to each process in its foreground. */
@@ -16,11 +16,11 @@ final class ProcessTree {
   private final ChildProcess program;
   private final List<ProcessHandle> unrelated;
 
-  /** Those that were there at a stop. They are kept because an orphan may leave the tree. */
-  private final Set<ProcessHandle> known = new LinkedHashSet<>();
+  /** Processes seen since a stop signal. They are kept because an orphan may leave the tree. */
+  private final Set<ProcessHandle> tracked = new LinkedHashSet<>();
 
-  /** Those that have had a stop signal which they do not ignore. */
-  private final Set<ProcessHandle> told = new HashSet<>();
+  /** Processes that have had a stop signal which they do not ignore. */
+  private final Set<ProcessHandle> signalled = new HashSet<>();
 
   /**
    * @param unrelated this process's children from before the program. A script that ends in {@code
@@ -32,16 +32,16 @@ final class ProcessTree {
   }
 
   void signalProgram(String signal) {
-    ProcessHandle.of(program.pid()).ifPresent(process -> relay(signal, process));
+    ProcessHandle.of(program.pid()).ifPresent(process -> forward(signal, process));
   }
 
   /** Parents come first, so that a shell does not go on to its next command. */
   void stop(String signal) {
-    for (ProcessHandle process : living()) {
+    for (ProcessHandle process : alive()) {
       if (!ProcessState.of(process).ignores(signal)) {
-        told.add(process);
+        signalled.add(process);
       }
-      relay(signal, process);
+      forward(signal, process);
     }
   }
 
@@ -53,39 +53,39 @@ final class ProcessTree {
    * @return whether any process is left
    */
   boolean stopOrphans() {
-    List<ProcessHandle> living = living();
-    for (ProcessHandle process : living) {
-      if (!told.contains(process) && process.parent().filter(living::contains).isEmpty()) {
-        List<ProcessHandle> below = process.descendants().toList();
+    List<ProcessHandle> alive = alive();
+    for (ProcessHandle process : alive) {
+      if (!signalled.contains(process) && process.parent().filter(alive::contains).isEmpty()) {
+        List<ProcessHandle> descendants = process.descendants().toList();
         terminateOnce(process);
-        below.forEach(this::terminateOnce);
+        descendants.forEach(this::terminateOnce);
       }
     }
     // A process may have started another and ended while the list was made. A second list shows it.
-    return !living.isEmpty() || !living().isEmpty();
+    return !alive.isEmpty() || !alive().isEmpty();
   }
 
   private void terminateOnce(ProcessHandle process) {
-    if (told.add(process)) {
+    if (signalled.add(process)) {
       program.send("TERM", process.pid());
     }
   }
 
-  private void relay(String signal, ProcessHandle process) {
+  private void forward(String signal, ProcessHandle process) {
     // Ctrl-C has reached it already, and a second one tells many programs to stop without saving.
     if (!FROM_TERMINAL.contains(signal) || !ProcessState.of(process).inTerminalForeground()) {
       program.send(signal, process.pid());
     }
   }
 
-  private List<ProcessHandle> living() {
-    ProcessHandle.current().descendants().forEach(known::add);
+  private List<ProcessHandle> alive() {
+    ProcessHandle.current().descendants().forEach(tracked::add);
     for (ProcessHandle other : unrelated) {
-      known.remove(other);
-      other.descendants().forEach(known::remove);
+      tracked.remove(other);
+      other.descendants().forEach(tracked::remove);
     }
-    known.removeIf(process -> ProcessState.of(process).ended());
-    told.retainAll(known);
-    return List.copyOf(known);
+    tracked.removeIf(process -> ProcessState.of(process).ended());
+    signalled.retainAll(tracked);
+    return List.copyOf(tracked);
   }
 }

@@ -1,4 +1,4 @@
-package io.belfry.server.run;
+package io.belfry.server.run.process;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -8,11 +8,11 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.Test;
 
-class PollerTest {
+class PeriodicTaskTest {
   @Test
   void goesOnAfterAnError() throws InterruptedException {
     var calls = new CountDownLatch(3);
-    Poller.start(
+    PeriodicTask.start(
         "test",
         Duration.ofMillis(1),
         () -> {

@@ -1,4 +1,4 @@
-package io.belfry.server.run;
+package io.belfry.server.run.process;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

@@ -1,4 +1,4 @@
-package io.belfry.server.run;
+package io.belfry.server.run.process;
 
 /** The program could not be started. */
 public final class StartException extends Exception {

@@ -1,4 +1,4 @@
-package io.belfry.server.run;
+package io.belfry.server.run.process;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -6,7 +6,7 @@ import java.time.Duration;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class EndingTest {
+class ProcessExitTest {
   @ParameterizedTest(name = "{3}")
   @CsvSource(
       textBlock =
@@ -23,7 +23,10 @@ class EndingTest {
           129,      , false, lost its terminal
           1,        , false, failed unasked
           """)
-  void tellsObeyingFromDying(int status, Duration sinceSignal, boolean obeyed, String story) {
-    assertThat(new Ending(status, sinceSignal).obeyedStopSignal()).as(story).isEqualTo(obeyed);
+  void distinguishesARequestedStopFromADeath(
+      int status, Duration sinceSignal, boolean requested, String description) {
+    assertThat(new ProcessExit(status, sinceSignal).stoppedOnRequest())
+        .as(description)
+        .isEqualTo(requested);
   }
 }

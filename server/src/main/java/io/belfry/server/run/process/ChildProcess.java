@@ -1,6 +1,6 @@
-package io.belfry.server.run;
+package io.belfry.server.run.process;
 
-/** A started program, and what the platform lets this process do about it. */
+/** The operations on a started program that differ by platform. */
 sealed interface ChildProcess permits NativeProcess, JdkProcess {
   long pid();
 

@@ -1,4 +1,4 @@
-package io.belfry.server.run;
+package io.belfry.server.run.process;
 
 import io.belfry.push.support.Failures;
 import java.io.IOException;
@@ -16,7 +16,7 @@ import org.slf4j.LoggerFactory;
 record JdkProcess(Process process) implements ChildProcess {
   private static final Logger LOG = LoggerFactory.getLogger(JdkProcess.class);
 
-  static JdkProcess start(List<String> command, Inheritance caller) throws StartException {
+  static JdkProcess start(List<String> command, InheritedState caller) throws StartException {
     // Java has already replaced the bytes that it could not decode: it would be another command.
     if (String.join(" ", command).indexOf('\uFFFD') >= 0) {
       throw new StartException(
@@ -26,18 +26,18 @@ record JdkProcess(Process process) implements ChildProcess {
     }
     Map<String, String> wanted = new HashMap<>();
     for (String entry : caller.environment()) {
-      String[] parts = Inheritance.toText(entry).split("=", 2);
+      String[] parts = InheritedState.toText(entry).split("=", 2);
       if (parts.length == 2) {
         wanted.putIfAbsent(parts[0], parts[1]);
       }
     }
-    var launch = new ProcessBuilder(command).inheritIO();
+    var builder = new ProcessBuilder(command).inheritIO();
     // Java keeps the bytes of a variable that is not touched, also if they are not text.
-    Map<String, String> environment = launch.environment();
+    Map<String, String> environment = builder.environment();
     environment.entrySet().removeIf(own -> !wanted.remove(own.getKey(), own.getValue()));
     environment.putAll(wanted);
     try {
-      return new JdkProcess(launch.start());
+      return new JdkProcess(builder.start());
     } catch (IOException failure) {
       String reason = Failures.describe(failure);
       throw new StartException(
@@ -75,6 +75,6 @@ record JdkProcess(Process process) implements ChildProcess {
 
   @Override
   public void flushSignals() {
-    // Sending a signal takes a new process here. The caller's short wait has to be enough.
+    // Sending a signal takes a new process here. SupervisedProcess waits briefly instead.
   }
 }

@@ -10,21 +10,22 @@ import java.time.Instant;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
 
-class ConditionTest {
+class MemberHealthTest {
   private static final Duration LIMIT = Duration.ofSeconds(10);
 
   private long nanos = Long.MAX_VALUE - 1;
   private Instant wall = Instant.parse("2026-03-01T08:00:00Z");
-  private final Condition condition = new Condition(Origin.UNKNOWN, LIMIT, () -> nanos, () -> wall);
+  private final MemberHealth health =
+      new MemberHealth(Origin.UNKNOWN, LIMIT, () -> nanos, () -> wall);
 
   @Test
   void isStalledExactlyWhenIdleForTooLongHoweverTheWallClockJumps() {
     var random = new Random(3);
     Duration idle = Duration.ZERO;
     for (int step = 0; step < 2000; step++) {
-      MemberRecord before = condition.toRecord();
+      MemberRecord before = health.toRecord();
       if (random.nextInt(4) == 0) {
-        condition.progress();
+        health.progress();
         idle = Duration.ZERO;
       }
       Duration passed = Duration.ofSeconds(random.nextInt(7));
@@ -32,7 +33,7 @@ class ConditionTest {
       nanos += passed.toNanos();
       wall = wall.plusSeconds(random.nextInt(-3600, 3600));
 
-      MemberRecord after = condition.toRecord();
+      MemberRecord after = health.toRecord();
       assertThat(after.stalled()).isEqualTo(idle.compareTo(LIMIT) > 0);
       assertThat(after.equals(before)).isEqualTo(after.stalled() == before.stalled());
     }
@@ -42,7 +43,7 @@ class ConditionTest {
   void aStallDatesFromTheLastProgress() {
     nanos += Duration.ofSeconds(11).toNanos();
 
-    assertThat(condition.toRecord().stalledSince()).isEqualTo(wall.minusSeconds(11));
+    assertThat(health.toRecord().stalledSince()).isEqualTo(wall.minusSeconds(11));
   }
 
   @Test
@@ -53,11 +54,11 @@ class ConditionTest {
 
     assertThat(raise("one more")).isFalse();
     assertThat(raise("key-0")).isTrue();
-    condition.solve("key-1");
+    health.solve("key-1");
     assertThat(raise("one more")).isTrue();
   }
 
   private boolean raise(String key) {
-    return condition.raise(key, new Problem(key, "summary", null));
+    return health.raise(key, new Problem(key, "summary", null));
   }
 }

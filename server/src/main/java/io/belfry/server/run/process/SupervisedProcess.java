@@ -1,4 +1,4 @@
-package io.belfry.server.run;
+package io.belfry.server.run.process;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
@@ -9,21 +9,20 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The watched program. It is handed this process's own input and output, so no byte passes through
- * Belfry, and the signals that this process gets, each of which arrives on a thread of its own.
+ * The watched program. It inherits this process's input and output, so no byte passes through
+ * Belfry. This process's signals are forwarded to it; each one arrives on a thread of its own.
  */
-public final class Program {
-  private static final Logger LOG = LoggerFactory.getLogger(Program.class);
-  static final List<String> STOP_SIGNALS = List.of("TERM", "INT");
-  private static final List<String> OTHER_SIGNALS = List.of("HUP", "USR1", "USR2", "ALRM", "WINCH");
+public final class SupervisedProcess {
+  private static final Logger LOG = LoggerFactory.getLogger(SupervisedProcess.class);
+  private static final List<String> FORWARDED_SIGNALS =
+      List.of("TERM", "INT", "HUP", "USR1", "USR2", "ALRM", "WINCH");
 
-  /** A signal that is sent to each process in turn can end the program before it arrives here. */
+  /** A signal that is sent to both processes can end the program before it arrives here. */
   private static final long SIGNAL_LAG_MS = 50;
 
   /** The same, for when the status shows that somebody has sent a stop signal. */
@@ -33,38 +32,35 @@ public final class Program {
 
   private final ChildProcess process;
   private final ProcessTree tree;
-  private final CountDownLatch askedToStop = new CountDownLatch(1);
-  private volatile long askedToStopNanos;
-  private volatile boolean ended;
+  private final CountDownLatch stopRequested = new CountDownLatch(1);
+  private volatile long stopRequestedNanos;
+  private volatile boolean exited;
 
-  private Program(ChildProcess process, List<ProcessHandle> unrelated) {
+  private SupervisedProcess(ChildProcess process, List<ProcessHandle> unrelated) {
     this.process = process;
     this.tree = new ProcessTree(process, unrelated);
   }
 
-  public static Program start(List<String> command) throws StartException {
-    Inheritance caller = Inheritance.read();
+  public static SupervisedProcess start(List<String> command) throws StartException {
+    InheritedState caller = InheritedState.read();
     // The slow steps come before the handlers. A Ctrl-C until then ends run, and nothing starts.
     LibC libc = loadLibC();
     List<ProcessHandle> unrelated = ProcessHandle.current().children().toList();
-    var started = new CompletableFuture<Program>();
+    var started = new CompletableFuture<SupervisedProcess>();
     // Before the start: a signal in between would end this process and orphan the program.
-    Consumer<String> relay =
-        signal -> {
-          if (!Signals.handle(signal, () -> started.join().received(signal))) {
-            LOG.debug("This platform does not let SIG{} be passed on", signal);
-          }
-        };
-    STOP_SIGNALS.forEach(relay);
-    OTHER_SIGNALS.forEach(relay);
+    for (String signal : FORWARDED_SIGNALS) {
+      if (!Signals.handle(signal, () -> started.join().onSignal(signal))) {
+        LOG.debug("This platform does not let SIG{} be passed on", signal);
+      }
+    }
     if (libc != null) {
-      QuitSignal.handle(libc, () -> started.join().received("QUIT"));
+      QuitSignal.handle(libc, () -> started.join().onSignal("QUIT"));
     }
     ChildProcess process =
         libc == null
             ? JdkProcess.start(command, caller)
             : new PosixSpawn(libc, caller).start(command);
-    var program = new Program(process, unrelated);
+    var program = new SupervisedProcess(process, unrelated);
     started.complete(program);
     return program;
   }
@@ -87,32 +83,32 @@ public final class Program {
   }
 
   /** After a stop, it also waits for all that the program has started. */
-  public Ending awaitEnd() throws InterruptedException {
+  public ProcessExit awaitExit() throws InterruptedException {
     int status = process.waitFor();
-    ended = true;
+    exited = true;
     // Ctrl-C and systemd signal both processes, so this one's signal may still be on its way.
     process.flushSignals();
-    long lagMs = Ending.byStopSignal(status) ? LONG_SIGNAL_LAG_MS : SIGNAL_LAG_MS;
-    if (!askedToStop.await(lagMs, MILLISECONDS)) {
-      return new Ending(status, null);
+    long lagMs = ProcessExit.isStopSignalStatus(status) ? LONG_SIGNAL_LAG_MS : SIGNAL_LAG_MS;
+    if (!stopRequested.await(lagMs, MILLISECONDS)) {
+      return new ProcessExit(status, null);
     }
-    var ending = new Ending(status, Duration.ofNanos(System.nanoTime() - askedToStopNanos));
+    var exit = new ProcessExit(status, Duration.ofNanos(System.nanoTime() - stopRequestedNanos));
     while (stopOrphans()) {
       MILLISECONDS.sleep(ORPHAN_POLL_MS);
     }
-    return ending;
+    return exit;
   }
 
   private synchronized boolean stopOrphans() {
     return tree.stopOrphans();
   }
 
-  private synchronized void received(String signal) {
-    if (STOP_SIGNALS.contains(signal)) {
-      askedToStopNanos = System.nanoTime();
-      askedToStop.countDown();
+  private synchronized void onSignal(String signal) {
+    if (Signals.STOP.contains(signal)) {
+      stopRequestedNanos = System.nanoTime();
+      stopRequested.countDown();
       tree.stop(signal);
-    } else if (!ended) {
+    } else if (!exited) {
       tree.signalProgram(signal);
     }
   }

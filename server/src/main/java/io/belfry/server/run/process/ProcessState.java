@@ -1,4 +1,4 @@
-package io.belfry.server.run;
+package io.belfry.server.run.process;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 

@@ -20,7 +20,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** Real JVMs that end without calling {@code leave()}. */
 @Execution(ExecutionMode.CONCURRENT)
-class JvmExitTest {
+class JvmExitWatcherTest {
   private static ZooKeeperServer zooKeeper;
   private static CuratorFramework client;
 
@@ -42,7 +42,7 @@ class JvmExitTest {
     "closes-member-in-hook, INT, 130",
     "closes-client-in-hook, TERM, 143"
   })
-  void obeyingAStopSignalIsClean(String script, String signal, int status) throws Exception {
+  void stoppingOnASignalIsClean(String script, String signal, int status) throws Exception {
     try (Child worker = worker(script)) {
       worker.awaitOutput("joined").signal(signal);
 
@@ -63,7 +63,7 @@ class JvmExitTest {
 
   @ParameterizedTest
   @CsvSource({"exits, 7", "returns, 0"})
-  void endingUnaskedIsADeath(String script, int status) throws Exception {
+  void endingWithoutLeaveIsADeath(String script, int status) throws Exception {
     try (Child worker = worker(script)) {
       assertThat(worker.exitStatus()).isEqualTo(status);
       assertThat(farewell(script))

@@ -13,8 +13,8 @@ import java.util.Map;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** How a member is doing: its progress and its problems. Safe for any thread, and does no I/O. */
-final class Condition {
+/** A member's progress and its problems. Safe for any thread, and does no I/O. */
+final class MemberHealth {
   private final Origin origin;
   private final @Nullable Duration stallAfter;
   private final LongSupplier nanoTime;
@@ -23,7 +23,7 @@ final class Condition {
   private volatile long progressNanos;
   private @Nullable Instant stalledSince;
 
-  Condition(
+  MemberHealth(
       Origin origin,
       @Nullable Duration stallAfter,
       LongSupplier nanoTime,
@@ -52,7 +52,7 @@ final class Condition {
     problems.remove(key);
   }
 
-  /** Gives equal records for as long as there is nothing new to tell. */
+  /** Gives equal records for as long as nothing has changed. */
   synchronized MemberRecord toRecord() {
     Duration idle = Duration.ofNanos(nanoTime.getAsLong() - progressNanos);
     if (stallAfter == null || idle.compareTo(stallAfter) <= 0) {

@@ -1,4 +1,4 @@
-package io.belfry.server.run;
+package io.belfry.server.run.process;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -13,19 +13,19 @@ import org.jspecify.annotations.Nullable;
  * it may come from a file server's clock. Owned by the thread that {@link #watch} starts.
  */
 public final class ProgressFile {
-  private record Stamp(FileTime modified, long size) {}
+  private record FileState(FileTime modified, long size) {}
 
   private final Path file;
-  private @Nullable Stamp last;
+  private @Nullable FileState last;
 
   public ProgressFile(Path file) {
     this.file = file;
   }
 
-  /** Looks on a thread of its own, so that a hung mount is a stall and holds up nothing else. */
+  /** Polls on a thread of its own, so that a hung mount is a stall and blocks nothing else. */
   public void watch(Duration stall, Runnable onProgress) {
     long pauseMs = Math.max(1, Math.min(1000, stall.toMillis() / 10));
-    Poller.start(
+    PeriodicTask.start(
         "progress-file",
         Duration.ofMillis(pauseMs),
         () -> {
@@ -39,8 +39,8 @@ public final class ProgressFile {
   boolean changed() {
     try {
       BasicFileAttributes now = Files.readAttributes(file, BasicFileAttributes.class);
-      Stamp before = last;
-      last = new Stamp(now.lastModifiedTime(), now.size());
+      FileState before = last;
+      last = new FileState(now.lastModifiedTime(), now.size());
       return !last.equals(before);
     } catch (IOException unreadable) {
       return false;

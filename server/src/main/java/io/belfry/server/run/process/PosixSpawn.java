@@ -1,4 +1,4 @@
-package io.belfry.server.run;
+package io.belfry.server.run.process;
 
 import com.sun.jna.Memory;
 import com.sun.jna.Pointer;
@@ -16,11 +16,11 @@ import java.util.Map;
 import java.util.Objects;
 
 /**
- * Starts a program with exactly the caller's {@link Inheritance}. {@link ProcessBuilder} cannot: it
+ * Starts a program with exactly the {@link InheritedState}. {@link ProcessBuilder} cannot: it
  * passes on the JVM's signal mask, closes other descriptors, and changes bytes that are not text.
  */
-final class PosixSpawn {
-  /** More than any of the C library's structures that are used here. */
+record PosixSpawn(LibC libc, InheritedState caller) {
+  /** Larger than any of the C library's structures that are used here. */
   private static final int STRUCT_BYTES = 1024;
 
   /** Another thread may open a few files between the listing and the start. */
@@ -29,18 +29,10 @@ final class PosixSpawn {
   /** The JVM cannot ignore the first four even briefly, and the last would lose the exit status. */
   private static final List<String> NEVER_IGNORED = List.of("SEGV", "BUS", "FPE", "ILL", "CHLD");
 
-  private final LibC libc;
-  private final Inheritance caller;
-
-  PosixSpawn(LibC libc, Inheritance caller) {
-    this.libc = libc;
-    this.caller = caller;
-  }
-
   NativeProcess start(List<String> command) throws StartException {
     libc.prctl(LibC.PR_SET_CHILD_SUBREAPER, 1L, 0L, 0L, 0L);
     libc.sigaction(Signals.number("CHLD"), action(LibC.SIG_DFL), null);
-    List<String> arguments = new ArrayList<>(Inheritance.rawArguments(command));
+    List<String> arguments = new ArrayList<>(InheritedState.rawArguments(command));
     var pid = new IntByReference();
     int error = spawn(pid, arguments);
     if (error == LibC.ENOEXEC) {
@@ -49,9 +41,9 @@ final class PosixSpawn {
       error = spawn(pid, arguments);
     }
     if (error != 0) {
-      throw new StartException(Inheritance.toText(libc.strerror(error)), error == LibC.ENOENT);
+      throw new StartException(InheritedState.toText(libc.strerror(error)), error == LibC.ENOENT);
     }
-    caller.descriptors().forEach(this::release);
+    caller.descriptors().forEach(this::closeOwnCopy);
     return new NativeProcess(libc, pid.getValue());
   }
 
@@ -62,8 +54,8 @@ final class PosixSpawn {
         attributes, (short) (LibC.POSIX_SPAWN_SETSIGMASK | LibC.POSIX_SPAWN_SETSIGDEF));
     libc.posix_spawnattr_setsigmask(attributes, signalSet(caller.blocked()));
     libc.posix_spawnattr_setsigdefault(attributes, signalSet(~caller.ignored()));
-    Memory actions = closingOwnDescriptors();
-    Map<Integer, Memory> handlers = ignoreAsTheCallerDid();
+    Memory actions = actionsToCloseOwnDescriptors();
+    Map<Integer, Memory> handlers = ignoreCallersSignals();
     try {
       return libc.posix_spawnp(
           pid,
@@ -79,7 +71,7 @@ final class PosixSpawn {
   }
 
   /** A new process ignores a signal only if its parent does. Returns the handlers to put back. */
-  private Map<Integer, Memory> ignoreAsTheCallerDid() {
+  private Map<Integer, Memory> ignoreCallersSignals() {
     List<Integer> never = NEVER_IGNORED.stream().map(Signals::number).toList();
     Map<Integer, Memory> handlers = new HashMap<>();
     for (int signal = 1; signal <= Long.SIZE; signal++) {
@@ -93,7 +85,7 @@ final class PosixSpawn {
     return handlers;
   }
 
-  private Memory closingOwnDescriptors() {
+  private Memory actionsToCloseOwnDescriptors() {
     String[] open = Objects.requireNonNullElse(new File("/proc/self/fd").list(), new String[0]);
     int highest = Arrays.stream(open).mapToInt(Integer::parseInt).max().orElse(0);
     Memory actions = struct();
@@ -107,7 +99,7 @@ final class PosixSpawn {
   }
 
   /** So that the other end of a pipe notices when the program closes it. Warnings need stderr. */
-  private void release(int descriptor) {
+  private void closeOwnCopy(int descriptor) {
     try {
       // Java puts /dev/null in the place of a standard stream that it closes.
       switch (descriptor) {

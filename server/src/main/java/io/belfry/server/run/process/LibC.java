@@ -1,4 +1,4 @@
-package io.belfry.server.run;
+package io.belfry.server.run.process;
 
 import com.sun.jna.Library;
 import com.sun.jna.Native;
@@ -10,9 +10,7 @@ import java.util.logging.Level;
 import java.util.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The functions of Linux's C library that the JDK does not offer. glibc and musl both have them.
- */
+/** The functions of Linux's C library (glibc or musl) that the JDK does not offer. */
 interface LibC extends Library {
   int ENOENT = 2;
   int EINTR = 4;
@@ -26,7 +24,7 @@ interface LibC extends Library {
   /** Held here, because Java forgets the level of a logger that nothing refers to. */
   Logger JNA_LOG = Logger.getLogger("com.sun.jna");
 
-  /** Strings go to it with one byte for each character, as {@link Inheritance} holds them. */
+  /** Strings go to it with one byte for each character, as {@link InheritedState} holds them. */
   static LibC load() {
     // JNA would log a stack trace before it throws the same failure.
     JNA_LOG.setLevel(Level.SEVERE);

@@ -1,4 +1,4 @@
-package io.belfry.server.run;
+package io.belfry.server.run.process;
 
 import com.sun.jna.Function;
 import com.sun.jna.Platform;
@@ -20,7 +20,7 @@ final class QuitSignal {
   static void handle(LibC libc, Runnable action) {
     libc.alarm(0);
     libc.signal(Signals.number("QUIT"), Function.getFunction(Platform.C_LIBRARY_NAME, "alarm"));
-    Poller.start(
+    PeriodicTask.start(
         "SIGQUIT",
         POLL,
         () -> {

@@ -1,4 +1,4 @@
-package io.belfry.server.run;
+package io.belfry.server.run.process;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
@@ -16,8 +16,8 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /**
- * What the caller of {@code run} gave it, and so what the program is to get. The launcher records
- * it before the shell and the JVM change it. Without the launcher, it is what the JVM has left.
+ * What {@code run} inherited from its caller, and passes on to the program. The launcher records it
+ * before the shell and the JVM change it. Without the launcher, it is read from this process.
  *
  * <p>Variables and arguments need not be text. So these strings hold one byte in each character.
  *
@@ -26,21 +26,22 @@ import java.util.stream.Collectors;
  * @param ignored the same
  * @param descriptors the open file descriptors
  */
-record Inheritance(List<String> environment, long blocked, long ignored, Set<Integer> descriptors) {
+record InheritedState(
+    List<String> environment, long blocked, long ignored, Set<Integer> descriptors) {
   private static final String LAUNCHER_PREFIX = "BELFRY_CALLER_";
 
   /** The encoding in which Java reads and writes arguments and variables. */
   private static final Charset LOCALE = Charset.forName(System.getProperty("sun.jnu.encoding"));
 
   /** Call it before any signal handler is set, which would hide that the signal was ignored. */
-  static Inheritance read() {
+  static InheritedState read() {
     String signals = System.getenv(LAUNCHER_PREFIX + "SIGNALS");
     if (signals == null) {
       // This shows the first thread, which keeps the caller's mask: the JVM runs on other threads.
-      signals = proc("status");
+      signals = readProc("status");
     }
     String descriptors = System.getenv().getOrDefault(LAUNCHER_PREFIX + "FDS", "0 1 2");
-    return new Inheritance(
+    return new InheritedState(
         readEnvironment(),
         signalSet(signals, "SigBlk"),
         signalSet(signals, "SigIgn"),
@@ -52,12 +53,12 @@ record Inheritance(List<String> environment, long blocked, long ignored, Set<Int
 
   /** The bytes of the last arguments of this process, given as Java has decoded them. */
   static List<String> rawArguments(List<String> decoded) {
-    List<String> all = entries(proc("cmdline"));
+    List<String> all = splitAtZeros(readProc("cmdline"));
     List<String> last = all.subList(Math.max(0, all.size() - decoded.size()), all.size());
     // They differ if Java took the arguments from a file, or if there is no /proc.
-    return last.stream().map(Inheritance::toText).toList().equals(decoded)
+    return last.stream().map(InheritedState::toText).toList().equals(decoded)
         ? last
-        : decoded.stream().map(Inheritance::toRaw).toList();
+        : decoded.stream().map(InheritedState::toRaw).toList();
   }
 
   static String toText(String raw) {
@@ -75,18 +76,18 @@ record Inheritance(List<String> environment, long blocked, long ignored, Set<Int
     }
     String block =
         recorded.isEmpty()
-            ? proc("environ")
+            ? readProc("environ")
             : new String(Base64.getDecoder().decode(recorded.toString()), ISO_8859_1);
     if (block.isEmpty()) {
       return System.getenv().entrySet().stream()
           .map(variable -> toRaw(variable.getKey() + "=" + variable.getValue()))
           .toList();
     }
-    return entries(block).stream().filter(entry -> !entry.isEmpty()).toList();
+    return splitAtZeros(block).stream().filter(entry -> !entry.isEmpty()).toList();
   }
 
   /** Splits strings that each end in a zero byte. */
-  private static List<String> entries(String block) {
+  private static List<String> splitAtZeros(String block) {
     List<String> parts = List.of(block.split("\0", -1));
     return parts.subList(0, parts.size() - 1);
   }
@@ -96,7 +97,7 @@ record Inheritance(List<String> environment, long blocked, long ignored, Set<Int
     return line.find() ? Long.parseUnsignedLong(line.group(1), 16) : 0;
   }
 
-  private static String proc(String file) {
+  private static String readProc(String file) {
     try {
       return Files.readString(Path.of("/proc/self", file), ISO_8859_1);
     } catch (IOException notLinux) {

@@ -7,30 +7,30 @@ import java.util.Set;
 import java.util.function.Consumer;
 
 /**
- * Notices the ways in which a JVM ends without its member having been told.
+ * Notices the ways in which a JVM ends without a call that ends its member.
  *
  * <p>A shutdown hook also runs after {@code System.exit(1)} and after {@code main} has thrown, so
- * running is no sign of a clean stop. It is not told the cause, but the thread that runs the hooks
- * is named after the signal, if there was one. No signal handler is replaced, and on a JVM that
- * names its threads otherwise a stop reads as a death, never the reverse.
+ * running is no sign of a clean stop. A hook is not given the cause, but the thread that runs the
+ * hooks is named after the signal, if there was one. No signal handler is replaced, and on a JVM
+ * that names its threads otherwise a stop counts as a death, never the reverse.
  */
-final class JvmExit {
+final class JvmExitWatcher {
   private static final Set<String> STOP_THREADS = Set.of("SIGTERM handler", "SIGINT handler");
 
   private final Thread hook;
   private final Consumer<String> onEnd;
   private volatile Runnable restoreHandler = () -> {};
 
-  /** The listener is given words for what happened, and may be called more than once. */
-  JvmExit(Consumer<String> onEnd) {
+  /** The listener gets the reason as text, and may be called more than once. */
+  JvmExitWatcher(Consumer<String> onEnd) {
     this.onEnd = onEnd;
-    this.hook = new Thread(this::exiting, "belfry-member exit");
+    this.hook = new Thread(this::onShutdown, "belfry-member exit");
   }
 
   /** Whether the JVM is shutting down because of SIGTERM or SIGINT. */
-  static boolean obeyingStopSignal() {
+  static boolean isStoppingOnSignal() {
     for (Map.Entry<Thread, StackTraceElement[]> thread : Thread.getAllStackTraces().entrySet()) {
-      if (Arrays.stream(thread.getValue()).anyMatch(JvmExit::runsHooks)) {
+      if (Arrays.stream(thread.getValue()).anyMatch(JvmExitWatcher::runsHooks)) {
         return STOP_THREADS.contains(thread.getKey().getName());
       }
     }
@@ -41,27 +41,27 @@ final class JvmExit {
     try {
       Runtime.getRuntime().addShutdownHook(hook);
     } catch (IllegalStateException shuttingDown) {
-      exiting();
+      onShutdown();
     }
     // Other threads can keep a JVM alive, and useless, after main has thrown. Any other thread may
     // belong to a pool, which replaces it.
-    Thread joiner = Thread.currentThread();
-    if (joiner.getName().equals("main")) {
-      UncaughtExceptionHandler next = joiner.getUncaughtExceptionHandler();
-      UncaughtExceptionHandler ours =
+    Thread caller = Thread.currentThread();
+    if (caller.getName().equals("main")) {
+      UncaughtExceptionHandler previous = caller.getUncaughtExceptionHandler();
+      UncaughtExceptionHandler handler =
           (thread, thrown) -> {
             try {
               // The message is left out: it may hold anything, and records are public.
               onEnd.accept("uncaught " + thrown.getClass().getName());
             } finally {
-              next.uncaughtException(thread, thrown);
+              previous.uncaughtException(thread, thrown);
             }
           };
-      joiner.setUncaughtExceptionHandler(ours);
+      caller.setUncaughtExceptionHandler(handler);
       restoreHandler =
           () -> {
-            if (ours.equals(joiner.getUncaughtExceptionHandler())) {
-              joiner.setUncaughtExceptionHandler(next);
+            if (handler.equals(caller.getUncaughtExceptionHandler())) {
+              caller.setUncaughtExceptionHandler(previous);
             }
           };
     }
@@ -76,7 +76,7 @@ final class JvmExit {
     }
   }
 
-  private void exiting() {
+  private void onShutdown() {
     onEnd.accept("exited without leave()");
   }
 

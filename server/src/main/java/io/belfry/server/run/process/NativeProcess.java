@@ -1,4 +1,4 @@
-package io.belfry.server.run;
+package io.belfry.server.run.process;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
@@ -11,20 +11,7 @@ import java.util.concurrent.CountDownLatch;
  * A program on Linux, started through the C library. This process adopts the program's orphans, so
  * a stop can find them, and collects them when they end, as a container's first process must.
  */
-final class NativeProcess implements ChildProcess {
-  private final LibC libc;
-  private final int pid;
-
-  NativeProcess(LibC libc, int pid) {
-    this.libc = libc;
-    this.pid = pid;
-  }
-
-  @Override
-  public long pid() {
-    return pid;
-  }
-
+record NativeProcess(LibC libc, long pid) implements ChildProcess {
   @Override
   public int waitFor() {
     var status = new IntByReference();
@@ -35,7 +22,7 @@ final class NativeProcess implements ChildProcess {
       }
     }
     int signal = status.getValue() & 0x7f;
-    return signal == 0 ? (status.getValue() >> 8) & 0xff : Ending.BY_SIGNAL + signal;
+    return signal == 0 ? (status.getValue() >> 8) & 0xff : ProcessExit.BY_SIGNAL + signal;
   }
 
   @Override
@@ -43,7 +30,7 @@ final class NativeProcess implements ChildProcess {
     libc.kill(Math.toIntExact(target), Signals.number(signal));
   }
 
-  /** Linux and the JVM both take the lowest number first, and SIGURG is above the stop signals. */
+  /** Waits for its own SIGURG, which comes after any stop signal because its number is higher. */
   @Override
   public void flushSignals() throws InterruptedException {
     var arrived = new CountDownLatch(1);
