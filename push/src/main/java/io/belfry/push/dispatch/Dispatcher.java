@@ -7,7 +7,7 @@ import io.belfry.push.message.Partitions;
 import io.belfry.push.registry.GatewayDirectory;
 import io.belfry.push.registry.GatewayRecord;
 import io.belfry.push.support.Failures;
-import io.belfry.push.support.Loop;
+import io.belfry.push.support.RetryLoop;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
@@ -33,8 +33,9 @@ public final class Dispatcher implements AutoCloseable {
   private final Member member;
   private final GatewayPool pool;
   private final GatewayDirectory directory;
-  private final Loop probing = new Loop("gateway-probes", PROBE_TICK, this::startProbes);
-  private final Loop reading = new Loop("gateway-directory", READ_INTERVAL, this::readAndReport);
+  private final RetryLoop probing = new RetryLoop("gateway-probes", PROBE_TICK, this::startProbes);
+  private final RetryLoop reading =
+      new RetryLoop("gateway-directory", READ_INTERVAL, this::readAndReport);
 
   /** Owned by the reading loop. */
   private final Set<String> reported = new HashSet<>();

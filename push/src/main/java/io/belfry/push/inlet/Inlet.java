@@ -4,7 +4,7 @@ import io.belfry.push.log.LogLimits;
 import io.belfry.push.log.MessageLog.Entry;
 import io.belfry.push.message.BadMessageException;
 import io.belfry.push.message.Publisher;
-import io.belfry.push.support.Loop;
+import io.belfry.push.support.RetryLoop;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Duration;
@@ -27,7 +27,7 @@ public final class Inlet implements AutoCloseable {
   private final Publisher publisher;
   private final Counter accepted;
   private final Counter rejected;
-  private final Loop loop;
+  private final RetryLoop loop;
   private long warnAt = System.nanoTime();
 
   public Inlet(InletSource source, Publisher publisher, MeterRegistry meters) {
@@ -35,7 +35,7 @@ public final class Inlet implements AutoCloseable {
     this.publisher = publisher;
     accepted = meters.counter("belfry.inlet.accepted", "inlet", source.name());
     rejected = meters.counter("belfry.inlet.rejected", "inlet", source.name());
-    loop = new Loop("inlet " + source.name(), Duration.ZERO, this::moveBatch, source::close);
+    loop = new RetryLoop("inlet " + source.name(), Duration.ZERO, this::moveBatch, source::close);
   }
 
   /** Blocks until the source knows where to begin, so nothing that comes afterwards is skipped. */
@@ -86,7 +86,7 @@ public final class Inlet implements AutoCloseable {
         List<Entry> converted = entry.toRecords(publisher);
         records.addAll(converted);
         bytes += LogLimits.bytes(converted);
-      } catch (BadMessageException | BadEntryException bad) {
+      } catch (BadMessageException bad) {
         Rejection rejection = entry.reject(String.valueOf(bad.getMessage()));
         rejections.add(rejection);
         bytes += rejection.json().length;

@@ -9,7 +9,7 @@ import okio.Buffer;
 /** One entry of the queue that an inlet reads. */
 public interface InletEntry {
   /** Its records for the log. They have the same ids whenever this entry is taken. */
-  List<Entry> toRecords(Publisher publisher) throws BadMessageException, BadEntryException;
+  List<Entry> toRecords(Publisher publisher) throws BadMessageException;
 
   Rejection reject(String reason);
 

@@ -6,11 +6,11 @@ import org.jspecify.annotations.Nullable;
 public final class InletException extends RuntimeException {
   private static final long serialVersionUID = 1;
 
-  InletException(String message) {
+  public InletException(String message) {
     this(message, null);
   }
 
-  InletException(String message, @Nullable Throwable cause) {
+  public InletException(String message, @Nullable Throwable cause) {
     super(message, cause);
   }
 }

@@ -14,18 +14,18 @@ import tools.jackson.databind.json.JsonMapper;
  */
 public record Rejection(
     int version, String at, String source, String reason, String entry, boolean truncated) {
-  static final int MAX_ENTRY_BYTES = 64 << 10;
+  public static final int MAX_ENTRY_BYTES = 64 << 10;
 
   private static final int VERSION = 1;
 
-  static Rejection of(String source, String reason, byte[] entry) {
+  public static Rejection of(String source, String reason, byte[] entry) {
     int kept = Math.min(entry.length, MAX_ENTRY_BYTES);
     String text = new String(entry, 0, kept, UTF_8);
     return new Rejection(
         VERSION, Instant.now().toString(), source, reason, text, kept < entry.length);
   }
 
-  byte[] json() {
+  public byte[] json() {
     return JsonMapper.shared().writeValueAsBytes(this);
   }
 }

@@ -4,9 +4,9 @@ import static io.belfry.push.redis.RedisScript.arguments;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.belfry.push.redis.Redis;
-import io.belfry.push.redis.RedisLink;
+import io.belfry.push.redis.RedisConnection;
 import io.belfry.push.redis.RedisScript;
-import io.belfry.push.support.Loop;
+import io.belfry.push.support.RetryLoop;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Iterator;
@@ -26,10 +26,11 @@ public final class PresenceWriter implements AutoCloseable {
   private static final int CHANGE_OVERHEAD_BYTES = 16;
   private static final long NO_COPY = 0;
 
-  private final RedisLink link;
+  private final RedisConnection connection;
   private final String key;
   private final Set<String> changed = ConcurrentHashMap.newKeySet();
-  private final Loop loop = new Loop("presence-write", Duration.ofSeconds(1), this::write);
+  private final RetryLoop loop =
+      new RetryLoop("presence-write", Duration.ofSeconds(1), this::write);
   private Set<String> users = Set.of();
 
   /** Owned by the loop, like {@link #lastRevision}. */
@@ -38,7 +39,7 @@ public final class PresenceWriter implements AutoCloseable {
   private long lastRevision;
 
   public PresenceWriter(Redis redis, String gatewayInstance) {
-    link = redis.link();
+    connection = redis.connection();
     key = RedisPresence.key(gatewayInstance);
   }
 
@@ -88,7 +89,7 @@ public final class PresenceWriter implements AutoCloseable {
     arguments.addAll(changes);
     // If the call fails, nobody knows what Redis holds.
     storedRevision = NO_COPY;
-    if (link.run(UPDATE, List.of(key), arguments).get(0).equals(1L)) {
+    if (connection.run(UPDATE, List.of(key), arguments).get(0).equals(1L)) {
       storedRevision = lastRevision;
     }
     return storedRevision != NO_COPY;

@@ -3,7 +3,7 @@ package io.belfry.push.presence;
 import static io.belfry.push.redis.RedisScript.arguments;
 
 import io.belfry.push.redis.Redis;
-import io.belfry.push.redis.RedisLink;
+import io.belfry.push.redis.RedisConnection;
 import io.belfry.push.redis.RedisRights;
 import io.belfry.push.redis.RedisScript;
 import io.belfry.push.registry.GatewayRecord;
@@ -27,19 +27,19 @@ public final class RedisPresence implements Presence, AutoCloseable {
   private static final int MAX_WAITING_BYTES = 4 << 20;
   private static final int LOOKUP_OVERHEAD_BYTES = 256;
 
-  private final RedisLink link;
+  private final RedisConnection connection;
   private final Batcher<Lookup, Map<Lookup, List<GatewayRecord>>> lookups =
       new Batcher<>("presence-find", MAX_WAITING_BYTES, this::lookUpAll);
 
   public RedisPresence(Redis redis) {
-    link = redis.link();
+    connection = redis.connection();
     lookups.start();
   }
 
   /** Tries the commands that presence needs, on a key that no gateway has. */
-  public static void requireRights(RedisLink link) {
+  public static void requireRights(RedisConnection connection) {
     RedisRights.require(
-        link,
+        connection,
         key(UUID.randomUUID().toString()),
         "UNLINK {}",
         "HGET {} a",
@@ -77,7 +77,7 @@ public final class RedisPresence implements Presence, AutoCloseable {
 
   private List<GatewayRecord> lookUp(Lookup lookup) {
     List<String> keys = lookup.live().stream().map(gateway -> key(gateway.instance())).toList();
-    List<Object> found = link.run(FIND, keys, arguments(lookup.user()));
+    List<Object> found = connection.run(FIND, keys, arguments(lookup.user()));
     return IntStream.range(0, keys.size())
         .filter(i -> found.get(i).equals(1L))
         .mapToObj(lookup.live()::get)

@@ -15,7 +15,7 @@ import io.netty.resolver.DefaultAddressResolverGroup;
 import java.nio.file.Path;
 import java.util.function.Consumer;
 
-/** A process's client for one Redis. Closing it closes every {@link RedisLink}. */
+/** A process's client for one Redis. Closing it closes every {@link RedisConnection}. */
 public final class Redis implements AutoCloseable {
   /** Begins every key that Belfry names, and carries the version of their formats. */
   public static final String PREFIX = "belfry:v1:";
@@ -51,13 +51,13 @@ public final class Redis implements AutoCloseable {
     sentinels = new SentinelWatcher(client, settings.uri().getSentinelMasterId());
   }
 
-  public RedisLink link() {
-    return link(commands -> {});
+  public RedisConnection connection() {
+    return connection(commands -> {});
   }
 
   /** Runs {@code onConnect} after each connect. */
-  public RedisLink link(Consumer<RedisCommands<String, byte[]>> onConnect) {
-    return new RedisLink(client, sentinels, onConnect);
+  public RedisConnection connection(Consumer<RedisCommands<String, byte[]>> onConnect) {
+    return new RedisConnection(client, sentinels, onConnect);
   }
 
   @Override

@@ -1,6 +1,6 @@
 package io.belfry.push.redis;
 
-import io.belfry.push.support.Loop;
+import io.belfry.push.support.RetryLoop;
 import java.time.Duration;
 import java.util.List;
 import java.util.UUID;
@@ -13,21 +13,21 @@ public final class RedisIdentity implements AutoCloseable {
   private static final String KEY = Redis.PREFIX + "id";
   private static final RedisScript READ = RedisScript.of(RedisIdentity.class, "identity.lua");
 
-  private final RedisLink link;
-  private final Loop loop = new Loop("redis-identity", Duration.ofSeconds(1), this::read);
+  private final RedisConnection connection;
+  private final RetryLoop loop = new RetryLoop("redis-identity", Duration.ofSeconds(1), this::read);
   private volatile String id = "";
 
   /** Blocks for the first read. */
   public RedisIdentity(Redis redis) {
-    link = redis.link();
+    connection = redis.connection();
     read();
     loop.start();
   }
 
   /** Changes nothing. */
-  public static void requireRights(RedisLink link) {
-    RedisRights.require(link, KEY, "GET {}");
-    RedisRights.require(link, KEY + ":check", "SET {} a XX");
+  public static void requireRights(RedisConnection connection) {
+    RedisRights.require(connection, KEY, "GET {}");
+    RedisRights.require(connection, KEY + ":check", "SET {} a XX");
   }
 
   public String id() {
@@ -45,6 +45,6 @@ public final class RedisIdentity implements AutoCloseable {
 
   private void read() {
     List<byte[]> ifMissing = RedisScript.arguments(UUID.randomUUID());
-    id = RedisScript.text(link.run(READ, List.of(KEY), ifMissing).get(0));
+    id = RedisScript.text(connection.run(READ, List.of(KEY), ifMissing).get(0));
   }
 }

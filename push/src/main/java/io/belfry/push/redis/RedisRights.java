@@ -23,13 +23,13 @@ public final class RedisRights {
    * @param commands each as words divided by spaces, with {@code {}} for the key
    * @throws SetupException naming every command that failed
    */
-  public static void require(RedisLink link, String key, String... commands) {
+  public static void require(RedisConnection connection, String key, String... commands) {
     String pattern = key.startsWith(Redis.PREFIX) ? Redis.PREFIX + "*" : key;
     List<Object> failures;
     try {
       // Tests EVAL itself. While Redis has the script cached, only EVALSHA would be used.
-      link.call(redis -> redis.eval("return {}", ScriptOutputType.MULTI, key));
-      failures = link.run(TRY, List.of(key), RedisScript.arguments((Object[]) commands));
+      connection.call(redis -> redis.eval("return {}", ScriptOutputType.MULTI, key));
+      failures = connection.run(TRY, List.of(key), RedisScript.arguments((Object[]) commands));
     } catch (RedisCommandExecutionException e) {
       throw new SetupException(
           "Redis refuses a script (%s). Give the user in redis.url the rights +eval +evalsha ~%s"

@@ -1,6 +1,6 @@
 package io.belfry.push.redis;
 
-import io.belfry.push.support.Loop;
+import io.belfry.push.support.RetryLoop;
 import io.lettuce.core.RedisClient;
 import io.lettuce.core.sentinel.api.StatefulRedisSentinelConnection;
 import java.time.Duration;
@@ -13,7 +13,8 @@ import org.jspecify.annotations.Nullable;
 final class SentinelWatcher implements AutoCloseable {
   private final RedisClient client;
   private final @Nullable String name;
-  private final Loop loop = new Loop("redis-sentinel", Duration.ofMillis(200), this::poll);
+  private final RetryLoop loop =
+      new RetryLoop("redis-sentinel", Duration.ofMillis(200), this::poll);
   private @Nullable StatefulRedisSentinelConnection<String, String> connection;
   private volatile String master = "";
 

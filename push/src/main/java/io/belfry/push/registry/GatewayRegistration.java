@@ -2,7 +2,7 @@ package io.belfry.push.registry;
 
 import io.belfry.member.format.PathNames;
 import io.belfry.push.support.Failures;
-import io.belfry.push.support.Loop;
+import io.belfry.push.support.RetryLoop;
 import io.belfry.push.support.SetupException;
 import java.time.Duration;
 import java.util.Optional;
@@ -25,8 +25,8 @@ public final class GatewayRegistration implements AutoCloseable {
   private final GatewayRecord self;
   private final Predicate<GatewayRecord> isAlive;
   private final String path;
-  private final Loop loop;
-  private volatile @Nullable String clash;
+  private final RetryLoop loop;
+  private volatile @Nullable String nameConflict;
 
   private GatewayRegistration(
       CuratorFramework curator, GatewayRecord self, Predicate<GatewayRecord> isAlive) {
@@ -34,7 +34,7 @@ public final class GatewayRegistration implements AutoCloseable {
     this.self = self;
     this.isAlive = isAlive;
     path = GatewayDirectory.PATH + "/" + PathNames.encode(self.name());
-    loop = new Loop("gateway-registration", Duration.ofSeconds(1), () -> register(false));
+    loop = new RetryLoop("gateway-registration", Duration.ofSeconds(1), () -> register(false));
   }
 
   /**
@@ -48,9 +48,9 @@ public final class GatewayRegistration implements AutoCloseable {
       throws Exception {
     var registration = new GatewayRegistration(curator, self, isAlive);
     registration.register(true);
-    String clash = registration.clash;
-    if (clash != null) {
-      throw new SetupException(clash);
+    String nameConflict = registration.nameConflict;
+    if (nameConflict != null) {
+      throw new SetupException(nameConflict);
     }
     registration.loop.start();
     return registration;
@@ -59,8 +59,8 @@ public final class GatewayRegistration implements AutoCloseable {
   /**
    * The problem to report while another gateway has this name, as after this gateway was frozen.
    */
-  public Optional<String> clash() {
-    return Optional.ofNullable(clash);
+  public Optional<String> nameConflict() {
+    return Optional.ofNullable(nameConflict);
   }
 
   @Override
@@ -83,13 +83,13 @@ public final class GatewayRegistration implements AutoCloseable {
     if (data.isEmpty()) {
       EphemeralNodes.create(curator, path, StoredGateway.write(self));
     } else if (!EphemeralNodes.owned(curator, stat)) {
-      clash = findConflict(data.get(), starting);
-      if (clash != null) {
+      nameConflict = findConflict(data.get(), starting);
+      if (nameConflict != null) {
         return;
       }
       EphemeralNodes.replace(curator, path, StoredGateway.write(self));
     }
-    clash = null;
+    nameConflict = null;
   }
 
   private @Nullable String findConflict(byte[] node, boolean starting) {

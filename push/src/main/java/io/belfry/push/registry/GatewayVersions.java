@@ -1,6 +1,6 @@
 package io.belfry.push.registry;
 
-import io.belfry.push.support.Loop;
+import io.belfry.push.support.RetryLoop;
 import java.time.Duration;
 import org.apache.curator.framework.CuratorFramework;
 import org.apache.zookeeper.KeeperException;
@@ -10,9 +10,10 @@ import org.apache.zookeeper.KeeperException;
  * While ZooKeeper is unreachable, the last answer is kept. Thread-safe.
  */
 public final class GatewayVersions implements AutoCloseable {
-  private final Loop loop = new Loop("gateway-versions", Duration.ofSeconds(5), this::read);
+  private final RetryLoop loop =
+      new RetryLoop("gateway-versions", Duration.ofSeconds(5), this::read);
   private final GatewayDirectory directory;
-  private volatile boolean present;
+  private volatile boolean anyOlder;
 
   private GatewayVersions(CuratorFramework curator) {
     directory = new GatewayDirectory(curator, loop::wake);
@@ -26,8 +27,8 @@ public final class GatewayVersions implements AutoCloseable {
     return versions;
   }
 
-  public boolean present() {
-    return present;
+  public boolean anyOlder() {
+    return anyOlder;
   }
 
   @Override
@@ -37,7 +38,7 @@ public final class GatewayVersions implements AutoCloseable {
 
   private void read() throws Exception {
     try {
-      present =
+      anyOlder =
           directory.readStored().stream()
               .anyMatch(gateway -> gateway.cursorVersion() < StoredGateway.CURSOR_VERSION);
     } catch (KeeperException.NoNodeException noneRegisteredYet) {

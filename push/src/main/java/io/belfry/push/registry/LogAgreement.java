@@ -1,7 +1,7 @@
 package io.belfry.push.registry;
 
 import io.belfry.member.format.MemberPaths;
-import io.belfry.push.support.Loop;
+import io.belfry.push.support.RetryLoop;
 import io.belfry.push.support.SetupException;
 import io.belfry.push.support.StoredFormat;
 import java.time.Duration;
@@ -40,7 +40,8 @@ public final class LogAgreement implements AutoCloseable {
   private final CuratorFramework curator;
   private final Supplier<Claim> claim;
   private final String path = PATH + "/" + UUID.randomUUID();
-  private final Loop loop = new Loop("log-agreement", Duration.ofSeconds(1), this::storeClaim);
+  private final RetryLoop loop =
+      new RetryLoop("log-agreement", Duration.ofSeconds(1), this::storeClaim);
 
   private LogAgreement(CuratorFramework curator, Supplier<Claim> claim) {
     this.curator = curator;

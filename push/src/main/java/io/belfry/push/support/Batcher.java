@@ -27,7 +27,7 @@ public final class Batcher<Q, R> implements AutoCloseable {
 
   private final long capacity;
   private final Work<Q, R> work;
-  private final Loop loop;
+  private final RetryLoop loop;
   private List<Job<Q, R>> waiting = new ArrayList<>();
   private long waitingWeight;
   private boolean closed;
@@ -38,7 +38,7 @@ public final class Batcher<Q, R> implements AutoCloseable {
   public Batcher(String name, long capacity, Work<Q, R> work) {
     this.capacity = capacity;
     this.work = work;
-    loop = new Loop(name, HEARTBEAT, this::serve);
+    loop = new RetryLoop(name, HEARTBEAT, this::serve);
   }
 
   public void start() {

@@ -32,29 +32,29 @@ import org.junit.jupiter.api.io.TempDir;
 import tools.jackson.databind.json.JsonMapper;
 
 /** What an inlet promises, whichever source it drains. The log is a real one that can be cut. */
-abstract class InletContract {
+public abstract class InletContract {
   /** Each record in the log, as {@code user=data}. */
-  final List<String> logged = Collections.synchronizedList(new ArrayList<>());
+  protected final List<String> logged = Collections.synchronizedList(new ArrayList<>());
 
   /** Each record's id, as JSON. */
-  final List<String> ids = Collections.synchronizedList(new ArrayList<>());
+  protected final List<String> ids = Collections.synchronizedList(new ArrayList<>());
 
-  RedisServer server;
+  protected RedisServer server;
 
   private final Deque<AutoCloseable> opened = new ArrayDeque<>();
   private Relay toLog;
   private MessageLog log;
 
   /** This test's queue, as one more process sees it. */
-  abstract InletSource source();
+  protected abstract InletSource source();
 
-  abstract void produce(List<String> entries) throws Exception;
+  protected abstract void produce(List<String> entries) throws Exception;
 
   /** Oldest first. */
-  abstract List<String> setAside() throws Exception;
+  protected abstract List<String> setAside() throws Exception;
 
   @BeforeEach
-  void openLog(@TempDir Path folder) {
+  public void openLog(@TempDir Path folder) {
     server = keep(new RedisServer(folder));
     toLog = keep(new Relay(server.port()));
     Redis redis = keep(new Redis(RedisSettings.of("redis://" + toLog.address())));
@@ -64,14 +64,14 @@ abstract class InletContract {
   }
 
   @AfterEach
-  void closeAll() throws Exception {
+  public void closeAll() throws Exception {
     for (AutoCloseable resource : opened) {
       resource.close();
     }
   }
 
   @Test
-  void dispatchersSideBySideKeepTheOrderAndHandOverWithoutARepeat() throws Exception {
+  public void dispatchersSideBySideKeepTheOrderAndHandOverWithoutARepeat() throws Exception {
     produce(numbered(0, 2500));
     Inlet first = start(source());
     Inlet second = start(source());
@@ -90,7 +90,7 @@ abstract class InletContract {
   }
 
   @Test
-  void aBadEntryIsSetAsideAndBlocksNothing() throws Exception {
+  public void aBadEntryIsSetAsideAndBlocksNothing() throws Exception {
     String huge = "{\"user\":\"alice\",\"data\":\"" + "x".repeat(300_000) + "\"}";
     String halfBad = "[{\"user\":\"alice\",\"data\":2},{\"data\":3}]";
     produce(List.of(message(0), "not json 钟", huge, halfBad, "\uFEFF" + message(1) + "\r\n"));
@@ -106,7 +106,7 @@ abstract class InletContract {
   }
 
   @Test
-  void entriesWaitInTheirQueueWhileTheLogIsDown() throws Exception {
+  public void entriesWaitInTheirQueueWhileTheLogIsDown() throws Exception {
     toLog.cut();
     produce(numbered(0, 3));
     Inlet doomed = start(source());
@@ -122,7 +122,7 @@ abstract class InletContract {
   }
 
   @Test
-  void aRepeatAfterACrashHasTheSameIdAndAnEqualEntryHasAnother() throws Exception {
+  public void aRepeatAfterACrashHasTheSameIdAndAnEqualEntryHasAnother() throws Exception {
     produce(List.of(message(7), message(7)));
     InletSource crashed = source();
     List<InletEntry> taken = new ArrayList<>();
@@ -140,7 +140,7 @@ abstract class InletContract {
   }
 
   @Test
-  void aTakeIsBoundedInBytes() throws Exception {
+  public void aTakeIsBoundedInBytes() throws Exception {
     int size = 200_000;
     String large = "{\"user\":\"alice\",\"data\":\"" + "x".repeat(size) + "\"}";
     produce(Collections.nCopies(60, large));
@@ -152,29 +152,29 @@ abstract class InletContract {
   }
 
   /** Lets the next process take over from one that has not acknowledged. */
-  void abandon(InletSource source) {
+  protected void abandon(InletSource source) {
     source.close();
   }
 
-  Inlet start(InletSource source) throws InterruptedException {
+  protected Inlet start(InletSource source) throws InterruptedException {
     var publisher = new Publisher(log, MessageLimits.DEFAULT);
     var inlet = keep(new Inlet(source, publisher, new SimpleMeterRegistry()));
     inlet.start();
     return inlet;
   }
 
-  List<Rejection> rejections() throws Exception {
+  protected List<Rejection> rejections() throws Exception {
     return setAside().stream()
         .map(json -> JsonMapper.shared().readValue(json, Rejection.class))
         .toList();
   }
 
-  <T extends AutoCloseable> T keep(T resource) {
+  protected <T extends AutoCloseable> T keep(T resource) {
     opened.push(resource);
     return resource;
   }
 
-  static List<String> numbered(int from, int to) {
+  protected static List<String> numbered(int from, int to) {
     return IntStream.range(from, to).mapToObj(InletContract::message).toList();
   }
 

@@ -81,10 +81,10 @@ class RegistryTest {
     var replacement =
         GatewayRegistration.start(process(), gateway("b", 7072), other -> firstAnswers.get());
     firstAnswers.set(true);
-    eventually().until(() -> resumed.clash().isPresent());
+    eventually().until(() -> resumed.nameConflict().isPresent());
 
     replacement.close();
-    eventually().until(() -> resumed.clash().isEmpty());
+    eventually().until(() -> resumed.nameConflict().isEmpty());
     assertThat(directory.read()).containsExactly(FIRST);
   }
 
@@ -145,10 +145,10 @@ class RegistryTest {
     EphemeralNodes.create(
         observer, GatewayDirectory.PATH + "/gw-2", StoredGateway.write(gateway("new", 1)));
     GatewayVersions older = keep(GatewayVersions.watch(observer));
-    assertThat(older.present()).isTrue();
+    assertThat(older.anyOlder()).isTrue();
 
     observer.delete().forPath(path);
-    eventually().until(() -> !older.present());
+    eventually().until(() -> !older.anyOlder());
   }
 
   @Test

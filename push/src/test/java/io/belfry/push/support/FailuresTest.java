@@ -16,7 +16,8 @@ class FailuresTest {
     try (var server = new RedisServer(folder, "--rename-command", "AUTH", "");
         var redis =
             new Redis(new RedisSettings(server.url().replace("//", "//:hunter2@"), null, null))) {
-      Throwable failure = catchThrowable(() -> redis.link().call(commands -> commands.ping()));
+      Throwable failure =
+          catchThrowable(() -> redis.connection().call(commands -> commands.ping()));
 
       assertThat(failure).hasStackTraceContaining("hunter2");
       assertThat(Failures.describe(failure)).contains("unknown command").doesNotContain("hunter2");

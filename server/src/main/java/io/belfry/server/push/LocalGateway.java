@@ -49,7 +49,7 @@ final class LocalGateway {
                 stores.log,
                 tokens,
                 user -> presence.ifPresent(writer -> writer.changed(user)),
-                older::present,
+                older::anyOlder,
                 context.meters()));
     presence.ifPresent(writer -> writer.start(gateway.users()));
     registration =
@@ -74,7 +74,7 @@ final class LocalGateway {
   }
 
   Optional<String> nameConflict() {
-    return registration.clash();
+    return registration.nameConflict();
   }
 
   /** Leaves the directory first, which tells dispatchers that what follows is no failure. */

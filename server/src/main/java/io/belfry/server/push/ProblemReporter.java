@@ -1,7 +1,7 @@
 package io.belfry.server.push;
 
 import io.belfry.member.Member;
-import io.belfry.push.support.Loop;
+import io.belfry.push.support.RetryLoop;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -18,7 +18,7 @@ final class ProblemReporter implements AutoCloseable {
   private final Member member;
   private final Duration alertAfter;
   private final Map<String, Condition> conditions = new LinkedHashMap<>();
-  private final Loop loop = new Loop("problem-reporter", INTERVAL, this::poll);
+  private final RetryLoop loop = new RetryLoop("problem-reporter", INTERVAL, this::poll);
 
   /** Polls are counted, not timed, so that a pause of this process does not count as an outage. */
   private final Map<String, Long> failedPolls = new HashMap<>();

@@ -4,7 +4,7 @@ import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.WRITE;
 
 import io.belfry.push.support.Failures;
-import io.belfry.push.support.Loop;
+import io.belfry.push.support.RetryLoop;
 import io.belfry.server.host.LocalNode;
 import io.belfry.server.support.UserException;
 import java.io.File;
@@ -37,8 +37,8 @@ final class EmbeddedZooKeeper implements AutoCloseable {
   private final File data;
   private final InetSocketAddress address;
   private final DatadirCleanupManager purging;
-  private final Loop supervisor =
-      new Loop("embedded-zookeeper", CHECK_EVERY, this::restartIfFailed);
+  private final RetryLoop supervisor =
+      new RetryLoop("embedded-zookeeper", CHECK_EVERY, this::restartIfFailed);
   private volatile @Nullable StandaloneServer server;
 
   private EmbeddedZooKeeper(FileChannel lock, File data, InetSocketAddress address)

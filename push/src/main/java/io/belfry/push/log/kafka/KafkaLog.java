@@ -6,7 +6,7 @@ import io.belfry.push.log.MessageLog;
 import io.belfry.push.log.OpenTails;
 import io.belfry.push.log.TailState;
 import io.belfry.push.support.Batcher;
-import io.belfry.push.support.Loop;
+import io.belfry.push.support.RetryLoop;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Duration;
 import java.util.List;
@@ -32,8 +32,8 @@ public final class KafkaLog implements MessageLog {
   private final TopicReader reader;
   private final Batcher<List<Entry>, Void> appends;
   private final Batcher<Integer, Map<Integer, Long>> ends;
-  private final Loop reading;
-  private final Loop watching;
+  private final RetryLoop reading;
+  private final RetryLoop watching;
   private volatile boolean started;
 
   private KafkaLog(KafkaSettings kafka, LogTopic topic, String clusterId, MeterRegistry meters) {
@@ -57,8 +57,8 @@ public final class KafkaLog implements MessageLog {
             LogLimits.MAX_END_REQUESTS,
             requested ->
                 requested.isEmpty() ? Map.of() : topic.offsets(requested, OffsetSpec.latest()));
-    reading = new Loop("kafka-log-read", Duration.ofSeconds(1), this::read, reader::close);
-    watching = new Loop("kafka-log-topic", Duration.ofSeconds(1), guard::check);
+    reading = new RetryLoop("kafka-log-read", Duration.ofSeconds(1), this::read, reader::close);
+    watching = new RetryLoop("kafka-log-topic", Duration.ofSeconds(1), guard::check);
   }
 
   /** Blocks, and checks that Kafka can hold the log. It creates nothing until {@link #start}. */

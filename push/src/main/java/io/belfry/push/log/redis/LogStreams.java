@@ -4,8 +4,8 @@ import static io.belfry.push.redis.RedisScript.arguments;
 
 import io.belfry.push.log.LogSettings;
 import io.belfry.push.redis.Redis;
-import io.belfry.push.redis.RedisFacts;
-import io.belfry.push.redis.RedisLink;
+import io.belfry.push.redis.RedisConnection;
+import io.belfry.push.redis.RedisInfo;
 import io.belfry.push.redis.RedisScript;
 import io.lettuce.core.StreamMessage;
 import io.lettuce.core.XReadArgs;
@@ -34,7 +34,7 @@ final class LogStreams {
   /** Redis serves nobody else while a script runs, so a huge append takes several. */
   private static final int MAX_CALL_BYTES = 4 << 20;
 
-  private final RedisLink link;
+  private final RedisConnection connection;
   private final LogSettings settings;
   private final String prefix;
   private String runId = "";
@@ -47,7 +47,7 @@ final class LogStreams {
   private long wroteAtNanos;
 
   LogStreams(Redis redis, LogSettings settings, String prefix) {
-    link = redis.link(this::connected);
+    connection = redis.connection(this::connected);
     this.settings = settings;
     this.prefix = prefix;
   }
@@ -75,7 +75,7 @@ final class LogStreams {
         arguments.add(packed);
         bytes += packed.length;
       }
-      List<Object> reply = link.call(redis -> run(redis, APPEND, arguments));
+      List<Object> reply = connection.call(redis -> run(redis, APPEND, arguments));
       receiptEpoch = RedisScript.text(reply.get(0));
       receipt = (Long) reply.get(1);
       if (!chunks.isEmpty()) {
@@ -104,14 +104,14 @@ final class LogStreams {
   List<StreamEntry> read(
       long epoch, Map<Integer, Long> offsets, int count, Duration wait, long maxBytes) {
     XReadArgs options = XReadArgs.Builder.count(count);
-    var arguments = new CommandArgs<>(RedisLink.CODEC);
+    var arguments = new CommandArgs<>(RedisConnection.CODEC);
     (wait.isZero() ? options : options.block(wait)).build(arguments);
     arguments.add("STREAMS");
     offsets.forEach((partition, offset) -> arguments.addKey(prefix + partition));
     offsets.forEach((partition, offset) -> arguments.add(epoch + "-" + offset));
     var output = new StreamReadOutput<>(new BoundedCodec(maxBytes));
     List<StreamMessage<String, BoundedCodec.Value>> found =
-        link.call(redis -> dispatch(redis, output, arguments));
+        connection.call(redis -> dispatch(redis, output, arguments));
     return found.stream().map(entry -> StreamEntry.of(entry, prefix)).toList();
   }
 
@@ -123,15 +123,15 @@ final class LogStreams {
   }
 
   private Positions positions(String damagedEpoch) {
-    List<Object> reply = link.call(redis -> run(redis, POSITIONS, arguments(damagedEpoch)));
+    List<Object> reply = connection.call(redis -> run(redis, POSITIONS, arguments(damagedEpoch)));
     long epoch = Long.parseLong(RedisScript.text(reply.get(0)));
     return new Positions(epoch, longs(reply.get(1)), longs(reply.get(2)));
   }
 
   private void connected(RedisCommands<String, byte[]> redis) {
-    RedisFacts facts = RedisFacts.read(redis);
-    runId = facts.runId();
-    run(redis, CONNECT, arguments(facts.promoted() ? 1 : 0));
+    RedisInfo info = RedisInfo.read(redis);
+    runId = info.runId();
+    run(redis, CONNECT, arguments(info.promoted() ? 1 : 0));
   }
 
   private List<Object> run(

@@ -8,7 +8,7 @@ import io.belfry.push.log.TailState;
 import io.belfry.push.log.redis.LogStreams.Positions;
 import io.belfry.push.redis.Redis;
 import io.belfry.push.support.Batcher;
-import io.belfry.push.support.Loop;
+import io.belfry.push.support.RetryLoop;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Duration;
 import java.util.List;
@@ -27,7 +27,8 @@ public final class RedisLog implements MessageLog {
   private final Batcher<List<Entry>, Void> appends;
   private final Batcher<Integer, Positions> ends;
   private final StreamReader reader;
-  private final Loop reading = new Loop("redis-log-read", Duration.ofSeconds(1), this::read);
+  private final RetryLoop reading =
+      new RetryLoop("redis-log-read", Duration.ofSeconds(1), this::read);
 
   /** Blocks, and fails if Redis cannot serve. The caller closes {@code redis} afterwards. */
   public RedisLog(Redis redis, LogSettings settings, MeterRegistry meters) {

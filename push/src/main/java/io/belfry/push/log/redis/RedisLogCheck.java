@@ -3,7 +3,7 @@ package io.belfry.push.log.redis;
 import io.belfry.push.log.LogSettings;
 import io.belfry.push.log.MessageLog.Entry;
 import io.belfry.push.redis.Redis;
-import io.belfry.push.redis.RedisLink;
+import io.belfry.push.redis.RedisConnection;
 import io.belfry.push.redis.RedisRights;
 import java.time.Duration;
 import java.util.List;
@@ -20,10 +20,10 @@ public final class RedisLogCheck {
   /** Blocks, and throws if Redis refuses any of it. A full Redis passes. */
   public static void run(Redis redis) {
     String prefix = RedisLog.PREFIX + "check-" + UUID.randomUUID() + ":";
-    RedisLink link = redis.link();
+    RedisConnection connection = redis.connection();
     // None of these creates the key.
     RedisRights.require(
-        link,
+        connection,
         prefix,
         "TIME",
         "EXISTS {}",
@@ -39,11 +39,11 @@ public final class RedisLogCheck {
         "XTRIM {} MINID 1",
         "XADD {} NOMKSTREAM * a 1");
     try {
-      RedisRights.require(link, prefix + "state", "HSET {} a 1", "HINCRBY {} a 1");
-      RedisRights.require(link, prefix + "marks", "RPUSH {} a", "UNLINK {}");
+      RedisRights.require(connection, prefix + "state", "HSET {} a 1", "HINCRBY {} a 1");
+      RedisRights.require(connection, prefix + "marks", "RPUSH {} a", "UNLINK {}");
       roundTrip(new LogStreams(redis, ONE_PARTITION, prefix));
     } finally {
-      link.call(
+      connection.call(
           commands ->
               commands.unlink(prefix + "state", prefix + "writers", prefix + "marks", prefix + 0));
     }

@@ -1,8 +1,8 @@
 package io.belfry.server.push.config;
 
-import io.belfry.push.inlet.EventField;
-import io.belfry.push.inlet.KafkaSource;
-import io.belfry.push.inlet.Recipient;
+import io.belfry.push.inlet.kafka.EventField;
+import io.belfry.push.inlet.kafka.KafkaSource;
+import io.belfry.push.inlet.kafka.Recipient;
 import io.belfry.push.kafka.KafkaSettings;
 import io.belfry.push.redis.Redis;
 import io.belfry.server.config.Section;

@@ -1,8 +1,8 @@
 package io.belfry.server.push.store;
 
 import io.belfry.push.inlet.InletException;
-import io.belfry.push.inlet.KafkaInletCheck;
-import io.belfry.push.inlet.RedisListCheck;
+import io.belfry.push.inlet.kafka.KafkaInletCheck;
+import io.belfry.push.inlet.redis.RedisListCheck;
 import io.belfry.push.kafka.KafkaSettings;
 import io.belfry.push.redis.Redis;
 import io.belfry.push.redis.RedisSettings;
@@ -32,7 +32,7 @@ final class InletChecks {
 
   private static String checkList(RedisSettings settings, String key) {
     try (var redis = new Redis(settings)) {
-      RedisListCheck.run(redis.link(), key);
+      RedisListCheck.run(redis.connection(), key);
       return "readable at " + settings;
     }
   }

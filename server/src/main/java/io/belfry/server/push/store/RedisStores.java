@@ -1,7 +1,7 @@
 package io.belfry.server.push.store;
 
 import io.belfry.push.inlet.InletSource;
-import io.belfry.push.inlet.RedisListSource;
+import io.belfry.push.inlet.redis.RedisListSource;
 import io.belfry.push.log.LogSettings;
 import io.belfry.push.log.MessageLog;
 import io.belfry.push.log.redis.RedisLog;
@@ -10,9 +10,9 @@ import io.belfry.push.presence.Presence;
 import io.belfry.push.presence.PresenceWriter;
 import io.belfry.push.presence.RedisPresence;
 import io.belfry.push.redis.Redis;
-import io.belfry.push.redis.RedisFacts;
+import io.belfry.push.redis.RedisConnection;
 import io.belfry.push.redis.RedisIdentity;
-import io.belfry.push.redis.RedisLink;
+import io.belfry.push.redis.RedisInfo;
 import io.belfry.push.redis.RedisSettings;
 import io.belfry.push.support.Failures;
 import io.belfry.push.support.SetupException;
@@ -39,7 +39,7 @@ public final class RedisStores {
   private final KeyLocations locations;
   private final Closer closer;
   private final Redis redis;
-  private final RedisFacts facts;
+  private final RedisInfo info;
   private final RedisIdentity identity;
 
   RedisStores(RedisSettings settings, StoreConfig config, KeyLocations locations, Closer closer) {
@@ -48,8 +48,8 @@ public final class RedisStores {
     this.closer = closer;
     redis = closer.register(new Redis(settings));
     try {
-      facts = inspect(redis, config);
-      risks(facts, config).forEach(risk -> LOG.warn("{}: {}", redis, risk));
+      info = inspect(redis, config);
+      risks(info, config).forEach(risk -> LOG.warn("{}: {}", redis, risk));
       identity = closer.register(new RedisIdentity(redis));
     } catch (RedisException e) {
       throw unusable(e);
@@ -61,12 +61,12 @@ public final class RedisStores {
         "Redis",
         () -> {
           try (var redis = new Redis(settings)) {
-            RedisFacts facts = inspect(redis, config);
-            List<String> risks = risks(facts, config);
+            RedisInfo info = inspect(redis, config);
+            List<String> risks = risks(info, config);
             if (!risks.isEmpty()) {
               throw new UserException(String.join(" ", risks));
             }
-            return "version " + facts.version() + " at " + settings;
+            return "version " + info.version() + " at " + settings;
           } catch (RedisException e) {
             throw new UserException(
                 "cannot use Redis at %s (%s). Start it, or correct redis.url."
@@ -80,9 +80,7 @@ public final class RedisStores {
       LogSettings configured = config.log();
       var fitting =
           new LogSettings(
-              configured.userPartitions(),
-              configured.replay(),
-              facts.logCap(configured.maxBytes()));
+              configured.userPartitions(), configured.replay(), info.logCap(configured.maxBytes()));
       return closer.register(new RedisLog(redis, fitting, meters));
     } catch (RedisException e) {
       throw unusable(e);
@@ -114,24 +112,24 @@ public final class RedisStores {
   }
 
   /** The checks that a Redis must pass, for both `check` and `serve`. */
-  private static RedisFacts inspect(Redis redis, StoreConfig config) {
-    RedisLink link = redis.link();
-    RedisFacts facts = link.call(RedisFacts::read);
-    Optional<String> obstacle = facts.obstacle();
-    if (obstacle.isPresent()) {
-      throw new SetupException(obstacle.get());
+  private static RedisInfo inspect(Redis redis, StoreConfig config) {
+    RedisConnection connection = redis.connection();
+    RedisInfo info = connection.call(RedisInfo::read);
+    Optional<String> unsupportedReason = info.unsupportedReason();
+    if (unsupportedReason.isPresent()) {
+      throw new SetupException(unsupportedReason.get());
     }
-    RedisPresence.requireRights(link);
-    RedisIdentity.requireRights(link);
+    RedisPresence.requireRights(connection);
+    RedisIdentity.requireRights(connection);
     if (config.logStore() == LogStore.REDIS) {
       RedisLogCheck.run(redis);
     }
-    return facts;
+    return info;
   }
 
-  private static List<String> risks(RedisFacts facts, StoreConfig config) {
+  private static List<String> risks(RedisInfo info, StoreConfig config) {
     long logBytes = config.logStore() == LogStore.REDIS ? config.log().maxBytes() : 0;
-    return Stream.of(facts.evictionRisk(), facts.sizeRisk(logBytes))
+    return Stream.of(info.evictionRisk(), info.sizeRisk(logBytes))
         .flatMap(Optional::stream)
         .toList();
   }

@@ -1,7 +1,7 @@
 package io.belfry.server.push.store;
 
 import io.belfry.push.inlet.InletSource;
-import io.belfry.push.inlet.KafkaSource;
+import io.belfry.push.inlet.kafka.KafkaSource;
 import io.belfry.push.log.MessageLog;
 import io.belfry.push.log.kafka.KafkaLog;
 import io.belfry.push.log.memory.MemoryLog;

@@ -1,7 +1,8 @@
-package io.belfry.push.inlet;
+package io.belfry.push.inlet.kafka;
 
 import io.belfry.push.json.JsonException;
 import io.belfry.push.json.JsonPointers;
+import io.belfry.push.message.BadMessageException;
 import java.util.Optional;
 import tools.jackson.core.JsonPointer;
 
@@ -20,15 +21,15 @@ public record EventField(JsonPointer pointer) {
     return new EventField(JsonPointer.compile(pointer));
   }
 
-  Optional<byte[]> find(byte[] event) throws BadEntryException {
+  Optional<byte[]> find(byte[] event) throws BadMessageException {
     try {
       return JsonPointers.find(event, pointer);
     } catch (JsonException malformed) {
-      throw new BadEntryException("it is not valid JSON in UTF-8: " + malformed.getMessage());
+      throw new BadMessageException("it is not valid JSON in UTF-8: " + malformed.getMessage());
     }
   }
 
-  byte[] require(byte[] event) throws BadEntryException {
-    return find(event).orElseThrow(() -> new BadEntryException("it has nothing at " + pointer));
+  byte[] require(byte[] event) throws BadMessageException {
+    return find(event).orElseThrow(() -> new BadMessageException("it has nothing at " + pointer));
   }
 }

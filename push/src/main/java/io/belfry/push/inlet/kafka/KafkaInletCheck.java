@@ -1,5 +1,6 @@
-package io.belfry.push.inlet;
+package io.belfry.push.inlet.kafka;
 
+import io.belfry.push.inlet.InletException;
 import io.belfry.push.kafka.KafkaSettings;
 import io.belfry.push.kafka.KafkaTopics;
 import io.belfry.push.support.Failures;

@@ -1,7 +1,8 @@
-package io.belfry.push.inlet;
+package io.belfry.push.inlet.redis;
 
+import io.belfry.push.inlet.InletException;
 import io.belfry.push.redis.Redis;
-import io.belfry.push.redis.RedisLink;
+import io.belfry.push.redis.RedisConnection;
 import io.belfry.push.support.Failures;
 import io.lettuce.core.LMoveArgs;
 import io.lettuce.core.RedisCommandExecutionException;
@@ -25,22 +26,29 @@ public final class RedisListCheck {
    *
    * @throws InletException naming the right that is missing, or the key that is no list
    */
-  public static void run(RedisLink link, String key) {
+  public static void run(RedisConnection connection, String key) {
     String scratch = Redis.PREFIX + "check:" + UUID.randomUUID();
     for (String list : List.of(key, RedisListSource.rejectedKey(key))) {
-      attempt(link, "LINDEX", list, redis -> redis.lindex(list, Integer.MAX_VALUE) != null);
-      attempt(link, "LTRIM", list, redis -> redis.ltrim(list, 0, -1));
+      attempt(connection, "LINDEX", list, redis -> redis.lindex(list, Integer.MAX_VALUE) != null);
+      attempt(connection, "LTRIM", list, redis -> redis.ltrim(list, 0, -1));
     }
     String own = Redis.PREFIX + "*";
     var rotate = LMoveArgs.Builder.rightRight();
     attempt(
-        link, "BLMOVE", own, redis -> redis.blmove(scratch, scratch, rotate, WAIT_SECONDS) != null);
-    attempt(link, "EXISTS", own, redis -> redis.exists(scratch));
-    attempt(link, "GET", own, redis -> redis.get(scratch) != null);
+        connection,
+        "BLMOVE",
+        own,
+        redis -> redis.blmove(scratch, scratch, rotate, WAIT_SECONDS) != null);
+    attempt(connection, "EXISTS", own, redis -> redis.exists(scratch));
+    attempt(connection, "GET", own, redis -> redis.get(scratch) != null);
     attempt(
-        link, "SET", own, redis -> redis.set(scratch, new byte[1], SetArgs.Builder.xx()) != null);
-    attempt(link, "DEL", own, redis -> redis.del(scratch));
-    attempt(link, "LPUSH", own, redis -> redis.lpush(scratch, new byte[1]) + redis.del(scratch));
+        connection,
+        "SET",
+        own,
+        redis -> redis.set(scratch, new byte[1], SetArgs.Builder.xx()) != null);
+    attempt(connection, "DEL", own, redis -> redis.del(scratch));
+    attempt(
+        connection, "LPUSH", own, redis -> redis.lpush(scratch, new byte[1]) + redis.del(scratch));
   }
 
   static Optional<String> explain(Throwable failure) {
@@ -58,9 +66,12 @@ public final class RedisListCheck {
   }
 
   private static void attempt(
-      RedisLink link, String command, String key, Function<RedisCommands<String, byte[]>, ?> call) {
+      RedisConnection connection,
+      String command,
+      String key,
+      Function<RedisCommands<String, byte[]>, ?> call) {
     try {
-      link.call(call);
+      connection.call(call);
     } catch (RedisCommandExecutionException e) {
       switch (code(e)) {
         case "WRONGTYPE" ->

@@ -1,7 +1,9 @@
-package io.belfry.push.inlet;
+package io.belfry.push.inlet.kafka;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import io.belfry.push.inlet.InletSource;
+import io.belfry.push.inlet.Rejection;
 import io.belfry.push.kafka.KafkaSettings;
 import io.belfry.push.kafka.KafkaTopics;
 import io.belfry.push.support.Failures;

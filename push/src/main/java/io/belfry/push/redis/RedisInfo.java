@@ -14,7 +14,7 @@ import java.util.Optional;
  * @param runId differs for each start of each server
  * @param promoted whether the server was once a replica
  */
-public record RedisFacts(
+public record RedisInfo(
     String version,
     boolean cluster,
     long maxMemory,
@@ -23,7 +23,7 @@ public record RedisFacts(
     boolean promoted) {
   private static final Version OLDEST = Version.parse("6.2");
 
-  public static RedisFacts read(RedisCommands<String, byte[]> redis) {
+  public static RedisInfo read(RedisCommands<String, byte[]> redis) {
     Map<String, String> info =
         redis
             .info()
@@ -31,7 +31,7 @@ public record RedisFacts(
             .map(line -> line.split(":", 2))
             .filter(pair -> pair.length == 2)
             .collect(toMap(pair -> pair[0], pair -> pair[1], (first, second) -> first));
-    return new RedisFacts(
+    return new RedisInfo(
         info.getOrDefault("redis_version", "0"),
         info.getOrDefault("cluster_enabled", "0").equals("1"),
         Long.parseLong(info.getOrDefault("maxmemory", "0")),
@@ -41,7 +41,7 @@ public record RedisFacts(
   }
 
   /** Why Belfry cannot run on it at all. */
-  public Optional<String> obstacle() {
+  public Optional<String> unsupportedReason() {
     if (Version.parse(version).compareTo(OLDEST) < 0) {
       return Optional.of("Redis is version " + version + ". Use " + OLDEST + " or later.");
     }

@@ -1,11 +1,15 @@
-package io.belfry.push.inlet;
+package io.belfry.push.inlet.redis;
 
 import static io.belfry.push.support.Patience.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.belfry.push.inlet.Inlet;
+import io.belfry.push.inlet.InletContract;
+import io.belfry.push.inlet.InletSource;
+import io.belfry.push.inlet.Rejection;
 import io.belfry.push.redis.Redis;
-import io.belfry.push.redis.RedisLink;
+import io.belfry.push.redis.RedisConnection;
 import io.belfry.push.redis.RedisScript;
 import io.belfry.push.redis.RedisSettings;
 import java.nio.file.Files;
@@ -23,34 +27,34 @@ class RedisListInletTest extends InletContract {
   private static final int MAX_BYTES = 1 << 20;
 
   private Redis redis;
-  private RedisLink producer;
+  private RedisConnection producer;
 
   @BeforeEach
   void connect() {
     redis = keep(new Redis(RedisSettings.of(server.url())));
-    producer = redis.link();
+    producer = redis.connection();
   }
 
   @Override
-  InletSource source() {
+  protected InletSource source() {
     return new RedisListSource(redis, KEY, MAX_BYTES);
   }
 
   @Override
-  void produce(List<String> entries) {
+  protected void produce(List<String> entries) {
     byte[][] values = RedisScript.arguments(entries.toArray()).toArray(byte[][]::new);
     producer.call(commands -> commands.lpush(KEY, values));
   }
 
   @Override
-  List<String> setAside() {
+  protected List<String> setAside() {
     List<byte[]> entries = new ArrayList<>(producer.call(c -> c.lrange(KEY + ":rejected", 0, -1)));
     Collections.reverse(entries);
     return entries.stream().map(RedisScript::text).toList();
   }
 
   @Override
-  void abandon(InletSource source) {
+  protected void abandon(InletSource source) {
     server.command("DEL", "belfry:v1:lease:" + KEY);
   }
 
@@ -84,7 +88,7 @@ class RedisListInletTest extends InletContract {
   void checkNamesTheRightThatIsMissingAndLeavesNothing() throws Exception {
     server.script("ACL SETUSER narrow on >secret ~belfry:inbox ~belfry:v1:* +@all\n");
     String url = server.url().replace("//", "//narrow:secret@");
-    RedisLink narrow = keep(new Redis(RedisSettings.of(url))).link();
+    RedisConnection narrow = keep(new Redis(RedisSettings.of(url))).connection();
     assertThatThrownBy(() -> RedisListCheck.run(narrow, KEY))
         .hasMessage("Redis refuses LINDEX on belfry:inbox:rejected");
 

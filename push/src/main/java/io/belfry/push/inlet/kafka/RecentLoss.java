@@ -1,4 +1,4 @@
-package io.belfry.push.inlet;
+package io.belfry.push.inlet.kafka;
 
 import java.time.Duration;
 import java.util.Optional;

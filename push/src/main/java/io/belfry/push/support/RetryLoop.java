@@ -17,13 +17,13 @@ import org.slf4j.LoggerFactory;
  * <p>An {@link Error} other than a lack of memory is not retried. It stays as the loop's failure
  * and goes to the uncaught-exception handler, which ends a server.
  */
-public final class Loop implements AutoCloseable {
+public final class RetryLoop implements AutoCloseable {
   /** One round of work. */
   public interface Step {
     void run() throws Exception;
   }
 
-  private static final Logger LOG = LoggerFactory.getLogger(Loop.class);
+  private static final Logger LOG = LoggerFactory.getLogger(RetryLoop.class);
   private static final long RETRY_MILLIS = 500;
   private static final long FINISH_MILLIS = 2000;
   private static final long RELOG_NANOS = Duration.ofSeconds(10).toNanos();
@@ -39,12 +39,12 @@ public final class Loop implements AutoCloseable {
    * @param name names the thread, and the work in the log
    * @param pause the time between steps, unless {@link #wake} cuts it short
    */
-  public Loop(String name, Duration pause, Step step) {
+  public RetryLoop(String name, Duration pause, Step step) {
     this(name, pause, step, () -> {});
   }
 
   /** With {@code cleanUp} run on the loop's thread after the last step. */
-  public Loop(String name, Duration pause, Step step, Runnable cleanUp) {
+  public RetryLoop(String name, Duration pause, Step step, Runnable cleanUp) {
     thread = new Thread(() -> run(step, pause.toMillis(), cleanUp), name);
     thread.setDaemon(true);
   }

@@ -1,5 +1,7 @@
-package io.belfry.push.inlet;
+package io.belfry.push.inlet.kafka;
 
+import io.belfry.push.inlet.InletException;
+import io.belfry.push.inlet.InletSource;
 import io.belfry.push.kafka.KafkaSettings;
 import java.time.Duration;
 import java.util.ArrayList;

@@ -1,12 +1,15 @@
-package io.belfry.push.inlet;
+package io.belfry.push.inlet.redis;
 
 import static io.belfry.push.redis.RedisScript.arguments;
 
+import io.belfry.push.inlet.InletEntry;
+import io.belfry.push.inlet.InletSource;
+import io.belfry.push.inlet.Rejection;
 import io.belfry.push.log.MessageLog.Entry;
 import io.belfry.push.message.BadMessageException;
 import io.belfry.push.message.Publisher;
 import io.belfry.push.redis.Redis;
-import io.belfry.push.redis.RedisLink;
+import io.belfry.push.redis.RedisConnection;
 import io.belfry.push.redis.RedisScript;
 import io.lettuce.core.LMoveArgs;
 import java.time.Duration;
@@ -35,7 +38,7 @@ public final class RedisListSource implements InletSource {
   /** Longer than an append that times out. A killed process blocks the list for this long. */
   private static final Duration LEASE = Duration.ofSeconds(6);
 
-  private final RedisLink link;
+  private final RedisConnection connection;
   private final String key;
   private final List<String> keys;
   private final int maxBytes;
@@ -47,7 +50,7 @@ public final class RedisListSource implements InletSource {
    * @param maxBytes a longer entry is rejected without being fetched whole
    */
   public RedisListSource(Redis redis, String key, int maxBytes) {
-    link = redis.link();
+    connection = redis.connection();
     this.key = key;
     this.maxBytes = maxBytes;
     keys =
@@ -68,7 +71,7 @@ public final class RedisListSource implements InletSource {
   public List<InletEntry> take() throws InterruptedException {
     if (!checked) {
       // A batch that can be taken but not removed would be published again and again.
-      RedisListCheck.run(link, key);
+      RedisListCheck.run(connection, key);
       checked = true;
     }
     batch++;
@@ -81,7 +84,7 @@ public final class RedisListSource implements InletSource {
             BATCH_BYTES,
             maxBytes,
             Rejection.MAX_ENTRY_BYTES + 1);
-    List<Object> reply = link.run(TAKE, keys, arguments);
+    List<Object> reply = connection.run(TAKE, keys, arguments);
     if (reply.isEmpty()) {
       awaitWork();
     }
@@ -101,7 +104,7 @@ public final class RedisListSource implements InletSource {
     List<byte[]> arguments = arguments(owner + batch, count, MAX_REJECTIONS, MAX_REJECTED_BYTES);
     rejections.forEach(rejection -> arguments.add(rejection.json()));
     try {
-      link.run(ACKNOWLEDGE, keys, arguments);
+      connection.run(ACKNOWLEDGE, keys, arguments);
     } catch (RuntimeException e) {
       checked = false;
       throw e;
@@ -118,11 +121,11 @@ public final class RedisListSource implements InletSource {
   public void close() {}
 
   private void awaitWork() throws InterruptedException {
-    if (link.call(redis -> redis.exists(keys.get(1))) > 0) {
+    if (connection.call(redis -> redis.exists(keys.get(1))) > 0) {
       Thread.sleep(STANDBY_PAUSE.toMillis());
     } else {
       // BLMOVE from the list's end to the same end waits for an entry, and changes nothing.
-      link.call(
+      connection.call(
           redis -> redis.blmove(key, key, LMoveArgs.Builder.rightRight(), WAIT_SECONDS) != null);
     }
   }
@@ -139,10 +142,9 @@ public final class RedisListSource implements InletSource {
     }
 
     @Override
-    public List<Entry> toRecords(Publisher publisher)
-        throws BadMessageException, BadEntryException {
+    public List<Entry> toRecords(Publisher publisher) throws BadMessageException {
       if (tooLong) {
-        throw new BadEntryException(
+        throw new BadMessageException(
             "it is larger than limits.request-body (" + maxBytes + " bytes)");
       }
       return publisher.check(json, InletEntry.messageId(position, json));

@@ -1,7 +1,8 @@
-package io.belfry.push.inlet;
+package io.belfry.push.inlet.kafka;
 
 import io.belfry.member.format.MemberPaths;
 import io.belfry.member.format.PathNames;
+import io.belfry.push.inlet.InletException;
 import io.belfry.push.registry.EphemeralNodes;
 import io.belfry.push.support.Failures;
 import io.belfry.push.support.StoredFormat;

@@ -1,9 +1,10 @@
-package io.belfry.push.inlet;
+package io.belfry.push.inlet.kafka;
 
 import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
-import io.belfry.push.inlet.TopicHistory.Identity;
+import io.belfry.push.inlet.InletException;
+import io.belfry.push.inlet.kafka.TopicHistory.Identity;
 import io.belfry.push.kafka.KafkaTopics;
 import java.util.Collection;
 import java.util.HashMap;

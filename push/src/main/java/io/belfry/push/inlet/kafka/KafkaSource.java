@@ -1,6 +1,10 @@
-package io.belfry.push.inlet;
+package io.belfry.push.inlet.kafka;
 
-import io.belfry.push.inlet.TopicHistory.Identity;
+import io.belfry.push.inlet.InletEntry;
+import io.belfry.push.inlet.InletException;
+import io.belfry.push.inlet.InletSource;
+import io.belfry.push.inlet.Rejection;
+import io.belfry.push.inlet.kafka.TopicHistory.Identity;
 import io.belfry.push.kafka.KafkaSettings;
 import io.belfry.push.kafka.KafkaTopics;
 import java.time.Duration;

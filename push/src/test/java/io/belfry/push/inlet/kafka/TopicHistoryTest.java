@@ -1,10 +1,11 @@
-package io.belfry.push.inlet;
+package io.belfry.push.inlet.kafka;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.belfry.member.ZooKeeperClients;
+import io.belfry.push.inlet.InletException;
 import io.belfry.testkit.ZooKeeperServer;
 import java.time.Duration;
 import org.junit.jupiter.api.Test;

@@ -8,16 +8,16 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.Test;
 
-class LoopTest {
+class RetryLoopTest {
   @Test
   void anErrorShowsAsAFailureAndReachesTheUncaughtExceptionHandler() {
     var uncaught = new AtomicReference<Throwable>();
-    Loop.Step step =
+    RetryLoop.Step step =
         () -> {
           Thread.currentThread().setUncaughtExceptionHandler((thread, e) -> uncaught.set(e));
           throw new StackOverflowError();
         };
-    try (var loop = new Loop("test", Duration.ZERO, step)) {
+    try (var loop = new RetryLoop("test", Duration.ZERO, step)) {
       loop.start();
 
       eventually().until(() -> uncaught.get() instanceof StackOverflowError);
@@ -28,7 +28,7 @@ class LoopTest {
   @Test
   void outlivesAStrayInterruptAndALackOfMemory() {
     var steps = new AtomicInteger();
-    Loop.Step step =
+    RetryLoop.Step step =
         () -> {
           int number = steps.incrementAndGet();
           if (number == 1) {
@@ -37,7 +37,7 @@ class LoopTest {
             throw new OutOfMemoryError("Direct buffer memory");
           }
         };
-    try (var loop = new Loop("test", Duration.ofMillis(1), step)) {
+    try (var loop = new RetryLoop("test", Duration.ofMillis(1), step)) {
       loop.start();
 
       eventually().until(() -> steps.get() > 2 && loop.failure().isEmpty());

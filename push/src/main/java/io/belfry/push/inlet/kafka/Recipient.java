@@ -1,9 +1,10 @@
-package io.belfry.push.inlet;
+package io.belfry.push.inlet.kafka;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.belfry.push.json.JsonException;
 import io.belfry.push.json.JsonReader;
+import io.belfry.push.message.BadMessageException;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import org.jspecify.annotations.Nullable;
@@ -31,32 +32,32 @@ public record Recipient(@Nullable EventField field) {
     return new Recipient(EventField.parse(rule));
   }
 
-  String of(byte @Nullable [] key, byte[] event) throws BadEntryException {
+  String of(byte @Nullable [] key, byte[] event) throws BadMessageException {
     return field == null ? fromKey(key) : fromEvent(field, event);
   }
 
-  private static String fromKey(byte @Nullable [] key) throws BadEntryException {
+  private static String fromKey(byte @Nullable [] key) throws BadMessageException {
     if (key == null) {
-      throw new BadEntryException("it has no key to take the user from");
+      throw new BadMessageException("it has no key to take the user from");
     }
     String notText = "its key is not text in UTF-8";
     try {
       String user = UTF_8.newDecoder().decode(ByteBuffer.wrap(key)).toString();
       // A number in binary is often valid UTF-8, and would go to a user who does not exist.
       if (user.chars().anyMatch(Character::isISOControl)) {
-        throw new BadEntryException(notText);
+        throw new BadMessageException(notText);
       }
       return user;
     } catch (CharacterCodingException binary) {
-      throw new BadEntryException(notText);
+      throw new BadMessageException(notText);
     }
   }
 
-  private static String fromEvent(EventField field, byte[] event) throws BadEntryException {
+  private static String fromEvent(EventField field, byte[] event) throws BadMessageException {
     try {
       return new JsonReader(field.find(event).orElse(new byte[0]), 0).text("user");
     } catch (JsonException somethingElse) {
-      throw new BadEntryException("it has no string or integer at " + field.pointer());
+      throw new BadMessageException("it has no string or integer at " + field.pointer());
     }
   }
 }

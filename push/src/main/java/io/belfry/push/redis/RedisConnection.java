@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * A blocking connection for one thread. It is closed after any failure, and when Sentinel names
  * another master. The next call connects again.
  */
-public final class RedisLink {
+public final class RedisConnection {
   public static final RedisCodec<String, byte[]> CODEC =
       RedisCodec.of(StringCodec.UTF8, ByteArrayCodec.INSTANCE);
 
@@ -25,7 +25,7 @@ public final class RedisLink {
   private @Nullable StatefulRedisConnection<String, byte[]> connection;
   private String master = "";
 
-  RedisLink(
+  RedisConnection(
       RedisClient client,
       SentinelWatcher sentinels,
       Consumer<RedisCommands<String, byte[]>> onConnect) {

@@ -1,5 +1,7 @@
-package io.belfry.push.inlet;
+package io.belfry.push.inlet.kafka;
 
+import io.belfry.push.inlet.InletEntry;
+import io.belfry.push.inlet.Rejection;
 import io.belfry.push.log.MessageLog.Entry;
 import io.belfry.push.message.BadMessageException;
 import io.belfry.push.message.Publisher;
@@ -11,7 +13,7 @@ record KafkaEntry(
     KafkaSource.Settings settings, String topicId, ConsumerRecord<byte[], byte[]> record)
     implements InletEntry {
   @Override
-  public List<Entry> toRecords(Publisher publisher) throws BadMessageException, BadEntryException {
+  public List<Entry> toRecords(Publisher publisher) throws BadMessageException {
     byte[] value = record.value();
     if (value == null) {
       return List.of(); // A tombstone of a compacted topic is not an event.

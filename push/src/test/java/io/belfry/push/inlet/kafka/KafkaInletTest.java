@@ -1,4 +1,4 @@
-package io.belfry.push.inlet;
+package io.belfry.push.inlet.kafka;
 
 import static io.belfry.push.kafka.SharedKafka.SETTINGS;
 import static io.belfry.push.support.Patience.eventually;
@@ -6,6 +6,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import io.belfry.push.inlet.Inlet;
+import io.belfry.push.inlet.InletContract;
+import io.belfry.push.inlet.InletSource;
+import io.belfry.push.inlet.Rejection;
 import io.belfry.push.kafka.KafkaTopics;
 import io.belfry.push.kafka.SharedKafka;
 import io.belfry.testkit.ZooKeeperServer;
@@ -67,7 +71,7 @@ class KafkaInletTest extends InletContract {
   }
 
   @Override
-  InletSource source() {
+  protected InletSource source() {
     return source(topic, null);
   }
 
@@ -84,7 +88,7 @@ class KafkaInletTest extends InletContract {
   }
 
   @Override
-  void produce(List<String> entries) {
+  protected void produce(List<String> entries) {
     entries.forEach(entry -> send("alice", entry));
     producer.flush();
   }
@@ -98,7 +102,7 @@ class KafkaInletTest extends InletContract {
   }
 
   @Override
-  List<String> setAside() throws Exception {
+  protected List<String> setAside() throws Exception {
     List<String> found = new ArrayList<>();
     if (KafkaTopics.find(admin, rejected).isPresent()) {
       try (Consumer<byte[], byte[]> reader = SETTINGS.consumer(Map.of("fetch.max.wait.ms", 10))) {
