@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Tells the log and the metrics what has changed, once it is stored. */
+/** Logs and counts changes, after they are stored. */
 final class EventLogger {
   private static final Logger LOG = LoggerFactory.getLogger(EventLogger.class);
 
@@ -33,21 +33,21 @@ final class EventLogger {
 
   private void record(Change change) {
     if (change.row() instanceof MemberInstance) {
-      seat((MemberInstance) change.before(), (MemberInstance) change.after());
+      instance((MemberInstance) change.before(), (MemberInstance) change.after());
     } else if (change.row() instanceof Incident) {
       incident((Incident) change.before(), (Incident) change.after());
-    } else if (change.after() instanceof GroupFolder place) {
-      place((GroupFolder) change.before(), place);
+    } else if (change.after() instanceof GroupFolder folder) {
+      folder((GroupFolder) change.before(), folder);
     }
   }
 
-  private void seat(@Nullable MemberInstance before, @Nullable MemberInstance after) {
+  private void instance(@Nullable MemberInstance before, @Nullable MemberInstance after) {
     boolean wasLive = before != null && before.live();
     if (wasLive != (after != null && after.live())) {
-      MemberInstance seat = requireNonNull(after == null ? before : after);
+      MemberInstance instance = requireNonNull(after == null ? before : after);
       String event =
-          !wasLive ? "joined" : seat.phase() == MemberInstance.Phase.LEFT ? "left" : "vanished";
-      LOG.info("{} {}", Text.line(seat.who().toString(), 512), event);
+          !wasLive ? "joined" : instance.phase() == MemberInstance.Phase.LEFT ? "left" : "vanished";
+      LOG.info("{} {}", Text.line(instance.ref().toString(), 512), event);
       meters.counter("belfry.member.events", "event", event).increment();
     }
   }
@@ -55,7 +55,7 @@ final class EventLogger {
   private void incident(@Nullable Incident before, @Nullable Incident after) {
     Incident.Phase was = before == null ? Incident.Phase.GRACE : before.phase();
     if (after == null) {
-      if (before != null && was != Incident.Phase.GRACE && was != Incident.Phase.SETTLED) {
+      if (before != null && was != Incident.Phase.GRACE && was != Incident.Phase.FINISHED) {
         LOG.error("Dropped for limits.open-alerts: {}", summary(before));
       }
     } else if (was == Incident.Phase.GRACE && after.phase() == Incident.Phase.OPEN) {
@@ -66,17 +66,16 @@ final class EventLogger {
     }
   }
 
-  private static void place(@Nullable GroupFolder before, GroupFolder after) {
-    if (after.source().equals(GroupFolder.OWN)
-        || (before != null && before.access() == after.access())) {
+  private static void folder(@Nullable GroupFolder before, GroupFolder after) {
+    if (!after.foreign() || (before != null && before.access() == after.access())) {
       return;
     }
     if (after.access() == GroupFolder.Access.WATCHED) {
-      LOG.info("Watching {} as the group {}", after.source(), Text.line(after.group(), 512));
+      LOG.info("Watching {} as the group {}", after.pattern(), Text.line(after.group(), 512));
     } else if (after.access() == GroupFolder.Access.MISSING) {
       LOG.warn(
           "Waiting for {} to exist in ZooKeeper, for the group {}",
-          after.source(),
+          after.pattern(),
           Text.line(after.group(), 512));
     }
   }

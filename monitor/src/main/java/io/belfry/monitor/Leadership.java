@@ -15,6 +15,7 @@ import io.belfry.monitor.state.Journal;
 import io.belfry.monitor.state.LeaderRequest;
 import io.belfry.monitor.state.LeaderState;
 import io.belfry.monitor.state.MemberInstance;
+import io.belfry.monitor.state.Silence;
 import io.belfry.monitor.store.RecordCache;
 import io.belfry.monitor.store.StateStore;
 import io.belfry.monitor.store.ZooKeeperSession;
@@ -25,26 +26,26 @@ import org.apache.zookeeper.KeeperException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One unbroken spell of leading: it begins from what is stored and a full listing, and ends at the
- * first failure, break in the connection or step of the clock. Owned by the monitor's thread.
+ * One uninterrupted period as the leader. It starts from the stored state and a full listing, and
+ * ends at the first failure, lost connection or clock step. Owned by the monitor's thread.
  */
 final class Leadership implements AutoCloseable {
   private final ZooKeeperSession session;
   private final MonotonicClock clock;
   private final ClockOffset offset;
-  private final StateStore ledger;
+  private final StateStore store;
   private final LeaderState state;
-  private final AlertEngine watchman;
-  private final MemberWatcher scout;
-  private final RecordCache inbox;
-  private final Index<MemberInstance.Phase, MemberInstance> seats;
+  private final AlertEngine engine;
+  private final MemberWatcher watcher;
+  private final RecordCache commands;
+  private final Index<MemberInstance.Phase, MemberInstance> instances;
   private final Index<Incident.Phase, Incident> incidents;
 
   Leadership(
       ZooKeeperSession session,
       String fence,
       MonitorSettings settings,
-      ReconnectGrace leniency,
+      ReconnectGrace reconnectGrace,
       MonotonicClock clock,
       ClockOffset offset,
       Runnable wake)
@@ -52,75 +53,76 @@ final class Leadership implements AutoCloseable {
     this.session = session;
     this.clock = clock;
     this.offset = offset;
-    ledger = new StateStore(session, fence);
-    state = ledger.load(settings.name());
+    store = new StateStore(session, fence);
+    state = store.load(settings.name());
     offset.read(reading(), clock.now());
-    watchman =
+    engine =
         new AlertEngine(
             state,
             settings.policy(),
             settings.name(),
-            leniency,
+            reconnectGrace,
             new SecureRandom(),
             offset.get(),
             clock.now());
-    scout = new MemberWatcher(session, settings.policy(), watchman, wake);
-    inbox = new RecordCache(session, List.of(RecordType.SILENCES, RecordType.REQUESTS), wake);
-    seats = state.roster().index(MemberInstance::alive, MemberInstance::phase);
+    watcher = new MemberWatcher(session, settings.policy(), state.folders(), engine.roster(), wake);
+    commands = new RecordCache(session, List.of(RecordType.SILENCES, RecordType.REQUESTS), wake);
+    instances = state.roster().index(MemberInstance::alive, MemberInstance::phase);
     incidents = state.incidents().index(Incident::unresolved, Incident::phase);
   }
 
   /** Observes, decides, stores, and only then sends. */
-  void turn(NoticeSender couriers, EventLogger chronicle)
+  void runCycle(NoticeSender sender, EventLogger eventLogger)
       throws KeeperException, InterruptedException {
-    if (watchman.awaitsExpiry()) {
-      // A follower goes on answering while its frozen leader expires nothing. This waits for both.
-      session.catchUp();
+    if (engine.roster().awaitsExpiry()) {
+      // A ZooKeeper follower still answers while its leader is frozen and expires no session. A
+      // sync waits for that leader too, so a dead member cannot look alive meanwhile.
+      session.sync();
     }
-    Observation seen = scout.observe(clock.now());
+    Observation seen = watcher.observe(clock.now());
     // After observing, so that a silence that was set before a death is known with it.
-    inbox.refresh();
-    List<LeaderRequest> requests = inbox.rows(RecordType.REQUESTS);
-    SendResults mail = couriers.mail();
-    List<OutgoingNotice> dispatches =
-        watchman.step(clock.now(), seen, inbox.rows(RecordType.SILENCES), requests, mail);
+    commands.refresh();
+    List<LeaderRequest> requests = commands.rows(LeaderRequest.class);
+    SendResults results = sender.results();
+    List<OutgoingNotice> toSend =
+        engine.step(clock.now(), seen, commands.rows(Silence.class), requests, results);
     List<List<Journal.Change>> units = state.journal().drain();
-    if (units.isEmpty() && !dispatches.isEmpty()) {
-      ledger.confirm();
+    if (units.isEmpty() && !toSend.isEmpty()) {
+      store.confirm();
     }
     offset.writing(reading());
-    ledger.store(units);
+    store.store(units);
     offset.wrote();
-    couriers.proceed(mail, dispatches);
-    chronicle.record(units);
-    scout.consumeFarewells();
-    requests.forEach(request -> session.discard(RecordType.REQUESTS.path(request.key())));
-    watchman
+    sender.startSends(results, toSend);
+    eventLogger.record(units);
+    watcher.consumeFarewells();
+    requests.forEach(request -> session.deleteAsync(RecordType.REQUESTS.path(request.key())));
+    engine
         .expiredSilences(clock.now())
-        .forEach(silence -> session.discard(RecordType.SILENCES.path(silence.key())));
+        .forEach(silence -> session.deleteAsync(RecordType.SILENCES.path(silence.key())));
   }
 
   private @Nullable ClockReading reading() {
     return state.clock().get(ClockReading.KEY).orElse(null);
   }
 
-  /** Stores the last receipts, so that the next leader repeats nothing. */
-  void finish(SendResults mail) throws KeeperException, InterruptedException {
-    watchman.file(mail, clock.now());
-    ledger.store(state.journal().drain());
+  /** Stores the last results, so that the next leader repeats nothing. */
+  void finish(SendResults results) throws KeeperException, InterruptedException {
+    engine.recordResults(results, clock.now());
+    store.store(state.journal().drain());
   }
 
-  MonitorGauges figures() {
+  MonitorGauges gauges() {
     List<ChannelState> channels = state.channels().all();
     return new MonitorGauges(
         true,
-        seats.count(MemberInstance.Phase.LIVE),
+        instances.count(MemberInstance.Phase.LIVE),
         incidents.count(Incident.Phase.OPEN),
         channels.stream().mapToInt(ChannelState::pending).sum());
   }
 
-  /** Whether an alert could reach anybody: with every channel failing, only silence can tell. */
-  boolean heard() {
+  /** False if every channel is failing. The heartbeat then stops, as the only way left to alert. */
+  boolean canAlert() {
     List<ChannelState> channels = state.channels().all();
     return channels.isEmpty()
         || channels.stream()
@@ -129,7 +131,7 @@ final class Leadership implements AutoCloseable {
 
   @Override
   public void close() {
-    scout.close();
-    inbox.close();
+    watcher.close();
+    commands.close();
   }
 }

@@ -9,7 +9,7 @@ import io.belfry.monitor.observe.MemberWatcher;
 import io.belfry.monitor.state.ClockReading;
 import io.belfry.monitor.state.Incident;
 import io.belfry.monitor.store.LeaderElection;
-import io.belfry.monitor.store.LeaderElection.Standing;
+import io.belfry.monitor.store.LeaderElection.Candidacy;
 import io.belfry.monitor.store.WipeDetector;
 import io.belfry.monitor.store.ZooKeeperSession;
 import io.belfry.monitor.store.format.LaterReleaseException;
@@ -33,18 +33,18 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * One of any number of monitors. It stands for election, watches while it leads, and raises the
- * alarm by itself while it cannot use ZooKeeper. Its own thread owns all but the volatile fields.
+ * One of any number of monitors. It takes part in the election, watches while it leads, and alerts
+ * by itself while it cannot use ZooKeeper. Its own thread owns all but the volatile fields.
  */
 public final class Monitor implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Monitor.class);
 
-  /** The longest wait between turns; events and receipts begin one at once. */
+  /** The longest wait between cycles. An event or a send's result starts one at once. */
   private static final Duration TICK = Duration.ofMillis(250);
 
   private static final Duration ELECTION_EVERY = Duration.ofMillis(500);
   private static final Duration PAUSE_AFTER_FAULT = Duration.ofSeconds(1);
-  private static final Duration LAST_SENDS = Duration.ofSeconds(5);
+  private static final Duration SHUTDOWN_WAIT = Duration.ofSeconds(5);
 
   /** How late after its time-out a server with the usual tick may expire a session. */
   private static final Duration EXPIRY_LAG = Duration.ofSeconds(2);
@@ -55,39 +55,39 @@ public final class Monitor implements AutoCloseable {
   private final CuratorFramework client;
   private final MonitorSettings settings;
   private final LeaderElection election;
-  private final WipeDetector marker;
+  private final WipeDetector wipeDetector;
   private final OutageAlarm alarm;
-  private final EventLogger chronicle;
-  private final NoticeSender couriers;
-  private final NoticeSender alarmCouriers;
+  private final EventLogger eventLogger;
+  private final NoticeSender sender;
+  private final NoticeSender alarmSender;
   private final MonotonicClock clock = new MonotonicClock();
   private final ClockOffset offset = new ClockOffset();
   private final Semaphore wakeUps = new Semaphore(0);
   private final Thread thread = new Thread(this::run, "belfry-monitor");
 
-  private @Nullable Standing standing;
-  private @Nullable Leadership term;
+  private @Nullable Candidacy candidacy;
+  private @Nullable Leadership leadership;
   private Instant nextElection = Instant.MIN;
-  private @Nullable Instant awaySince;
-  private ReconnectGrace leniency;
+  private @Nullable Instant disconnectedSince;
+  private ReconnectGrace reconnectGrace;
 
   private volatile boolean stopping;
   private volatile @Nullable String trouble = "it is starting";
-  private volatile MonitorGauges figures = MonitorGauges.NONE;
+  private volatile MonitorGauges gauges = MonitorGauges.NONE;
   private volatile List<Incident> outages = List.of();
 
   private Monitor(CuratorFramework client, MonitorSettings settings, MeterRegistry meters) {
     this.client = client;
     this.settings = settings;
     election = new LeaderElection(settings.name());
-    marker = new WipeDetector(settings.markerFile(), settings.name());
+    wipeDetector = new WipeDetector(settings.markerFile(), settings.name());
     alarm = new OutageAlarm(settings.policy(), settings.name(), new SecureRandom());
-    chronicle = new EventLogger(settings.policy().language(), meters);
-    couriers = new NoticeSender(meters, wakeUps::release);
-    alarmCouriers = new NoticeSender(meters, wakeUps::release);
-    leniency =
+    eventLogger = new EventLogger(settings.policy().language(), meters);
+    sender = new NoticeSender(meters, wakeUps::release);
+    alarmSender = new NoticeSender(meters, wakeUps::release);
+    reconnectGrace =
         settings.embedded() ? ReconnectGrace.NONE.after(true, clock.now()) : ReconnectGrace.NONE;
-    MonitorGauges.register(meters, () -> figures);
+    MonitorGauges.register(meters, () -> gauges);
   }
 
   /** Returns at once. The client stays the caller's, and must outlive the monitor. */
@@ -104,7 +104,7 @@ public final class Monitor implements AutoCloseable {
   }
 
   public boolean leads() {
-    return figures.leading();
+    return gauges.leading();
   }
 
   /** Its own {@code zookeeper-unreachable}, which is stored nowhere. */
@@ -116,8 +116,8 @@ public final class Monitor implements AutoCloseable {
     try {
       while (!stopping) {
         followWallClock();
-        trouble = attempt();
-        soundAlarm();
+        trouble = tryCycle();
+        runOutageAlarm();
         if (wakeUps.tryAcquire(TICK.toMillis(), TimeUnit.MILLISECONDS)) {
           wakeUps.drainPermits();
         }
@@ -127,85 +127,86 @@ public final class Monitor implements AutoCloseable {
       Thread.currentThread().interrupt();
     } finally {
       trouble = "it has stopped";
-      endTerm();
-      couriers.close();
-      alarmCouriers.close();
+      endLeadership();
+      sender.close();
+      alarmSender.close();
     }
   }
 
-  /** Moves every deadline with a step of the clock. The next term moves those that are stored. */
+  /** Moves the deadlines in memory with a clock step. The next leadership moves the stored ones. */
   private void followWallClock() {
     Duration step = clock.followWallClock();
     if (step.isZero()) {
       return;
     }
     LOG.warn("The clock has stepped by {} s; every wait keeps its length", step.toSeconds());
-    endTerm();
+    endLeadership();
     offset.stepped(step);
     alarm.clockStepped(step, clock.now());
-    leniency = leniency.moved(step);
-    awaySince = awaySince == null ? null : awaySince.plus(step);
+    reconnectGrace = reconnectGrace.moved(step);
+    disconnectedSince = disconnectedSince == null ? null : disconnectedSince.plus(step);
     nextElection = Instant.MIN;
   }
 
-  /** Takes one turn, and returns what went wrong. */
-  private @Nullable String attempt() throws InterruptedException {
+  /** Runs one cycle, and returns what went wrong. */
+  private @Nullable String tryCycle() throws InterruptedException {
     Instant began = clock.now();
     try {
-      turn(began);
+      runCycle(began);
       return null;
     } catch (KeeperException e) {
       if (!CONNECTION_FAILURES.contains(e.code())) {
         // Only the code: the message quotes a path, and a foreign one may hold a secret.
-        return standDown("ZooKeeper answered " + e.code(), null);
+        return resignAfterFault("ZooKeeper answered " + e.code(), null);
       }
-      endTerm();
-      standing = null;
-      awaySince = Objects.requireNonNullElseGet(awaySince, clock::now);
+      endLeadership();
+      candidacy = null;
+      disconnectedSince = Objects.requireNonNullElseGet(disconnectedSince, clock::now);
       return OutageAlarm.NO_CONNECTION;
     } catch (LaterReleaseException e) {
-      return standDown(String.valueOf(e.getMessage()), e.getCause());
+      return resignAfterFault(String.valueOf(e.getMessage()), e.getCause());
     } catch (RuntimeException | Error e) {
       // If this thread ended, its session would keep the lead, and nobody would be watching.
-      return standDown("the monitor failed with " + e.getClass().getName(), e);
+      return resignAfterFault("the monitor failed with " + e.getClass().getName(), e);
     }
   }
 
-  private void turn(Instant now) throws KeeperException, InterruptedException {
+  private void runCycle(Instant now) throws KeeperException, InterruptedException {
     var session = new ZooKeeperSession(client);
-    if (standing == null || !now.isBefore(nextElection)) {
-      stand(session, now);
+    if (candidacy == null || !now.isBefore(nextElection)) {
+      checkElection(session, now);
     }
-    if (standing == null || !standing.leads()) {
+    if (candidacy == null || !candidacy.leads()) {
       return;
     }
-    if (term == null) {
+    if (leadership == null) {
       prepare(session);
-      term =
+      leadership =
           new Leadership(
-              session, standing.node(), settings, leniency, clock, offset, wakeUps::release);
+              session, candidacy.path(), settings, reconnectGrace, clock, offset, wakeUps::release);
       LOG.info("{} leads the monitors", settings.name());
     }
-    term.turn(couriers, chronicle);
-    figures = term.figures();
-    if (settings.heartbeat() != null && term.heard()) {
+    leadership.runCycle(sender, eventLogger);
+    gauges = leadership.gauges();
+    if (settings.heartbeat() != null && leadership.canAlert()) {
       settings.heartbeat().beatIfDue();
     }
   }
 
-  private void stand(ZooKeeperSession session, Instant now)
+  private void checkElection(ZooKeeperSession session, Instant now)
       throws KeeperException, InterruptedException {
-    Standing next = election.stand(session);
-    if (awaySince != null && next.survived()) {
+    Candidacy next = election.join(session);
+    if (disconnectedSince != null && next.survived()) {
       // A session outlives its time-out only if ZooKeeper itself was not running.
-      boolean outage = now.isAfter(awaySince.plus(session.timeout()).plus(EXPIRY_LAG));
-      leniency = leniency.after(outage, now);
+      boolean outage = now.isAfter(disconnectedSince.plus(session.timeout()).plus(EXPIRY_LAG));
+      reconnectGrace = reconnectGrace.after(outage, now);
     }
-    awaySince = null;
-    if (standing == null || !standing.node().equals(next.node()) || !next.leads()) {
-      endTerm();
+    disconnectedSince = null;
+    boolean newNode = candidacy == null || !candidacy.path().equals(next.path());
+    if (newNode || !next.leads()) {
+      endLeadership();
     }
-    if (!next.leads() && (standing == null || !standing.node().equals(next.node()))) {
+    if (newNode && !next.leads()) {
       prepare(session);
       LOG.info("{} stands by while another monitor leads", settings.name());
     }
@@ -213,49 +214,50 @@ public final class Monitor implements AutoCloseable {
       byte[] reading = session.data(RecordType.CLOCK.path(ClockReading.KEY));
       offset.read(RecordType.CLOCK.parse(reading).orElse(null), clock.now());
     }
-    standing = next;
+    candidacy = next;
     nextElection = now.plus(ELECTION_EVERY);
   }
 
   private void prepare(ZooKeeperSession session) throws KeeperException, InterruptedException {
-    marker.check(session);
+    wipeDetector.check(session);
     List<String> folders = new ArrayList<>(List.of(MemberPaths.MEMBERS, MemberPaths.FAREWELLS));
     if (settings.embedded()) {
       folders.addAll(MemberWatcher.roots(settings.policy()));
     }
     for (String folder : folders) {
       try {
-        session.ensure(folder);
+        session.ensurePath(folder);
       } catch (KeeperException.NoAuthException forbidden) {
         // That becomes the group's own alert, and must not stop the others.
       }
     }
   }
 
-  /** Makes way for a monitor that may do better, and begins again from what is stored. */
-  private String standDown(String reason, @Nullable Throwable bug) throws InterruptedException {
+  /** Resigns, since another monitor may not have this fault, and then reloads the stored state. */
+  private String resignAfterFault(String reason, @Nullable Throwable cause)
+      throws InterruptedException {
     if (!reason.equals(trouble)) {
-      LOG.warn("The monitor starts over: {}", reason, bug);
+      LOG.warn("The monitor starts over: {}", reason, cause);
     }
-    endTerm();
-    standing = null;
+    endLeadership();
+    candidacy = null;
     resign();
     Thread.sleep(PAUSE_AFTER_FAULT.toMillis());
     return reason;
   }
 
-  private void soundAlarm() {
-    SendResults mail = alarmCouriers.mail();
-    alarmCouriers.proceed(mail, alarm.step(clock.now(), trouble, mail));
-    chronicle.record(alarm.state().journal().drain());
+  private void runOutageAlarm() {
+    SendResults results = alarmSender.results();
+    alarmSender.startSends(results, alarm.step(clock.now(), trouble, results));
+    eventLogger.record(alarm.state().journal().drain());
     outages = alarm.state().incidents().all();
   }
 
   private void handOver() throws InterruptedException {
-    couriers.finish(LAST_SENDS);
+    sender.finish(SHUTDOWN_WAIT);
     try {
-      if (term != null) {
-        term.finish(couriers.mail());
+      if (leadership != null) {
+        leadership.finish(sender.results());
       }
     } catch (KeeperException e) {
       LOG.warn("The last deliveries were not recorded, and may be repeated: {}", e.code());
@@ -266,26 +268,26 @@ public final class Monitor implements AutoCloseable {
   private void resign() throws InterruptedException {
     try {
       election.resign(new ZooKeeperSession(client));
-    } catch (KeeperException away) {
+    } catch (KeeperException disconnected) {
       // The node goes with its session.
     }
   }
 
-  private void endTerm() {
-    if (term != null) {
-      term.close();
-      term = null;
+  private void endLeadership() {
+    if (leadership != null) {
+      leadership.close();
+      leadership = null;
     }
-    figures = MonitorGauges.NONE;
+    gauges = MonitorGauges.NONE;
   }
 
-  /** Lets the notices that are on their way arrive, then hands the lead over. */
+  /** Waits for the running sends, then resigns so that another monitor can lead. */
   @Override
   public void close() {
     stopping = true;
     wakeUps.release();
     try {
-      thread.join(LAST_SENDS.multipliedBy(3).toMillis());
+      thread.join(SHUTDOWN_WAIT.multipliedBy(3).toMillis());
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
     }

@@ -7,7 +7,7 @@ import java.util.function.Supplier;
 /**
  * What the monitor's gauges show. A monitor that does not lead counts nothing.
  *
- * @param pending the alerts that channels are still owed
+ * @param pending the alerts that wait to be delivered
  */
 record MonitorGauges(boolean leading, int members, int openAlerts, int pending) {
   static final MonitorGauges NONE = new MonitorGauges(false, 0, 0, 0);

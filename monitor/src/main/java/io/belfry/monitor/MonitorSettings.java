@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * @param name unique among the monitors, and the same after a restart
  * @param embedded whether ZooKeeper runs in this process, so that it too has just started and
  *     missing watched paths may be created
- * @param markerFile where to note which stored state this monitor knew
+ * @param markerFile where the monitor records which stored state it saw, to detect a wipe
  */
 public record MonitorSettings(
     String name,

@@ -3,7 +3,7 @@ package io.belfry.monitor;
 import io.belfry.monitor.channel.ChannelFailure;
 import io.belfry.monitor.decide.outbox.OutgoingNotice;
 import io.belfry.monitor.decide.outbox.SendResults;
-import io.belfry.monitor.decide.outbox.SendResults.Receipt;
+import io.belfry.monitor.decide.outbox.SendResults.SendResult;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -16,25 +16,21 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
+import org.apache.curator.utils.ThreadUtils;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Sends notices, one at a time for each channel and each on its own thread, so that a stuck channel
- * delays no other. It outlives a term: a receipt is kept until it has been stored, so a break in
- * the connection repeats nothing. Owned by the monitor's thread.
+ * Sends notices, one at a time per channel and each on its own thread, so that a stuck channel
+ * delays no other. It outlives a {@link Leadership}: a result is kept until it is stored, so a
+ * reconnect repeats no notice. Owned by the monitor's thread.
  */
 final class NoticeSender implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(NoticeSender.class);
 
   private final ExecutorService threads =
-      Executors.newCachedThreadPool(
-          task -> {
-            var thread = new Thread(task, "belfry-courier");
-            thread.setDaemon(true);
-            return thread;
-          });
-  private final Map<String, CompletableFuture<Receipt>> sends = new LinkedHashMap<>();
+      Executors.newCachedThreadPool(ThreadUtils.newGenericThreadFactory("belfry-sender"));
+  private final Map<String, CompletableFuture<SendResult>> sends = new LinkedHashMap<>();
   private final MeterRegistry meters;
   private final Runnable wake;
 
@@ -43,52 +39,52 @@ final class NoticeSender implements AutoCloseable {
     this.wake = wake;
   }
 
-  SendResults mail() {
-    List<Receipt> receipts = new ArrayList<>();
+  SendResults results() {
+    List<SendResult> finished = new ArrayList<>();
     Set<String> busy = new HashSet<>();
     sends.forEach(
         (channel, send) -> {
           if (send.isDone()) {
-            receipts.add(send.join());
+            finished.add(send.join());
           } else {
             busy.add(channel);
           }
         });
-    return new SendResults(receipts, busy);
+    return new SendResults(finished, busy);
   }
 
-  /** Lets go of the receipts that are now stored, and starts the next notices. */
-  void proceed(SendResults stored, List<OutgoingNotice> dispatches) {
-    stored.receipts().forEach(receipt -> sends.remove(receipt.dispatch().channel().name()));
-    for (OutgoingNotice dispatch : dispatches) {
-      // A send that ended without a receipt would fail every later turn of the monitor.
+  /** Removes the results that are now stored, and starts the next sends. */
+  void startSends(SendResults stored, List<OutgoingNotice> toSend) {
+    stored.finished().forEach(result -> sends.remove(result.outgoing().channel().name()));
+    for (OutgoingNotice outgoing : toSend) {
+      // A failed future would make every later cycle of the monitor throw.
       var send =
-          CompletableFuture.supplyAsync(() -> deliver(dispatch), threads)
-              .exceptionally(fault -> new Receipt(dispatch, ChannelFailure.unexpected(fault)));
-      sends.put(dispatch.channel().name(), send);
+          CompletableFuture.supplyAsync(() -> deliver(outgoing), threads)
+              .exceptionally(fault -> new SendResult(outgoing, ChannelFailure.unexpected(fault)));
+      sends.put(outgoing.channel().name(), send);
       send.thenRun(wake);
     }
   }
 
-  private Receipt deliver(OutgoingNotice dispatch) {
-    String channel = dispatch.channel().name();
+  private SendResult deliver(OutgoingNotice outgoing) {
+    String channel = outgoing.channel().name();
     ChannelFailure failure = null;
     try {
-      dispatch.channel().send(dispatch.notice());
+      outgoing.channel().send(outgoing.notice());
     } catch (ChannelFailure e) {
       failure = e;
       LOG.warn("Channel {} failed: {}", channel, e.reason());
     }
-    var receipt = new Receipt(dispatch, failure);
-    String outcome = receipt.delivered() ? "delivered" : "failed";
+    var result = new SendResult(outgoing, failure);
+    String outcome = result.delivered() ? "delivered" : "failed";
     meters.counter("belfry.notices", "channel", channel, "outcome", outcome).increment();
-    return receipt;
+    return result;
   }
 
-  /** Gives the sends that are under way this long to end. */
-  void finish(Duration patience) {
+  /** Waits for the running sends, at most this long. */
+  void finish(Duration timeout) {
     CompletableFuture.allOf(sends.values().toArray(CompletableFuture[]::new))
-        .completeOnTimeout(null, patience.toMillis(), TimeUnit.MILLISECONDS)
+        .completeOnTimeout(null, timeout.toMillis(), TimeUnit.MILLISECONDS)
         .join();
   }
 

@@ -25,39 +25,39 @@ class BadInputTest extends MonitorTestBase {
 
   @Test
   void aPathThatBecomesUnreadableIsReportedAndOtherGroupsGoOn() throws Exception {
-    rig.monitor("m");
-    rig.spiders("a", "b");
-    rig.plain.setACL().withACL(unreadable()).forPath("/ispider");
+    fixture.monitor("m");
+    fixture.spiders("a", "b");
+    fixture.plain.setACL().withACL(unreadable()).forPath("/ispider");
     hook.awaitAlert("firing group-unreadable spiders/");
-    rig.delete("/ispider/a");
-    assertThat(rig.wholeStory()).containsExactly("firing group-unreadable spiders/");
-    assertThat(rig.status().groups()).anyMatch(group -> group.state().equals("unreadable"));
+    fixture.delete("/ispider/a");
+    assertThat(fixture.allAlerts()).containsExactly("firing group-unreadable spiders/");
+    assertThat(fixture.status().groups()).anyMatch(group -> group.state().equals("unreadable"));
 
-    rig.plain.setACL().withACL(ZooDefs.Ids.OPEN_ACL_UNSAFE).forPath("/ispider");
+    fixture.plain.setACL().withACL(ZooDefs.Ids.OPEN_ACL_UNSAFE).forPath("/ispider");
     hook.awaitAlert("resolved group-unreadable spiders/");
-    assertThat(rig.wholeStory()).hasSize(3).contains(A_DOWN);
+    assertThat(fixture.allAlerts()).hasSize(3).contains(A_DOWN);
   }
 
   @Test
   void aFolderAboveAStarThatCannotBeListedKillsNobody() throws Exception {
-    rig.groups.add(GroupRule.plain("services", "/services/*"));
-    rig.create("/services/orders/a");
-    rig.monitor("m");
-    rig.plain.setACL().withACL(unreadable()).forPath("/services");
+    fixture.groups.add(GroupRule.plain("services", "/services/*"));
+    fixture.create("/services/orders/a");
+    fixture.monitor("m");
+    fixture.plain.setACL().withACL(unreadable()).forPath("/services");
     hook.awaitAlert("firing group-unreadable services/");
 
-    assertThat(rig.wholeStory()).hasSize(1);
-    assertThat(rig.members()).contains("up services:orders/a");
+    assertThat(fixture.allAlerts()).hasSize(1);
+    assertThat(fixture.members()).contains("up services:orders/a");
   }
 
   @Test
-  void aMemberWhoseNodeSendsNoEventsIsStillFoundAndMissed() throws Exception {
-    rig.plain.create().forPath("/ispider");
-    rig.monitor("m");
-    rig.plain.create().withACL(unreadable()).forPath("/ispider/a");
+  void aMemberWhoseNodeSendsNoEventsIsStillFoundAndItsDeathReported() throws Exception {
+    fixture.plain.create().forPath("/ispider");
+    fixture.monitor("m");
+    fixture.plain.create().withACL(unreadable()).forPath("/ispider/a");
     hook.awaitAlert("firing group-unreadable spiders/");
-    assertThat(rig.members()).containsExactly("up spiders/a");
-    rig.delete("/ispider/a");
+    assertThat(fixture.members()).containsExactly("up spiders/a");
+    fixture.delete("/ispider/a");
 
     hook.awaitAlert(A_DOWN);
     hook.awaitAlert("resolved group-unreadable spiders/");
@@ -65,11 +65,11 @@ class BadInputTest extends MonitorTestBase {
 
   @Test
   void aGroupOverItsLimitIsReportedByTheLimitsName() throws Exception {
-    rig.membersPerGroup = 2;
+    fixture.membersPerGroup = 2;
     for (String name : List.of("a", "b", "c")) {
-      rig.create("/ispider/" + name);
+      fixture.create("/ispider/" + name);
     }
-    rig.monitor("m");
+    fixture.monitor("m");
 
     assertThat(
             hook.awaitAlert("firing group-unreadable spiders/").json().path("summary").asString())
@@ -78,28 +78,28 @@ class BadInputTest extends MonitorTestBase {
 
   @Test
   void aDamagedRecordIsStillAMemberAndADamagedFarewellIsNone() throws Exception {
-    rig.monitor("m");
+    fixture.monitor("m");
     var id = new MemberId("w", "p1");
-    var create = rig.plain.create().creatingParentsIfNeeded().withMode(CreateMode.EPHEMERAL);
+    var create = fixture.plain.create().creatingParentsIfNeeded().withMode(CreateMode.EPHEMERAL);
     String node = create.forPath(MemberPaths.member("jobs", id, 1), JUNK);
     create.forPath(MemberPaths.members("jobs") + "/@@%", null);
     create.forPath(MemberPaths.farewells("jobs") + "/stray", JUNK);
     String farewell = create.forPath(MemberPaths.farewell("jobs", id), JUNK);
-    MonitorFixture.until(() -> rig.plain.checkExists().forPath(farewell) == null);
-    rig.awaitMember("up jobs/w");
-    rig.awaitMember("up jobs/@@%");
-    rig.delete(node);
+    MonitorFixture.until(() -> fixture.plain.checkExists().forPath(farewell) == null);
+    fixture.awaitMember("up jobs/w");
+    fixture.awaitMember("up jobs/@@%");
+    fixture.delete(node);
 
-    assertThat(rig.wholeStory()).containsExactly("firing member-down jobs/w");
+    assertThat(fixture.allAlerts()).containsExactly("firing member-down jobs/w");
   }
 
   @Test
   void aDamagedStoredRecordIsReportedAndDoesNotStopTheMonitor() throws Exception {
-    rig.monitor("m").close();
-    rig.plain.create().forPath(RecordType.INCIDENTS.path("junk"), JUNK);
-    rig.plain.create().forPath(RecordType.SILENCES.path("junk"), JUNK);
-    rig.monitor("m");
+    fixture.monitor("m").close();
+    fixture.plain.create().forPath(RecordType.INCIDENTS.path("junk"), JUNK);
+    fixture.plain.create().forPath(RecordType.SILENCES.path("junk"), JUNK);
+    fixture.monitor("m");
 
-    assertThat(rig.wholeStory()).containsExactly("firing state-lost /m");
+    assertThat(fixture.allAlerts()).containsExactly("firing state-lost /m");
   }
 }

@@ -16,8 +16,8 @@ class LaterReleaseTest extends MonitorTestBase {
   void anIncidentKeepsItsUnknownFieldsThroughSeveralRewrites() throws Exception {
     String path = storedDeath();
     write(path, read(path).replace("\"facts\":{", "\"ack\":1,\"facts\":{\"output\":\"oops\","));
-    rig.monitor("m");
-    rig.spiders("a");
+    fixture.monitor("m");
+    fixture.spiders("a");
 
     MonitorFixture.until(() -> read(path).contains("SETTLED"));
     assertThat(read(path)).contains("\"ack\":1", "\"output\":\"oops\"");
@@ -25,7 +25,7 @@ class LaterReleaseTest extends MonitorTestBase {
 
   @Test
   void aSilenceKeepsItsUnknownFieldsWhenTheLeaderCorrectsItsTime() throws Exception {
-    rig.monitor("m");
+    fixture.monitor("m");
     String path = RecordType.SILENCES.path("s");
     write(
         path,
@@ -33,19 +33,19 @@ class LaterReleaseTest extends MonitorTestBase {
         {"version":1,"record":{"key":"s","who":{"group":"spiders","host":"box"},"by":"ops",
         "since":"2999-01-01T00:00:00Z","until":"2999-01-01T01:00:00Z"}}""");
     MonitorFixture.until(() -> !read(path).contains("2999-"));
-    rig.desk().silence(new MemberRef("jobs", null), Duration.ofMinutes(1));
+    fixture.admin().silence(new MemberRef("jobs", null), Duration.ofMinutes(1));
 
     assertThat(read(path)).contains("\"host\":\"box\"", "\"by\":\"ops\"");
   }
 
   @Test
   void aRequestWithAnUnknownActionStaysAndStopsNothing() throws Exception {
-    rig.monitor("m");
+    fixture.monitor("m");
     String path = RecordType.REQUESTS.path("r");
     String request = "{\"version\":1,\"record\":{\"key\":\"r\",\"action\":\"NEW\",\"targets\":[]}}";
     write(path, request);
 
-    assertThat(rig.wholeStory()).isEmpty();
+    assertThat(fixture.allAlerts()).isEmpty();
     assertThat(read(path)).isEqualTo(request);
   }
 
@@ -55,8 +55,8 @@ class LaterReleaseTest extends MonitorTestBase {
     String path = storedDeath();
     String data = read(path).replace(old, later);
     write(path, data);
-    rig.zooKeeperAfter = Duration.ZERO;
-    rig.startMonitor("m", rig.zookeeper.hosts());
+    fixture.zooKeeperAfter = Duration.ZERO;
+    fixture.startMonitor("m", fixture.zookeeper.hosts());
 
     assertThat(hook.awaitAlert("firing zookeeper-unreachable /m").json().path("summary").asString())
         .contains("later release");
@@ -65,19 +65,19 @@ class LaterReleaseTest extends MonitorTestBase {
 
   /** Returns the path of an open incident, with no monitor running. */
   private String storedDeath() throws Exception {
-    Monitor first = rig.monitor("m");
-    rig.spiders("a");
-    rig.delete("/ispider/a");
+    Monitor first = fixture.monitor("m");
+    fixture.spiders("a");
+    fixture.delete("/ispider/a");
     String id = hook.awaitAlert(A_DOWN).id();
     first.close();
     return RecordType.INCIDENTS.path(id);
   }
 
   private String read(String path) throws Exception {
-    return new String(rig.plain.getData().forPath(path), UTF_8);
+    return new String(fixture.plain.getData().forPath(path), UTF_8);
   }
 
   private void write(String path, String data) throws Exception {
-    rig.plain.create().orSetData().forPath(path, data.getBytes(UTF_8));
+    fixture.plain.create().orSetData().forPath(path, data.getBytes(UTF_8));
   }
 }

@@ -32,7 +32,7 @@ import org.apache.curator.framework.CuratorFramework;
 import org.apache.zookeeper.CreateMode;
 import org.jspecify.annotations.Nullable;
 
-/** A real ZooKeeper, a webhook's far end, and monitors in this JVM that watch {@code /ispider}. */
+/** A real ZooKeeper, a webhook receiver, and monitors in this JVM that watch {@code /ispider}. */
 final class MonitorFixture implements AutoCloseable {
   /** Long enough that a busy machine loses no session by accident. */
   static final Duration SESSION = Duration.ofSeconds(5);
@@ -51,7 +51,7 @@ final class MonitorFixture implements AutoCloseable {
   @Nullable Heartbeat heartbeat;
 
   private final Deque<AutoCloseable> opened = new ArrayDeque<>(List.of(plain, hook, zookeeper));
-  private AdminService desk = keep(new AdminService(plain, Language.EN));
+  private AdminService admin = keep(new AdminService(plain, Language.EN));
   private int canaries;
 
   MonitorFixture() throws Exception {}
@@ -105,16 +105,16 @@ final class MonitorFixture implements AutoCloseable {
   }
 
   /** Goes on with another ZooKeeper's state, through this client. */
-  void useDeskOn(CuratorFramework client) {
-    desk = keep(new AdminService(client, Language.EN));
+  void useAdminOn(CuratorFramework client) {
+    admin = keep(new AdminService(client, Language.EN));
   }
 
-  AdminService desk() {
-    return desk;
+  AdminService admin() {
+    return admin;
   }
 
   Status status() throws InterruptedException {
-    return desk.status(List.of());
+    return admin.status(List.of());
   }
 
   void create(String path) throws Exception {
@@ -164,10 +164,10 @@ final class MonitorFixture implements AutoCloseable {
   }
 
   /**
-   * All that the webhook was told. To show that no more is on its way, it first has a member crash
-   * and waits for that alert, which it leaves out.
+   * All alerts that the webhook got. To show that no more is on its way, it first has a member
+   * crash and waits for that alert, which it leaves out.
    */
-  List<String> wholeStory(CuratorFramework client) {
+  List<String> allAlerts(CuratorFramework client) {
     String name = "c" + canaries++;
     Member canary = Member.builder("canaries").name(name).curator(client).watchJvm(false).join();
     awaitMember("up canaries/" + name);
@@ -176,8 +176,8 @@ final class MonitorFixture implements AutoCloseable {
     return hook.story().stream().filter(line -> !line.contains("canaries")).toList();
   }
 
-  List<String> wholeStory() {
-    return wholeStory(plain);
+  List<String> allAlerts() {
+    return allAlerts(plain);
   }
 
   static void until(Callable<Boolean> condition) {

@@ -14,17 +14,17 @@ abstract class MonitorTestBase {
   static final String A_DOWN = "firing member-down spiders/a";
   static final String A_BACK = "resolved member-down spiders/a";
 
-  MonitorFixture rig;
+  MonitorFixture fixture;
   Receiver hook;
 
   @BeforeEach
   final void open() throws Exception {
-    rig = new MonitorFixture();
-    hook = rig.hook;
+    fixture = new MonitorFixture();
+    hook = fixture.hook;
   }
 
   @AfterEach
   final void close() throws Exception {
-    rig.close();
+    fixture.close();
   }
 }

@@ -29,26 +29,26 @@ import org.junit.jupiter.api.io.TempDir;
 /** ZooKeeper goes away, for the monitor alone or for everybody. */
 class OutageTest extends MonitorTestBase {
   private void awaitExpiryOfTheMonitor() {
-    MonitorFixture.until(() -> rig.status().monitors().isEmpty());
+    MonitorFixture.until(() -> fixture.status().monitors().isEmpty());
   }
 
   @Test
   void aMonitorThatIsCutOffSaysSoAndThenReportsExactlyTheDead() throws Exception {
-    rig.zooKeeperAfter = Duration.ofSeconds(3);
-    Relay relay = rig.relay();
-    rig.monitor("m", relay.address());
-    rig.spiders("a", "b", "c");
+    fixture.zooKeeperAfter = Duration.ofSeconds(3);
+    Relay relay = fixture.relay();
+    fixture.monitor("m", relay.address());
+    fixture.spiders("a", "b", "c");
     relay.cut();
-    rig.delete("/ispider/a");
+    fixture.delete("/ispider/a");
     hook.awaitAlert("firing zookeeper-unreachable /m");
     awaitExpiryOfTheMonitor();
     assertThat(hook.story()).hasSize(1);
     relay.mend();
     hook.awaitAlert(A_DOWN);
     hook.awaitAlert("resolved zookeeper-unreachable /m");
-    rig.delete("/ispider/b");
+    fixture.delete("/ispider/b");
 
-    assertThat(rig.wholeStory())
+    assertThat(fixture.allAlerts())
         .containsExactlyInAnyOrder(
             "firing zookeeper-unreachable /m",
             "resolved zookeeper-unreachable /m",
@@ -58,68 +58,71 @@ class OutageTest extends MonitorTestBase {
 
   @Test
   void aNodeMadeAgainWithTheSameDataDuringACutDiedAndIsBack() throws Exception {
-    Relay relay = rig.relay();
-    rig.monitor("m", relay.address());
-    rig.spiders("a");
+    Relay relay = fixture.relay();
+    fixture.monitor("m", relay.address());
+    fixture.spiders("a");
     relay.cut();
-    rig.delete("/ispider/a");
-    rig.create("/ispider/a");
+    fixture.delete("/ispider/a");
+    fixture.create("/ispider/a");
     awaitExpiryOfTheMonitor();
     relay.mend();
 
-    assertThat(rig.wholeStory()).containsExactly(A_DOWN, A_BACK);
+    assertThat(fixture.allAlerts()).containsExactly(A_DOWN, A_BACK);
     assertThat(hook.notices().get(0).body().path("alerts")).hasSizeGreaterThanOrEqualTo(2);
   }
 
   @Test
   void anOutageLongerThanEverySessionPagesForNobodyWhoIsStillThere() throws Exception {
-    rig.monitor("m");
-    rig.keep(rig.member("w", rig.zookeeper.hosts()).join());
-    CuratorFramework client = rig.keep(ZooKeeperServer.connect(rig.zookeeper.hosts(), 8_000));
-    rig.keep(new PersistentNode(client, CreateMode.EPHEMERAL, false, "/ispider/a", new byte[0]))
+    fixture.monitor("m");
+    fixture.keep(fixture.member("w", fixture.zookeeper.hosts()).join());
+    CuratorFramework client =
+        fixture.keep(ZooKeeperServer.connect(fixture.zookeeper.hosts(), 8_000));
+    fixture
+        .keep(new PersistentNode(client, CreateMode.EPHEMERAL, false, "/ispider/a", new byte[0]))
         .start();
-    rig.awaitMember("up spiders/a");
-    rig.awaitMember("up jobs/w");
-    long firstNode = rig.plain.checkExists().forPath("/ispider/a").getCzxid();
+    fixture.awaitMember("up spiders/a");
+    fixture.awaitMember("up jobs/w");
+    long firstNode = fixture.plain.checkExists().forPath("/ispider/a").getCzxid();
 
-    rig.zookeeper.stop();
+    fixture.zookeeper.stop();
     Instant restart = Instant.now().plusSeconds(12);
-    MonitorFixture.until(() -> rig.status().zookeeper().equals("unreachable"));
-    assertThat(rig.members()).as("as last read").hasSize(2);
+    MonitorFixture.until(() -> fixture.status().zookeeper().equals("unreachable"));
+    assertThat(fixture.members()).as("as last read").hasSize(2);
     MonitorFixture.until(() -> Instant.now().isAfter(restart));
-    rig.zookeeper.restart();
+    fixture.zookeeper.restart();
     MonitorFixture.until(
         () -> {
-          Stat node = rig.plain.checkExists().forPath("/ispider/a");
+          Stat node = fixture.plain.checkExists().forPath("/ispider/a");
           return node != null && node.getCzxid() != firstNode;
         });
 
-    assertThat(rig.wholeStory()).isEmpty();
+    assertThat(fixture.allAlerts()).isEmpty();
   }
 
   @Test
   void anElectionPagesNobodyAndLaterDeathsAreSeen() throws Exception {
-    Ensemble ensemble = rig.keep(new Ensemble());
-    CuratorFramework client = rig.keep(ZooKeeperServer.connect(ensemble.hosts(), 30_000));
-    rig.useDeskOn(client);
-    rig.monitor("m1", ensemble.hosts());
-    rig.monitor("m2", ensemble.hosts());
-    rig.keep(rig.member("w", ensemble.hosts()).sessionTimeout(Duration.ofSeconds(30)).join());
+    Ensemble ensemble = fixture.keep(new Ensemble());
+    CuratorFramework client = fixture.keep(ZooKeeperServer.connect(ensemble.hosts(), 30_000));
+    fixture.useAdminOn(client);
+    fixture.monitor("m1", ensemble.hosts());
+    fixture.monitor("m2", ensemble.hosts());
+    fixture.keep(
+        fixture.member("w", ensemble.hosts()).sessionTimeout(Duration.ofSeconds(30)).join());
     client.create().creatingParentsIfNeeded().withMode(CreateMode.EPHEMERAL).forPath("/ispider/a");
-    rig.awaitMember("up spiders/a");
-    rig.awaitMember("up jobs/w");
+    fixture.awaitMember("up spiders/a");
+    fixture.awaitMember("up jobs/w");
 
     ensemble.stop(ensemble.leader());
     ensemble.leader();
-    assertThat(rig.wholeStory(client)).isEmpty();
+    assertThat(fixture.allAlerts(client)).isEmpty();
     client.delete().forPath("/ispider/a");
-    assertThat(rig.wholeStory(client)).containsExactly(A_DOWN);
+    assertThat(fixture.allAlerts(client)).containsExactly(A_DOWN);
   }
 
   @Test
   void aWipedZooKeeperIsReported() throws Exception {
-    rig.monitor("m");
-    rig.zookeeper.wipe();
+    fixture.monitor("m");
+    fixture.zookeeper.wipe();
 
     assertThat(hook.awaitAlert("firing state-lost /m").json().path("summary").asString())
         .contains("wiped");
@@ -127,46 +130,46 @@ class OutageTest extends MonitorTestBase {
 
   @Test
   void stateDeletedUnderRunningMonitorsIsReportedAndRebuilt() throws Exception {
-    Monitor first = rig.monitor("m1");
-    Monitor second = rig.monitor("m2");
-    rig.spiders("a");
-    for (RecordType<?> shelf :
+    Monitor first = fixture.monitor("m1");
+    Monitor second = fixture.monitor("m2");
+    fixture.spiders("a");
+    for (RecordType<?> type :
         List.of(RecordType.ROSTER, RecordType.INCIDENTS, RecordType.CANDIDATES)) {
-      rig.plain.delete().deletingChildrenIfNeeded().forPath(shelf.folder());
+      fixture.plain.delete().deletingChildrenIfNeeded().forPath(type.folder());
     }
     MonitorFixture.until(
         () -> hook.story().stream().anyMatch(line -> line.startsWith("firing state-lost")));
-    rig.awaitMember("up spiders/a");
+    fixture.awaitMember("up spiders/a");
     MonitorFixture.until(
-        () -> first.leads() != second.leads() && rig.status().monitors().size() == 2);
-    rig.delete("/ispider/a");
+        () -> first.leads() != second.leads() && fixture.status().monitors().size() == 2);
+    fixture.delete("/ispider/a");
 
-    assertThat(rig.wholeStory()).hasSize(2).endsWith(A_DOWN);
+    assertThat(fixture.allAlerts()).hasSize(2).endsWith(A_DOWN);
   }
 
   @Test
   void aMarkerFileCarriesTheMemoryOfTheStateOverARestart(@TempDir Path folder) throws Exception {
-    rig.markerFile = folder.resolve("marker");
+    fixture.markerFile = folder.resolve("marker");
     try (InputStream sample = getClass().getResourceAsStream("/formats/marker-v1.txt")) {
-      Files.copy(sample, rig.markerFile);
+      Files.copy(sample, fixture.markerFile);
     }
-    Monitor first = rig.monitor("m");
+    Monitor first = fixture.monitor("m");
     hook.awaitAlert("firing state-lost /m");
     first.close();
-    rig.plain.delete().forPath(RecordType.INCIDENTS.path(hook.alerts().get(0).id()));
-    rig.monitor("m");
+    fixture.plain.delete().forPath(RecordType.INCIDENTS.path(hook.alerts().get(0).id()));
+    fixture.monitor("m");
 
-    assertThat(rig.wholeStory()).containsExactly("firing state-lost /m");
+    assertThat(fixture.allAlerts()).containsExactly("firing state-lost /m");
   }
 
   @Test
   void aFormerLeaderCannotWrite() throws Exception {
-    var session = new ZooKeeperSession(rig.plain);
-    session.ensure(RecordType.FOLDERS.folder());
-    String fence = new LeaderElection("m").stand(session).node();
+    var session = new ZooKeeperSession(fixture.plain);
+    session.ensurePath(RecordType.FOLDERS.folder());
+    String fence = new LeaderElection("m").join(session).path();
     LeaderState state = LeaderState.empty();
-    state.places().put(new GroupFolder("/p", "p", GroupFolder.Access.WATCHED, 0, null));
-    rig.delete(fence);
+    state.folders().put(new GroupFolder("/p", "p", GroupFolder.Access.WATCHED, 0, null, false));
+    fixture.delete(fence);
 
     assertThatThrownBy(() -> new StateStore(session, fence).store(state.journal().drain()))
         .isInstanceOf(KeeperException.NoNodeException.class);

@@ -24,77 +24,79 @@ import org.junit.jupiter.api.Test;
 class RosterTest extends MonitorTestBase {
   @Test
   void aDeleteAndACreateInOneTransactionAreADeath() throws Exception {
-    rig.monitor("m");
-    rig.spiders("a");
-    var op = rig.plain.transactionOp();
-    rig.plain
+    fixture.monitor("m");
+    fixture.spiders("a");
+    var op = fixture.plain.transactionOp();
+    fixture
+        .plain
         .transaction()
         .forOperations(
             op.delete().forPath("/ispider/a"),
             op.create().withMode(CreateMode.EPHEMERAL).forPath("/ispider/b"));
 
-    assertThat(rig.wholeStory()).containsExactly(A_DOWN, A_BACK);
+    assertThat(fixture.allAlerts()).containsExactly(A_DOWN, A_BACK);
     assertThat(hook.alerts().get(1).json().path("summary").asString()).contains("replaced by b");
   }
 
   @Test
   void deathsAndCrashesWhileNoMonitorRanAreReportedButNotCleanLeaves() throws Exception {
-    Monitor first = rig.monitor("m");
-    rig.spiders("a");
-    Member leaving = rig.member("leaving", rig.zookeeper.hosts()).join();
-    rig.awaitMember("up jobs/leaving");
+    Monitor first = fixture.monitor("m");
+    fixture.spiders("a");
+    Member leaving = fixture.member("leaving", fixture.zookeeper.hosts()).join();
+    fixture.awaitMember("up jobs/leaving");
     first.close();
-    rig.delete("/ispider/a");
+    fixture.delete("/ispider/a");
     leaving.leave();
-    Member brief = rig.member("brief", rig.zookeeper.hosts()).join();
+    Member brief = fixture.member("brief", fixture.zookeeper.hosts()).join();
     assertThat(brief.awaitRegistered(Child.PATIENCE)).isTrue();
     brief.exit(7);
-    rig.monitor("m");
+    fixture.monitor("m");
 
-    assertThat(rig.wholeStory()).containsExactlyInAnyOrder(A_DOWN, "firing member-down jobs/brief");
+    assertThat(fixture.allAlerts())
+        .containsExactlyInAnyOrder(A_DOWN, "firing member-down jobs/brief");
     assertThat(hook.alerts())
         .anyMatch(alert -> alert.json().path("summary").asString().contains("exit status 7"));
     MonitorFixture.until(
-        () -> rig.plain.checkExists().forPath(MemberPaths.farewells("jobs")) == null);
+        () -> fixture.plain.checkExists().forPath(MemberPaths.farewells("jobs")) == null);
   }
 
   @Test
   void aWorkerKilledAndStartedAgainAtOnceIsOneResolvedIncident() throws Exception {
-    rig.monitor("m");
-    Relay relay = rig.relay();
-    rig.member("w", relay.address()).join();
-    rig.awaitMember("up jobs/w");
+    fixture.monitor("m");
+    Relay relay = fixture.relay();
+    fixture.member("w", relay.address()).join();
+    fixture.awaitMember("up jobs/w");
     relay.cut();
-    rig.keep(rig.member("w", rig.zookeeper.hosts()).join());
+    fixture.keep(fixture.member("w", fixture.zookeeper.hosts()).join());
     hook.awaitAlert("resolved member-down jobs/w");
 
-    assertThat(rig.plain.getChildren().forPath(MemberPaths.members("jobs"))).hasSize(1);
-    assertThat(rig.wholeStory())
+    assertThat(fixture.plain.getChildren().forPath(MemberPaths.members("jobs"))).hasSize(1);
+    assertThat(fixture.allAlerts())
         .containsExactly("firing member-down jobs/w", "resolved member-down jobs/w");
   }
 
   @Test
   void aRestartJustAfterTheEmbeddedServerStartedIsReported() throws Exception {
-    rig.embedded = true;
-    rig.monitor("m");
-    rig.spiders("a");
+    fixture.embedded = true;
+    fixture.monitor("m");
+    fixture.spiders("a");
     restartSpider();
-    assertThat(rig.wholeStory()).containsExactly(A_DOWN, A_BACK);
+    assertThat(fixture.allAlerts()).containsExactly(A_DOWN, A_BACK);
   }
 
   @Test
   void aRestartWhileNoMonitorRanIsReported() throws Exception {
-    Monitor first = rig.monitor("m");
-    rig.spiders("a");
+    Monitor first = fixture.monitor("m");
+    fixture.spiders("a");
     first.close();
     restartSpider();
-    rig.monitor("m");
-    assertThat(rig.wholeStory()).containsExactly(A_DOWN, A_BACK);
+    fixture.monitor("m");
+    assertThat(fixture.allAlerts()).containsExactly(A_DOWN, A_BACK);
   }
 
   /** In one transaction, so that no monitor can see the node missing. */
   private void restartSpider() throws Exception {
-    CuratorFramework restart = rig.keep(rig.zookeeper.client());
+    CuratorFramework restart = fixture.keep(fixture.zookeeper.client());
     var op = restart.transactionOp();
     restart
         .transaction()
@@ -105,80 +107,83 @@ class RosterTest extends MonitorTestBase {
 
   @Test
   void aBreakShorterThanTheSessionIsNothing() throws Exception {
-    rig.monitor("m");
-    Relay relay = rig.relay();
-    Member member = rig.member("w", relay.address()).sessionTimeout(Duration.ofSeconds(30)).join();
-    rig.awaitMember("up jobs/w");
+    fixture.monitor("m");
+    Relay relay = fixture.relay();
+    Member member =
+        fixture.member("w", relay.address()).sessionTimeout(Duration.ofSeconds(30)).join();
+    fixture.awaitMember("up jobs/w");
     relay.cut();
     member.problem("back", "connected again");
-    assertThat(rig.wholeStory()).isEmpty();
+    assertThat(fixture.allAlerts()).isEmpty();
     relay.mend();
-    rig.awaitMember("problem jobs/w");
+    fixture.awaitMember("problem jobs/w");
     member.leave();
 
-    assertThat(rig.wholeStory())
+    assertThat(fixture.allAlerts())
         .containsExactly("firing member-problem jobs/w", "resolved member-problem jobs/w");
   }
 
   @Test
   void aContainerParentMayGoAndComeAgain() throws Exception {
-    rig.monitor("m");
+    fixture.monitor("m");
     var create =
-        rig.plain.create().creatingParentContainersIfNeeded().withMode(CreateMode.EPHEMERAL);
+        fixture.plain.create().creatingParentContainersIfNeeded().withMode(CreateMode.EPHEMERAL);
     create.forPath("/ispider/a");
-    rig.awaitMember("up spiders/a");
-    rig.delete("/ispider/a");
-    MonitorFixture.until(() -> rig.plain.checkExists().forPath("/ispider") == null);
-    MonitorFixture.until(() -> rig.status().groups().get(0).state().equals("waiting"));
+    fixture.awaitMember("up spiders/a");
+    fixture.delete("/ispider/a");
+    MonitorFixture.until(() -> fixture.plain.checkExists().forPath("/ispider") == null);
+    MonitorFixture.until(() -> fixture.status().groups().get(0).state().equals("waiting"));
     create.forPath("/ispider/b");
-    rig.awaitMember("up spiders/b");
-    rig.delete("/ispider/b");
+    fixture.awaitMember("up spiders/b");
+    fixture.delete("/ispider/b");
 
-    assertThat(rig.wholeStory()).containsExactly(A_DOWN, A_BACK, "firing member-down spiders/b");
+    assertThat(fixture.allAlerts()).containsExactly(A_DOWN, A_BACK, "firing member-down spiders/b");
   }
 
   @Test
   void eachMatchOfAStarIsAGroupAndNoSecretIsShownOrStored() throws Exception {
-    rig.groups.add(
+    fixture.groups.add(
         new GroupRule("dubbo", "/dubbo/*/providers", 1, Duration.ZERO, true, false, false));
     String url = "dubbo://admin:hunter2@10.0.0.7:20880/Orders?token=sesame";
     String node = "/dubbo/Orders/providers/" + URLEncoder.encode(url, UTF_8);
-    rig.plain
+    fixture
+        .plain
         .create()
         .creatingParentsIfNeeded()
         .withMode(CreateMode.EPHEMERAL)
         .forPath(node, "sesame".getBytes(UTF_8));
-    rig.create("/dubbo/Orders/consumers/c");
-    rig.monitor("m");
-    rig.create("/dubbo/Stock/providers/10.0.0.8");
-    rig.awaitMember("up dubbo:Stock/10.0.0.8");
-    assertThat(rig.members())
+    fixture.create("/dubbo/Orders/consumers/c");
+    fixture.monitor("m");
+    fixture.create("/dubbo/Stock/providers/10.0.0.8");
+    fixture.awaitMember("up dubbo:Stock/10.0.0.8");
+    assertThat(fixture.members())
         .containsExactly("up dubbo:Orders/10.0.0.7:20880", "up dubbo:Stock/10.0.0.8");
     String stored = stored("/belfry");
-    rig.plain.delete().deletingChildrenIfNeeded().forPath("/dubbo/Orders");
+    fixture.plain.delete().deletingChildrenIfNeeded().forPath("/dubbo/Orders");
 
-    assertThat(rig.wholeStory())
+    assertThat(fixture.allAlerts())
         .contains(
             "firing member-down dubbo:Orders/10.0.0.7:20880",
             "firing group-below-minimum dubbo:Orders/");
-    assertThat(stored + stored("/belfry") + rig.status() + hook.notices())
+    assertThat(stored + stored("/belfry") + fixture.status() + hook.notices())
         .contains("10.0.0.7")
         .doesNotContain("hunter2", "sesame", "admin");
 
     MonitorFixture.until(
         () ->
-            rig.status().groups().stream()
+            fixture.status().groups().stream()
                 .anyMatch(g -> g.name().equals("dubbo:Orders") && g.state().equals("waiting")));
-    assertThat(rig.desk().forget(new MemberRef("dubbo:Orders", null)).forgotten()).isEqualTo(2);
+    assertThat(fixture.admin().forget(new MemberRef("dubbo:Orders", null)).forgotten())
+        .isEqualTo(2);
     hook.awaitAlert("resolved group-below-minimum dubbo:Orders/");
-    assertThat(rig.status().groups()).noneMatch(group -> group.name().equals("dubbo:Orders"));
+    assertThat(fixture.status().groups()).noneMatch(group -> group.name().equals("dubbo:Orders"));
   }
 
   private String stored(String path) throws Exception {
     var all = new StringBuilder(path);
     try {
-      all.append(new String(rig.plain.getData().forPath(path), UTF_8));
-      for (String child : rig.plain.getChildren().forPath(path)) {
+      all.append(new String(fixture.plain.getData().forPath(path), UTF_8));
+      for (String child : fixture.plain.getChildren().forPath(path)) {
         all.append(stored(path + "/" + child));
       }
     } catch (KeeperException.NoNodeException removedMeanwhile) {
@@ -189,11 +194,15 @@ class RosterTest extends MonitorTestBase {
 
   @Test
   void aStallIsReportedAndEndsWithProgress() throws Exception {
-    rig.monitor("m");
+    fixture.monitor("m");
     Member member =
-        rig.keep(rig.member("w", rig.zookeeper.hosts()).stallAfter(Duration.ofSeconds(1)).join());
+        fixture.keep(
+            fixture
+                .member("w", fixture.zookeeper.hosts())
+                .stallAfter(Duration.ofSeconds(1))
+                .join());
     hook.awaitAlert("firing member-stalled jobs/w");
-    assertThat(rig.members()).contains("stalled jobs/w");
+    assertThat(fixture.members()).contains("stalled jobs/w");
 
     MonitorFixture.until(
         () -> {
@@ -204,9 +213,9 @@ class RosterTest extends MonitorTestBase {
 
   @Test
   void aMassDeathIsStoredInSeveralBatchesAndAllAccountedFor() throws Exception {
-    rig.monitor("m");
-    rig.plain.create().forPath("/ispider");
-    try (CuratorFramework host = rig.zookeeper.client()) {
+    fixture.monitor("m");
+    fixture.plain.create().forPath("/ispider");
+    try (CuratorFramework host = fixture.zookeeper.client()) {
       List<Op> creates =
           IntStream.range(0, 1_500)
               .mapToObj(
@@ -218,9 +227,9 @@ class RosterTest extends MonitorTestBase {
                           CreateMode.EPHEMERAL))
               .toList();
       host.getZookeeperClient().getZooKeeper().multi(creates);
-      MonitorFixture.until(() -> rig.members().size() == 1_500);
+      MonitorFixture.until(() -> fixture.members().size() == 1_500);
     }
 
-    assertThat(rig.wholeStory()).hasSize(1_500).doesNotHaveDuplicates();
+    assertThat(fixture.allAlerts()).hasSize(1_500).doesNotHaveDuplicates();
   }
 }

@@ -5,6 +5,7 @@ import static io.belfry.monitor.notice.AlertKind.MEMBER_FLAPPING;
 
 import io.belfry.monitor.admin.Status.SilenceView;
 import io.belfry.monitor.notice.Language;
+import io.belfry.monitor.state.ChannelState;
 import io.belfry.monitor.state.GroupFolder;
 import io.belfry.monitor.state.HashedKeys;
 import io.belfry.monitor.state.Incident;
@@ -29,17 +30,17 @@ import org.apache.zookeeper.KeeperException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Serves operators from any process, through ZooKeeper. From the first call on it keeps a mirror of
+ * Serves operators from any process, through ZooKeeper. From the first call on it keeps a cache of
  * the stored state, so that a call costs ZooKeeper only what has changed. Safe for several threads;
  * calls block.
  */
 public final class AdminService implements AutoCloseable {
   public static final int MOST_SILENCES = 1_000;
 
-  /** How long a ZooKeeper that seems connected may take to answer before it counts as away. */
-  private static final Duration PATIENCE = Duration.ofSeconds(2);
+  /** A ZooKeeper that seems connected but takes longer to answer counts as unreachable. */
+  private static final Duration SYNC_TIMEOUT = Duration.ofSeconds(2);
 
-  private static final Duration LEADER_PATIENCE = Duration.ofSeconds(5);
+  private static final Duration LEADER_TIMEOUT = Duration.ofSeconds(5);
   private static final Duration POLL = Duration.ofMillis(50);
 
   /**
@@ -52,7 +53,7 @@ public final class AdminService implements AutoCloseable {
   private final CuratorFramework client;
   private final Language language;
   private final ChannelTestResults tests = new ChannelTestResults();
-  private @Nullable RecordCache mirror;
+  private @Nullable RecordCache cache;
   private volatile StateSnapshot last = StateSnapshot.NONE;
 
   public AdminService(CuratorFramework client, Language language) {
@@ -68,7 +69,7 @@ public final class AdminService implements AutoCloseable {
   public Status status(List<Incident> unstored) throws InterruptedException {
     try {
       return report(read()).status(true, unstored);
-    } catch (KeeperException away) {
+    } catch (KeeperException disconnected) {
       return report(last).status(false, unstored);
     }
   }
@@ -78,70 +79,72 @@ public final class AdminService implements AutoCloseable {
   }
 
   /** Whether a group or member of that name is known now. */
-  public boolean knows(MemberRef who) throws KeeperException, InterruptedException {
+  public boolean knows(MemberRef ref) throws KeeperException, InterruptedException {
     StateSnapshot stored = read();
     return Stream.of(
-            stored.places().stream().map(place -> new MemberRef(place.group(), null)),
-            stored.seats().stream().map(MemberInstance::who),
-            stored.incidents().stream().map(Incident::who))
+            stored.all(GroupFolder.class).stream()
+                .map(folder -> new MemberRef(folder.group(), null)),
+            stored.all(MemberInstance.class).stream().map(MemberInstance::ref),
+            stored.all(Incident.class).stream().map(Incident::ref))
         .flatMap(Function.identity())
-        .anyMatch(known -> known.enclosing().contains(who));
+        .anyMatch(known -> known.enclosing().contains(ref));
   }
 
   /** Replaces any silence of the same group or member. Empty if there are too many others. */
-  public Optional<SilenceView> silence(MemberRef who, Duration length)
+  public Optional<SilenceView> silence(MemberRef ref, Duration length)
       throws KeeperException, InterruptedException {
     Instant now = Instant.now();
-    List<Silence> all = read().silences();
+    List<Silence> all = read().all(Silence.class);
     List<Silence> obsolete =
-        all.stream().filter(old -> old.who().equals(who) || !old.active(now)).toList();
+        all.stream().filter(old -> old.ref().equals(ref) || !old.active(now)).toList();
     if (all.size() - obsolete.size() >= MOST_SILENCES) {
       return Optional.empty();
     }
-    var silence = new Silence(UUID.randomUUID().toString(), who, now, now.plus(length));
+    var silence = new Silence(UUID.randomUUID().toString(), ref, now, now.plus(length));
     new ZooKeeperSession(client).create(silence);
     remove(obsolete);
     return Optional.of(SilenceView.of(silence));
   }
 
   /** Returns false if there was no such silence. */
-  public boolean endSilence(MemberRef who) throws KeeperException, InterruptedException {
-    List<Silence> ended = read().silences().stream().filter(old -> old.who().equals(who)).toList();
+  public boolean endSilence(MemberRef ref) throws KeeperException, InterruptedException {
+    List<Silence> ended =
+        read().all(Silence.class).stream().filter(old -> old.ref().equals(ref)).toList();
     remove(ended);
     return ended.stream().anyMatch(silence -> silence.active(Instant.now()));
   }
 
   private void remove(List<Silence> silences) throws KeeperException, InterruptedException {
     var session = new ZooKeeperSession(client);
-    silences.forEach(silence -> session.discard(RecordType.SILENCES.path(silence.key())));
-    session.catchUp();
+    silences.forEach(silence -> session.deleteAsync(RecordType.SILENCES.path(silence.key())));
+    session.sync();
   }
 
   /** Asks the leader to resolve the deaths of a member, or all those of a group. */
-  public Forgotten forget(MemberRef who) throws KeeperException, InterruptedException {
+  public Forgotten forget(MemberRef ref) throws KeeperException, InterruptedException {
     StateSnapshot stored = read();
     Set<String> vanished =
-        stored.places().stream()
+        stored.all(GroupFolder.class).stream()
             .filter(GroupFolder::vanishedMatch)
             .map(GroupFolder::group)
             .collect(Collectors.toSet());
     List<String> ids =
-        stored.incidents().stream()
-            .filter(incident -> incident.unresolved() && incident.who().enclosing().contains(who))
+        stored.all(Incident.class).stream()
+            .filter(incident -> incident.unresolved() && incident.ref().enclosing().contains(ref))
             .filter(
                 incident ->
-                    incident.vacant()
+                    incident.memberDead()
                         || incident.kind() == MEMBER_FLAPPING
                         || (incident.kind() == GROUP_BELOW_MINIMUM
-                            && vanished.contains(incident.who().group())))
+                            && vanished.contains(incident.ref().group())))
             .map(Incident::key)
             .toList();
     if (ids.isEmpty()) {
       return new Forgotten(0, true);
     }
     LeaderRequest request = post(LeaderRequest.Action.FORGET, ids);
-    long deadline = System.nanoTime() + LEADER_PATIENCE.toNanos();
-    for (stored = read(); stored.requests().contains(request); stored = read()) {
+    long deadline = System.nanoTime() + LEADER_TIMEOUT.toNanos();
+    for (stored = read(); stored.all(LeaderRequest.class).contains(request); stored = read()) {
       if (stored.monitors().isEmpty() || System.nanoTime() - deadline > 0) {
         return new Forgotten(ids.size(), false);
       }
@@ -150,20 +153,21 @@ public final class AdminService implements AutoCloseable {
     return new Forgotten(ids.size(), true);
   }
 
-  /** Has this process's status show how a test notice fared. With no error, it was taken. */
+  /** Shows a test notice's result in this process's status. No error means success. */
   public void channelTested(String name, @Nullable String error) {
     tests.add(name, error, Instant.now());
   }
 
-  /** Tells the leader that these channels have just taken a test notice. */
+  /** Tells the leader that these channels have just accepted a test notice. */
   public void channelsWork(List<String> names) throws KeeperException, InterruptedException {
     StateSnapshot stored = read();
-    if (stored.channels().stream().anyMatch(c -> c.failure() != null && names.contains(c.name()))) {
+    if (stored.all(ChannelState.class).stream()
+        .anyMatch(c -> c.failure() != null && names.contains(c.name()))) {
       post(LeaderRequest.Action.CHANNELS_WORK, names);
     }
   }
 
-  /** Asking the same again adds nothing, so requests do not pile up while no monitor runs. */
+  /** Equal requests have one key, so they do not pile up while no monitor runs. */
   private LeaderRequest post(LeaderRequest.Action action, List<String> targets)
       throws KeeperException, InterruptedException {
     List<String> sorted = targets.stream().sorted().toList();
@@ -171,8 +175,8 @@ public final class AdminService implements AutoCloseable {
         new LeaderRequest(HashedKeys.of(action.name(), sorted.toString()), action, sorted);
     try {
       new ZooKeeperSession(client).create(request);
-    } catch (KeeperException.NodeExistsException askedBefore) {
-      // The leader will come to it.
+    } catch (KeeperException.NodeExistsException duplicate) {
+      // The same request is already waiting.
     }
     return request;
   }
@@ -184,27 +188,27 @@ public final class AdminService implements AutoCloseable {
   private StateSnapshot read() throws KeeperException, InterruptedException {
     var session = new ZooKeeperSession(client);
     // Outside the lock, so that callers do not queue up behind a frozen connection.
-    session.catchUp(PATIENCE);
+    session.sync(SYNC_TIMEOUT);
     synchronized (this) {
-      if (mirror == null || mirror.broken()) {
+      if (cache == null || cache.broken()) {
         close();
-        mirror = new RecordCache(session, RecordType.ALL, () -> {});
+        cache = new RecordCache(session, RecordType.ALL, () -> {});
       }
       try {
-        mirror.refresh();
+        cache.refresh();
       } catch (KeeperException | InterruptedException | RuntimeException e) {
         close();
         throw e;
       }
-      last = last.next(mirror, Instant.now());
+      last = last.next(cache, Instant.now());
       return last;
     }
   }
 
   @Override
   public synchronized void close() {
-    if (mirror != null) {
-      mirror.close();
+    if (cache != null) {
+      cache.close();
     }
   }
 }

@@ -1,13 +1,9 @@
 package io.belfry.monitor.admin;
 
-import io.belfry.monitor.state.ChannelState;
-import io.belfry.monitor.state.GroupFolder;
 import io.belfry.monitor.state.Incident;
-import io.belfry.monitor.state.LeaderRequest;
 import io.belfry.monitor.state.MemberInstance;
-import io.belfry.monitor.state.Silence;
+import io.belfry.monitor.state.Row;
 import io.belfry.monitor.store.RecordCache;
-import io.belfry.monitor.store.format.RecordType;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
@@ -23,33 +19,18 @@ import org.jspecify.annotations.Nullable;
  * @param monitors the leader first
  */
 record StateSnapshot(
-    @Nullable Instant at,
-    @Nullable Instant ledAt,
-    List<String> monitors,
-    List<GroupFolder> places,
-    List<MemberInstance> seats,
-    List<Incident> incidents,
-    List<Silence> silences,
-    List<ChannelState> channels,
-    List<LeaderRequest> requests) {
+    @Nullable Instant at, @Nullable Instant ledAt, List<String> monitors, List<Row> rows) {
 
-  static final StateSnapshot NONE =
-      new StateSnapshot(
-          null, null, List.of(), List.of(), List.of(), List.of(), List.of(), List.of(), List.of());
+  static final StateSnapshot NONE = new StateSnapshot(null, null, List.of(), List.of());
 
   /** The snapshot that follows this one. */
-  StateSnapshot next(RecordCache mirror, Instant now) {
-    List<String> running = mirror.monitors();
-    return new StateSnapshot(
-        now,
-        running.isEmpty() ? ledAt : now,
-        running,
-        mirror.rows(RecordType.FOLDERS),
-        mirror.rows(RecordType.ROSTER),
-        mirror.rows(RecordType.INCIDENTS),
-        mirror.rows(RecordType.SILENCES),
-        mirror.rows(RecordType.CHANNELS),
-        mirror.rows(RecordType.REQUESTS));
+  StateSnapshot next(RecordCache cache, Instant now) {
+    List<String> running = cache.monitors();
+    return new StateSnapshot(now, running.isEmpty() ? ledAt : now, running, cache.rows(Row.class));
+  }
+
+  <T extends Row> List<T> all(Class<T> type) {
+    return rows.stream().filter(type::isInstance).map(type::cast).toList();
   }
 
   /** The latest time at which a monitor is known to have been watching. */
@@ -59,8 +40,8 @@ record StateSnapshot(
     }
     return Stream.of(
             Stream.ofNullable(ledAt),
-            seats.stream().map(MemberInstance::changed),
-            incidents.stream().map(Incident::changed))
+            all(MemberInstance.class).stream().map(MemberInstance::changed),
+            all(Incident.class).stream().map(Incident::changed))
         .flatMap(Function.identity())
         .max(Comparator.naturalOrder())
         .orElse(null);

@@ -37,7 +37,7 @@ public record Status(
    * @param path absent for a group of only Belfry's own members
    * @param state {@code watched}, {@code waiting} for its path, or {@code unreadable}
    * @param alive how many of its members hold a node that goes when they die
-   * @param uncovered whether none of the leader's channels would hear of a death in it
+   * @param uncovered whether none of the leader's channels would be alerted to a death in it
    */
   @JsonInclude(JsonInclude.Include.NON_NULL)
   public record GroupView(
@@ -85,8 +85,8 @@ public record Status(
   @JsonInclude(JsonInclude.Include.NON_NULL)
   public record SilenceView(String group, @Nullable String member, Instant since, Instant until) {
     static SilenceView of(Silence silence) {
-      MemberRef who = silence.who();
-      return new SilenceView(who.group(), who.member(), silence.since(), silence.until());
+      MemberRef ref = silence.ref();
+      return new SilenceView(ref.group(), ref.member(), silence.since(), silence.until());
     }
   }
 
@@ -94,7 +94,7 @@ public record Status(
    * One of the leader's channels.
    *
    * @param state {@code ok}, {@code failing}, or {@code limited} for the rest of the day
-   * @param pending how many incidents it is owed news of
+   * @param pending how many incidents have an alert waiting for it
    */
   @JsonInclude(JsonInclude.Include.NON_NULL)
   public record ChannelView(

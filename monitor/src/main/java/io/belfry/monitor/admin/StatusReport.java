@@ -37,7 +37,7 @@ import java.util.stream.Stream;
 final class StatusReport {
   private static final int HISTORY = 200;
 
-  /** The kinds that give a live member a state, the gravest first. */
+  /** The kinds that give a live member a state, the most serious first. */
   private static final List<Map.Entry<AlertKind, String>> STATES =
       List.of(
           Map.entry(MEMBER_FLAPPING, "flapping"),
@@ -48,6 +48,7 @@ final class StatusReport {
   private final StateSnapshot stored;
   private final ChannelTestResults tests;
   private final Language language;
+  private final List<ChannelState> channels;
   private final Instant now;
   private final Predicate<MemberRef> silenced;
   private final Map<MemberRef, List<Incident>> unresolved;
@@ -58,20 +59,21 @@ final class StatusReport {
     this.tests = tests;
     this.language = language;
     this.now = now;
-    silenced = Silence.covering(stored.silences(), now);
+    channels = stored.all(ChannelState.class);
+    silenced = Silence.covering(stored.all(Silence.class), now);
     liveByGroup =
-        stored.seats().stream()
+        stored.all(MemberInstance.class).stream()
             .filter(MemberInstance::live)
             .collect(Collectors.groupingBy(MemberInstance::group));
     unresolved =
-        stored.incidents().stream()
+        stored.all(Incident.class).stream()
             .filter(Incident::unresolved)
-            .collect(Collectors.groupingBy(Incident::who));
+            .collect(Collectors.groupingBy(Incident::ref));
   }
 
   Status status(boolean connected, List<Incident> unstored) {
     List<Incident> incidents =
-        Stream.concat(unstored.stream(), stored.incidents().stream()).toList();
+        Stream.concat(unstored.stream(), stored.all(Incident.class).stream()).toList();
     return new Status(
         connected ? "connected" : "unreachable",
         now,
@@ -92,7 +94,7 @@ final class StatusReport {
             .map(this::alert)
             .toList(),
         silences(),
-        stored.channels().stream()
+        channels.stream()
             .sorted(Comparator.comparing(ChannelState::name))
             .map(this::channel)
             .map(tests::applyTo)
@@ -100,7 +102,7 @@ final class StatusReport {
   }
 
   List<SilenceView> silences() {
-    return stored.silences().stream()
+    return stored.all(Silence.class).stream()
         .filter(silence -> silence.active(now))
         .sorted(Comparator.comparing(Silence::until))
         .map(SilenceView::of)
@@ -112,15 +114,15 @@ final class StatusReport {
   }
 
   private List<GroupView> groups() {
-    Map<String, List<GroupFolder>> places =
-        stored.places().stream()
-            .filter(place -> place.access() != GroupFolder.Access.EXPANDED)
+    Map<String, List<GroupFolder>> folders =
+        stored.all(GroupFolder.class).stream()
+            .filter(folder -> folder.access() != GroupFolder.Access.EXPANDED)
             .collect(Collectors.groupingBy(GroupFolder::group));
     Map<String, List<Incident>> dead =
-        stored.incidents().stream()
-            .filter(incident -> incident.unresolved() && incident.vacant())
-            .collect(Collectors.groupingBy(incident -> incident.who().group()));
-    return Stream.of(places.keySet(), liveByGroup.keySet(), dead.keySet())
+        stored.all(Incident.class).stream()
+            .filter(Incident::openDeath)
+            .collect(Collectors.groupingBy(incident -> incident.ref().group()));
+    return Stream.of(folders.keySet(), liveByGroup.keySet(), dead.keySet())
         .flatMap(Set::stream)
         .distinct()
         .sorted()
@@ -128,40 +130,37 @@ final class StatusReport {
             name ->
                 group(
                     name,
-                    places.getOrDefault(name, List.of()),
+                    folders.getOrDefault(name, List.of()),
                     liveByGroup.getOrDefault(name, List.of()),
                     dead.getOrDefault(name, List.of())))
         .toList();
   }
 
   private GroupView group(
-      String name, List<GroupFolder> places, List<MemberInstance> live, List<Incident> dead) {
-    GroupFolder foreign =
-        places.stream()
-            .filter(place -> !place.source().equals(GroupFolder.OWN))
-            .findAny()
-            .orElse(null);
-    GroupFolder troubled = places.stream().filter(GroupFolder::troubled).findAny().orElse(null);
+      String name, List<GroupFolder> folders, List<MemberInstance> live, List<Incident> dead) {
+    GroupFolder foreign = folders.stream().filter(GroupFolder::foreign).findAny().orElse(null);
+    GroupFolder unreadable =
+        folders.stream().filter(GroupFolder::unreadable).findAny().orElse(null);
     String state = "watched";
     String note = null;
-    if (troubled != null) {
+    if (unreadable != null) {
       state = "unreadable";
-      note = troubled.note();
+      note = unreadable.note();
     } else if (foreign != null && foreign.access() == GroupFolder.Access.MISSING) {
       state = "waiting";
-      note = "waiting for " + foreign.source() + " to exist in ZooKeeper";
+      note = "waiting for " + foreign.pattern() + " to exist in ZooKeeper";
     } else if (alive(live) < live.size()) {
       note = "persistent nodes stay when their process dies, so they are not counted as alive";
     }
     return new GroupView(
         name,
-        foreign == null ? null : foreign.source(),
+        foreign == null ? null : foreign.pattern(),
         state,
         note,
-        places.stream().mapToInt(GroupFolder::minimum).max().orElse(0),
+        folders.stream().mapToInt(GroupFolder::minimum).max().orElse(0),
         alive(live),
         silenced.test(new MemberRef(name, null)),
-        stored.channels().isEmpty() || places.stream().anyMatch(GroupFolder::uncovered),
+        channels.isEmpty() || folders.stream().anyMatch(GroupFolder::uncovered),
         Stream.concat(live.stream().map(this::member), dead.stream().map(this::member))
             .sorted(Comparator.comparing(MemberView::name))
             .toList());
@@ -171,20 +170,20 @@ final class StatusReport {
     return (int) live.stream().filter(MemberInstance::alive).count();
   }
 
-  private MemberView member(MemberInstance seat) {
-    MemberNode node = seat.latest();
-    boolean quiet = silenced.test(seat.who());
+  private MemberView member(MemberInstance instance) {
+    MemberNode node = instance.latest();
+    boolean isSilenced = silenced.test(instance.ref());
     for (Map.Entry<AlertKind, String> state : STATES) {
-      for (Incident incident : unresolved.getOrDefault(seat.who(), List.of())) {
-        if (incident.kind() == state.getKey() && incident.subject().startsWith(seat.key())) {
+      for (Incident incident : unresolved.getOrDefault(instance.ref(), List.of())) {
+        if (incident.kind() == state.getKey() && incident.subject().startsWith(instance.key())) {
           Instant since = incident.alert().since();
-          return new MemberView(node.name(), state.getValue(), node.host(), since, quiet);
+          return new MemberView(node.name(), state.getValue(), node.host(), since, isSilenced);
         }
       }
     }
-    Instant since = node.zxid() == 0 ? seat.changed() : node.created();
+    Instant since = node.zxid() == 0 ? instance.changed() : node.created();
     return new MemberView(
-        node.name(), node.persistent() ? "persistent" : "up", node.host(), since, quiet);
+        node.name(), node.persistent() ? "persistent" : "up", node.host(), since, isSilenced);
   }
 
   private MemberView member(Incident death) {
@@ -194,13 +193,13 @@ final class StatusReport {
         "down",
         alert.facts().host(),
         death.kind() == MEMBER_FLAPPING ? death.changed() : alert.since(),
-        silenced.test(death.who()));
+        silenced.test(death.ref()));
   }
 
   private AlertView alert(Incident incident) {
     Alert alert = incident.alert();
     Resolution resolution = alert.resolution();
-    int size = alive(liveByGroup.getOrDefault(incident.who().group(), List.of()));
+    int size = alive(liveByGroup.getOrDefault(incident.ref().group(), List.of()));
     return new AlertView(
         alert.id(),
         alert.kind().label(),
@@ -210,7 +209,7 @@ final class StatusReport {
         alert.facts().host(),
         alert.since(),
         Wording.summary(incident.alertWithSize(resolution == null ? size : null), language),
-        resolution == null && alert.group() != null && silenced.test(incident.who()),
+        resolution == null && alert.group() != null && silenced.test(incident.ref()),
         resolution == null ? null : resolution.at(),
         resolution == null ? null : resolution.cause().name().toLowerCase(Locale.ROOT));
   }

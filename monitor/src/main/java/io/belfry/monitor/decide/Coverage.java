@@ -5,7 +5,7 @@ import static io.belfry.monitor.notice.AlertKind.MEMBER_DOWN;
 
 import io.belfry.monitor.channel.Route;
 
-/** Whether anybody would hear of a death in a group. */
+/** Whether any channel would be alerted to a death in a group. */
 public final class Coverage {
   private Coverage() {}
 
@@ -16,7 +16,7 @@ public final class Coverage {
             channel -> channel.route().takesGroup(group) && takesDeaths(channel.route(), rule));
   }
 
-  /** A group that reports no deaths tells of them only by falling below its minimum. */
+  /** With {@code deaths} off, a group alerts only by falling below its minimum. */
   public static boolean takesDeaths(Route route, GroupRule rule) {
     return rule.deaths()
         ? route.takesKind(MEMBER_DOWN)

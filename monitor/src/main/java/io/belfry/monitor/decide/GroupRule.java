@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param minimum 0 for none
  * @param grace how long a death or shortfall may last unreported
  * @param deaths whether deaths are reported at all
- * @param pool whether its members are interchangeable, so that a newcomer replaces a dead one
+ * @param pool whether its members are interchangeable, so that a new one replaces a dead one
  * @param always whether a member that leaves cleanly must also be back within the grace
  */
 public record GroupRule(
@@ -27,7 +27,7 @@ public record GroupRule(
     return new GroupRule(group, path, 0, Duration.ZERO, true, false, false);
   }
 
-  public String source() {
+  public String pattern() {
     return path == null ? GroupFolder.OWN : path;
   }
 

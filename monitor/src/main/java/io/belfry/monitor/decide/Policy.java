@@ -31,19 +31,19 @@ public record Policy(
         .orElseGet(() -> GroupRule.plain(group, null));
   }
 
-  /** Whether the configuration names this very place. */
-  public boolean declares(GroupFolder place) {
-    return find(rule -> rule.group().equals(place.group()) && rule.source().equals(place.source()))
-        .isPresent();
+  /** Whether the configuration names exactly this folder. */
+  public boolean declares(GroupFolder folder) {
+    return hasRule(folder.group(), folder.pattern());
   }
 
-  /** False for a place that was stored under another configuration. */
-  public boolean watches(GroupFolder place) {
-    String family = MemberRef.family(place.group());
-    return place.source().equals(GroupFolder.OWN)
-        || declares(place)
-        || find(rule -> rule.group().equals(family) && rule.source().equals(place.source()))
-            .isPresent();
+  /** False for a folder that was stored under another configuration. */
+  public boolean watches(GroupFolder folder) {
+    String family = MemberRef.family(folder.group());
+    return !folder.foreign() || declares(folder) || hasRule(family, folder.pattern());
+  }
+
+  private boolean hasRule(String group, String pattern) {
+    return find(rule -> rule.group().equals(group) && rule.pattern().equals(pattern)).isPresent();
   }
 
   private Optional<GroupRule> find(Predicate<GroupRule> test) {

@@ -5,11 +5,11 @@ import java.time.Duration;
 /**
  * The numbers behind the monitor's decisions.
  *
- * @param burst how many notices a rested channel gets before {@code pace} applies
+ * @param burst how many notices an idle channel gets before {@code pace} applies
  * @param flapDeaths how many deaths of one name within {@code flapWindow} are a crash loop
- * @param zooKeeperAfter how long ZooKeeper may be away unreported
+ * @param zooKeeperAfter how long ZooKeeper may be unreachable unreported
  * @param channelAfter how long a channel may fail unreported, if the failure may pass by itself
- * @param openAlerts the most incidents that may be open or owed to a channel
+ * @param openAlerts the most incidents that may be open or waiting for delivery
  */
 public record Tuning(
     int burst,

@@ -27,19 +27,19 @@ final class FolderPattern {
    */
   record Matches(List<String> folders, boolean complete) {}
 
-  private final String pattern;
+  private final String text;
   private final List<String> segments;
   private final @Nullable String group;
 
   /** With no group, the folders are Belfry's own, each named after its group. */
-  FolderPattern(String pattern, @Nullable String group) {
-    this.pattern = pattern;
+  FolderPattern(String text, @Nullable String group) {
+    this.text = text;
     this.group = group;
-    segments = ZKPaths.split(pattern);
+    segments = ZKPaths.split(text);
   }
 
-  String pattern() {
-    return pattern;
+  String text() {
+    return text;
   }
 
   boolean own() {
@@ -61,12 +61,12 @@ final class FolderPattern {
   }
 
   /** Whether the path is a child of a matching folder. */
-  boolean holds(List<String> path) {
-    return path.size() == segments.size() + 1 && leadsTo(path.subList(0, segments.size()));
+  boolean matchesMember(List<String> path) {
+    return path.size() == segments.size() + 1 && matchesPrefix(path.subList(0, segments.size()));
   }
 
-  /** Whether the path is a matching folder, or lies on the way to one. */
-  boolean leadsTo(List<String> path) {
+  /** Whether the path is a matching folder, or an ancestor of one. */
+  boolean matchesPrefix(List<String> path) {
     return path.size() <= segments.size()
         && IntStream.range(0, path.size())
             .allMatch(i -> segments.get(i).equals(ANY) || segments.get(i).equals(path.get(i)));
@@ -81,7 +81,7 @@ final class FolderPattern {
     for (int i = 0; i < segments.size(); i++) {
       if (segments.get(i).equals(ANY)) {
         String raw = path.get(i);
-        String shown = ForeignNames.shown(raw);
+        String shown = ForeignNames.displayName(raw);
         // Two folders must not become one group for differing only in what is not shown.
         name.append(MemberRef.MATCH_SEPARATOR)
             .append(shown.equals(raw) ? raw : shown + "~" + HashedKeys.of(raw).substring(0, 6));

@@ -2,10 +2,11 @@ package io.belfry.monitor.observe;
 
 import io.belfry.monitor.decide.GroupRule;
 import io.belfry.monitor.decide.Policy;
-import io.belfry.monitor.decide.engine.AlertEngine;
+import io.belfry.monitor.decide.roster.Roster;
 import io.belfry.monitor.state.GroupFolder;
 import io.belfry.monitor.state.GroupFolder.Access;
 import io.belfry.monitor.state.MemberRef;
+import io.belfry.monitor.state.Table;
 import io.belfry.monitor.store.ZooKeeperSession;
 import io.belfry.monitor.store.ZooKeeperSession.Node;
 import java.util.HashSet;
@@ -20,9 +21,9 @@ import org.apache.zookeeper.KeeperException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Looks at each group's folder, for what no event tells: ZooKeeper drops the events of nodes that a
- * client may not read without a word. It lists a folder only if it is new to this term, or differs
- * from what the roster expects.
+ * Polls each group's folder, because ZooKeeper silently drops the events of nodes that a client may
+ * not read. It lists a folder only if this leadership has not listed it yet, or if its child count
+ * differs from the roster's.
  */
 final class FolderScanner {
   private static final String FORBIDDEN =
@@ -30,136 +31,139 @@ final class FolderScanner {
 
   private final ZooKeeperSession session;
   private final Policy policy;
-  private final AlertEngine watchman;
+  private final Table<GroupFolder> stored;
+  private final Roster roster;
 
-  /** The keys of the places that have been listed in this term. */
-  private final Set<String> current = new HashSet<>();
+  /** The keys of the folders that this leadership has listed. */
+  private final Set<String> listed = new HashSet<>();
 
-  FolderScanner(ZooKeeperSession session, Policy policy, AlertEngine watchman) {
+  FolderScanner(ZooKeeperSession session, Policy policy, Table<GroupFolder> stored, Roster roster) {
     this.session = session;
     this.policy = policy;
-    this.watchman = watchman;
+    this.stored = stored;
+    this.roster = roster;
   }
 
   /**
-   * Adds the source's places to the findings.
+   * Adds the pattern's folders to the observation.
    *
-   * @param settled says whether the roster has had every event, so that counts should agree
+   * @param upToDate says whether the roster has had every event, so that counts should agree
    */
-  void run(FolderPattern source, BooleanSupplier settled, ObservationBuilder findings)
+  void run(FolderPattern pattern, BooleanSupplier upToDate, ObservationBuilder builder)
       throws KeeperException, InterruptedException {
-    FolderPattern.Matches matches = source.expand(session);
-    Map<String, Node> folders = new LinkedHashMap<>();
+    FolderPattern.Matches matches = pattern.expand(session);
+    Map<String, Node> found = new LinkedHashMap<>();
     // Only reading a folder's data checks its ACL on every version of ZooKeeper.
     session.read(
         matches.folders(),
         true,
         node -> {
           if (!node.missing()) {
-            folders.put(source.group(ZKPaths.split(node.path())), node);
+            found.put(pattern.group(ZKPaths.split(node.path())), node);
           }
         });
-    for (Map.Entry<String, Node> folder : folders.entrySet()) {
-      inspect(source, folder.getKey(), folder.getValue(), settled, findings);
+    for (Map.Entry<String, Node> entry : found.entrySet()) {
+      inspect(pattern, entry.getKey(), entry.getValue(), upToDate, builder);
     }
-    Set<String> expected = expected(source);
+    Set<String> expected = expected(pattern);
     for (String group : expected) {
-      if (matches.complete() && !folders.containsKey(group)) {
-        findings.place(place(source, group, Access.MISSING, null), true);
+      if (matches.complete() && !found.containsKey(group)) {
+        builder.addFolder(folder(pattern, group, Access.MISSING, null), true);
       }
     }
     if (!matches.complete()) {
-      findings.place(
-          unreadable(source, source.family(), FORBIDDEN.formatted(source.pattern())), false);
-    } else if (source.expands()) {
-      boolean waiting = !source.own() && folders.isEmpty() && expected.isEmpty();
+      builder.addFolder(
+          unreadable(pattern, pattern.family(), FORBIDDEN.formatted(pattern.text())), false);
+    } else if (pattern.expands()) {
+      boolean waiting = !pattern.own() && found.isEmpty() && expected.isEmpty();
       Access access = waiting ? Access.MISSING : Access.EXPANDED;
-      findings.place(place(source, source.family(), access, null), false);
+      builder.addFolder(folder(pattern, pattern.family(), access, null), false);
     }
   }
 
   /** The groups that the configuration names or that were found before. */
-  private Set<String> expected(FolderPattern source) {
+  private Set<String> expected(FolderPattern pattern) {
     Set<String> groups = new LinkedHashSet<>();
     for (GroupRule rule : policy.groups()) {
-      if (source.own() ? rule.path() == null : rule.group().equals(source.family())) {
+      if (pattern.own() ? rule.path() == null : rule.group().equals(pattern.family())) {
         groups.add(rule.group());
       }
     }
-    for (GroupFolder place : watchman.places()) {
-      if (place.source().equals(source.pattern())
-          && (source.own() || MemberRef.family(place.group()).equals(source.family()))) {
-        groups.add(place.group());
+    for (GroupFolder folder : stored.all()) {
+      if (folder.pattern().equals(pattern.text())
+          && (pattern.own() || MemberRef.family(folder.group()).equals(pattern.family()))) {
+        groups.add(folder.group());
       }
     }
-    if (source.expands()) {
-      groups.remove(source.family());
+    if (pattern.expands()) {
+      groups.remove(pattern.family());
     }
     return groups;
   }
 
   private void inspect(
-      FolderPattern source,
+      FolderPattern pattern,
       String group,
       Node folder,
-      BooleanSupplier settled,
-      ObservationBuilder findings)
+      BooleanSupplier upToDate,
+      ObservationBuilder builder)
       throws KeeperException, InterruptedException {
     int children = folder.stat().getNumChildren();
     int limit = policy.tuning().membersPerGroup();
-    GroupFolder watched = place(source, group, Access.WATCHED, null);
+    GroupFolder watched = folder(pattern, group, Access.WATCHED, null);
     if (children > limit) {
       String note = "it has more members than limits.members-per-group (" + limit + ") allows";
-      findings.place(unreadable(source, group, note), false);
+      builder.addFolder(unreadable(pattern, group, note), false);
     } else if (folder.forbidden()
-        || !current.contains(watched.key())
-        || watchman.place(watched.key()).filter(known -> known.access() == Access.WATCHED).isEmpty()
-        || (settled.getAsBoolean() && watchman.nodesAt(watched) != children)) {
+        || !listed.contains(watched.key())
+        || stored.get(watched.key()).filter(known -> known.access() == Access.WATCHED).isEmpty()
+        || (upToDate.getAsBoolean() && roster.nodesAt(watched) != children)) {
       try {
-        list(source, watched, folder.path(), findings);
+        list(pattern, watched, folder.path(), builder);
       } catch (KeeperException.NoAuthException hidden) {
-        findings.place(unreadable(source, group, FORBIDDEN.formatted(source.pattern())), false);
+        builder.addFolder(unreadable(pattern, group, FORBIDDEN.formatted(pattern.text())), false);
       }
     }
   }
 
   private void list(
-      FolderPattern source, GroupFolder watched, String folder, ObservationBuilder findings)
+      FolderPattern pattern, GroupFolder watched, String folder, ObservationBuilder builder)
       throws KeeperException, InterruptedException {
     List<String> paths = session.childPaths(folder);
-    findings.place(watched, true);
-    current.add(watched.key());
+    builder.addFolder(watched, true);
+    listed.add(watched.key());
     String note = FORBIDDEN.formatted("some members' nodes, so their deaths show late");
     session.read(
         paths,
-        source.own(),
+        pattern.own(),
         node -> {
-          findings.member(source, node);
+          builder.addMember(pattern, node);
           if (node.forbidden()) {
-            findings.place(place(source, watched.group(), Access.PARTLY_READABLE, note), true);
+            builder.addFolder(folder(pattern, watched.group(), Access.PARTLY_READABLE, note), true);
           }
         });
   }
 
-  /** Gives a place to a group that is known only by a farewell, as its folder has gone again. */
-  void addIfUnknown(String ownGroup, ObservationBuilder findings) {
-    GroupFolder missing = place(FolderPattern.MEMBERS, ownGroup, Access.MISSING, null);
-    if (findings.place(missing.key()).or(() -> watchman.place(missing.key())).isEmpty()) {
-      findings.place(missing, false);
+  /** Adds a group that is known only from a farewell, because its folder was deleted again. */
+  void addIfUnknown(String ownGroup, ObservationBuilder builder) {
+    GroupFolder missing = folder(FolderPattern.MEMBERS, ownGroup, Access.MISSING, null);
+    if (builder.folder(missing.key()).or(() -> stored.get(missing.key())).isEmpty()) {
+      builder.addFolder(missing, false);
     }
   }
 
-  /** Lets go of the places that are no longer kept. */
-  void tidy() {
-    current.removeIf(key -> watchman.place(key).isEmpty());
+  /** Forgets the folders that are no longer stored. */
+  void prune() {
+    listed.removeIf(key -> stored.get(key).isEmpty());
   }
 
-  private GroupFolder unreadable(FolderPattern source, String group, String note) {
-    return place(source, group, Access.UNREADABLE, note);
+  private GroupFolder unreadable(FolderPattern pattern, String group, String note) {
+    return folder(pattern, group, Access.UNREADABLE, note);
   }
 
-  private GroupFolder place(
-      FolderPattern source, String group, Access access, @Nullable String note) {
-    return new GroupFolder(source.pattern(), group, access, policy.rule(group).minimum(), note);
+  private GroupFolder folder(
+      FolderPattern pattern, String group, Access access, @Nullable String note) {
+    return new GroupFolder(
+        pattern.text(), group, access, policy.rule(group).minimum(), note, false);
   }
 }

@@ -22,7 +22,7 @@ final class ForeignNames {
   private ForeignNames() {}
 
   /** A URL becomes its host and port. Any other name loses its credentials and query. */
-  static String shown(String raw) {
+  static String displayName(String raw) {
     String name =
         DELIMITER
             .matcher(raw)

@@ -14,7 +14,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Names in the log each group in which a death would go unheard, once in a term. Owned by the
+ * Logs each group in which a death would cause no alert, once per leadership. Owned by the
  * monitor's thread.
  */
 final class GroupWarnings {
@@ -29,14 +29,14 @@ final class GroupWarnings {
     this.policy = policy;
   }
 
-  void review(Observation seen) {
-    for (GroupFolder place : seen.places()) {
-      if (place.access() != GroupFolder.Access.EXPANDED
-          && checked.add(place.group())
-          && !Coverage.covers(policy, place.group())) {
+  void check(Observation seen) {
+    for (GroupFolder folder : seen.folders()) {
+      if (folder.access() != GroupFolder.Access.EXPANDED
+          && checked.add(folder.group())
+          && !Coverage.covers(policy, folder.group())) {
         LOG.warn(
             "No channel covers the group {}: nobody would hear of a death in it",
-            Text.line(place.group(), NAME_LIMIT));
+            Text.line(folder.group(), NAME_LIMIT));
       }
     }
     for (MemberNode member : seen.present()) {
@@ -49,9 +49,9 @@ final class GroupWarnings {
     }
   }
 
-  /** Lets go of the groups that are gone, so that short-lived ones do not pile up. */
-  void retain(List<GroupFolder> places) {
-    Set<String> groups = places.stream().map(GroupFolder::group).collect(Collectors.toSet());
+  /** Forgets the groups that are gone, so that short-lived ones do not pile up. */
+  void retain(List<GroupFolder> folders) {
+    Set<String> groups = folders.stream().map(GroupFolder::group).collect(Collectors.toSet());
     checked.retainAll(groups);
     withPersistentNodes.retainAll(groups);
   }

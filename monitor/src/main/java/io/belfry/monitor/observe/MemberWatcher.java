@@ -2,9 +2,10 @@ package io.belfry.monitor.observe;
 
 import io.belfry.monitor.decide.GroupRule;
 import io.belfry.monitor.decide.Policy;
-import io.belfry.monitor.decide.engine.AlertEngine;
 import io.belfry.monitor.decide.roster.Observation;
+import io.belfry.monitor.decide.roster.Roster;
 import io.belfry.monitor.state.GroupFolder;
+import io.belfry.monitor.state.Table;
 import io.belfry.monitor.store.ChangedPaths;
 import io.belfry.monitor.store.ZooKeeperSession;
 import java.time.Duration;
@@ -19,101 +20,108 @@ import org.apache.zookeeper.WatchedEvent;
 import org.apache.zookeeper.Watcher.Event.EventType;
 
 /**
- * Follows members and farewells for one term. After the first listing it reads only the nodes that
- * events name, so a death costs the same in a group of any size. Owned by the monitor's thread.
+ * Follows members and farewells. After the first listing it reads only the nodes that events name,
+ * so a death costs the same in a group of any size. Owned by the monitor's thread.
  */
 public final class MemberWatcher implements AutoCloseable {
-  private static final Duration SURVEY_EVERY = Duration.ofSeconds(5);
+  private static final Duration SCAN_EVERY = Duration.ofSeconds(5);
 
   /** How long a client that deletes its node to make it again may take between the two. */
-  private static final Duration SECOND_LOOK = Duration.ofMillis(400);
+  private static final Duration RECREATE_WAIT = Duration.ofMillis(400);
 
-  /** Farewells of unseen members may have piled up with no monitor; each turn takes this many. */
-  private static final int STRANGERS_PER_TURN = 2_000;
+  /** Farewells of unknown members pile up while no monitor runs. Each cycle reads this many. */
+  private static final int UNKNOWN_FAREWELLS_PER_CYCLE = 2_000;
 
   private final ZooKeeperSession session;
-  private final AlertEngine watchman;
-  private final List<FolderPattern> sources;
+  private final Table<GroupFolder> folders;
+  private final Roster roster;
+  private final List<FolderPattern> patterns;
   private final ChangedPaths changes;
-  private final FolderScanner survey;
+  private final FolderScanner scanner;
   private final GroupWarnings warnings;
   private final Runnable wake;
   private final Set<String> unreadFarewells = new LinkedHashSet<>();
   private final List<String> readFarewells = new ArrayList<>();
   private boolean started;
-  private long nextSurveyNanos = System.nanoTime();
+  private long nextScanNanos = System.nanoTime();
 
   public MemberWatcher(
-      ZooKeeperSession session, Policy policy, AlertEngine watchman, Runnable wake) {
+      ZooKeeperSession session,
+      Policy policy,
+      Table<GroupFolder> folders,
+      Roster roster,
+      Runnable wake) {
     this.session = session;
-    this.watchman = watchman;
+    this.folders = folders;
+    this.roster = roster;
     this.wake = wake;
-    sources = sources(policy);
-    changes = new ChangedPaths(session, this::matters, wake);
-    survey = new FolderScanner(session, policy, watchman);
+    patterns = patterns(policy);
+    changes = new ChangedPaths(session, this::relevant, wake);
+    scanner = new FolderScanner(session, policy, folders, roster);
     warnings = new GroupWarnings(policy);
   }
 
-  private static List<FolderPattern> sources(Policy policy) {
-    List<FolderPattern> sources = new ArrayList<>(List.of(FolderPattern.MEMBERS));
+  private static List<FolderPattern> patterns(Policy policy) {
+    List<FolderPattern> patterns = new ArrayList<>(List.of(FolderPattern.MEMBERS));
     for (GroupRule rule : policy.groups()) {
       if (rule.path() != null) {
-        sources.add(new FolderPattern(rule.path(), rule.group()));
+        patterns.add(new FolderPattern(rule.path(), rule.group()));
       }
     }
-    return List.copyOf(sources);
+    return List.copyOf(patterns);
   }
 
   /** The configured paths, each as far as its first {@code *}. */
   public static List<String> roots(Policy policy) {
-    return sources(policy).stream().map(FolderPattern::root).distinct().toList();
+    return patterns(policy).stream().map(FolderPattern::root).distinct().toList();
   }
 
   /** Runs on ZooKeeper's event thread. Foreign data is never read, so its changes do not matter. */
-  private boolean matters(WatchedEvent event) {
+  private boolean relevant(WatchedEvent event) {
     List<String> path = ZKPaths.split(event.getPath());
     boolean data = event.getType() == EventType.NodeDataChanged;
-    return FolderPattern.FAREWELLS.holds(path)
-        || sources.stream()
-            .anyMatch(s -> s.holds(path) ? s.own() || !data : s.leadsTo(path) && !data);
+    return FolderPattern.FAREWELLS.matchesMember(path)
+        || patterns.stream()
+            .anyMatch(
+                p -> p.matchesMember(path) ? p.own() || !data : p.matchesPrefix(path) && !data);
   }
 
   public Observation observe(Instant now) throws KeeperException, InterruptedException {
     if (!started) {
       start();
     }
-    var findings = new ObservationBuilder();
+    var builder = new ObservationBuilder();
     Set<String> changed = changes.take();
-    boolean due = System.nanoTime() - nextSurveyNanos >= 0;
-    for (FolderPattern source : sources) {
-      if (due || changed.stream().anyMatch(path -> needsSurvey(source, ZKPaths.split(path)))) {
-        survey.run(source, () -> changed.isEmpty() && changes.quiet(), findings);
+    boolean due = System.nanoTime() - nextScanNanos >= 0;
+    for (FolderPattern pattern : patterns) {
+      if (due || changed.stream().anyMatch(path -> needsScan(pattern, ZKPaths.split(path)))) {
+        scanner.run(pattern, () -> changed.isEmpty() && changes.quiet(), builder);
       }
     }
     if (due) {
-      survey.tidy();
-      warnings.retain(watchman.places());
-      nextSurveyNanos = System.nanoTime() + SURVEY_EVERY.toNanos();
+      scanner.prune();
+      warnings.retain(folders.all());
+      nextScanNanos = System.nanoTime() + SCAN_EVERY.toNanos();
     }
-    readMembers(changed, findings, true);
-    if (findings.goneSeats().anyMatch(seat -> watchman.mayRegisterAgain(seat, now))) {
-      Thread.sleep(SECOND_LOOK.toMillis());
+    readMembers(changed, builder, true);
+    if (builder.goneInstanceKeys().anyMatch(key -> roster.mayRegisterAgain(key, now))) {
+      Thread.sleep(RECREATE_WAIT.toMillis());
     }
-    if (findings.showsLoss()) {
+    if (builder.showsLoss()) {
       // A read may show a loss before the event of the farewell or new node that came first.
-      session.catchUp();
-      readMembers(changes.take(), findings, false);
+      session.sync();
+      readMembers(changes.take(), builder, false);
     }
-    readFarewells(findings);
-    Observation seen = findings.observation();
-    warnings.review(seen);
+    readFarewells(builder);
+    Observation seen = builder.observation();
+    warnings.check(seen);
     return seen;
   }
 
   /** Watches come before any read, so that nothing falls between the two. */
   private void start() throws KeeperException, InterruptedException {
     changes.watch(FolderPattern.FAREWELLS.root());
-    for (String root : sources.stream().map(FolderPattern::root).distinct().toList()) {
+    for (String root : patterns.stream().map(FolderPattern::root).distinct().toList()) {
       changes.watch(root);
     }
     for (String folder : FolderPattern.FAREWELLS.expand(session).folders()) {
@@ -126,65 +134,65 @@ public final class MemberWatcher implements AutoCloseable {
     started = true;
   }
 
-  private boolean needsSurvey(FolderPattern source, List<String> path) {
-    return source.leadsTo(path)
-        || (source.holds(path)
-            && watchman
-                .place(GroupFolder.key(source.pattern(), source.group(path)))
-                .filter(place -> place.access() != GroupFolder.Access.MISSING)
+  private boolean needsScan(FolderPattern pattern, List<String> path) {
+    return pattern.matchesPrefix(path)
+        || (pattern.matchesMember(path)
+            && folders
+                .get(GroupFolder.key(pattern.text(), pattern.group(path)))
+                .filter(folder -> folder.access() != GroupFolder.Access.MISSING)
                 .isEmpty());
   }
 
   /**
    * Reads the members among these paths, and queues the farewells.
    *
-   * @param first false in the second round, whose losses wait for the next turn and its own second
-   *     round
+   * @param first false in the second round. A deleted node that it finds waits for the next cycle,
+   *     so that it gets a second round too
    */
-  private void readMembers(Set<String> changed, ObservationBuilder findings, boolean first)
+  private void readMembers(Set<String> changed, ObservationBuilder builder, boolean first)
       throws KeeperException, InterruptedException {
-    for (FolderPattern source : sources) {
+    for (FolderPattern pattern : patterns) {
       List<String> paths = new ArrayList<>();
       for (String path : changed) {
         List<String> segments = ZKPaths.split(path);
-        if (source.holds(segments) && readable(source, segments, findings)) {
+        if (pattern.matchesMember(segments) && readable(pattern, segments, builder)) {
           paths.add(path);
         }
-        if (!first && needsSurvey(source, segments)) {
+        if (!first && needsScan(pattern, segments)) {
           changes.putBack(path);
         }
       }
       session.read(
           paths,
-          source.own(),
+          pattern.own(),
           node -> {
             if (first || !node.missing()) {
-              findings.member(source, node);
+              builder.addMember(pattern, node);
             } else {
               changes.putBack(node.path());
             }
           });
     }
     changed.stream()
-        .filter(path -> FolderPattern.FAREWELLS.holds(ZKPaths.split(path)))
+        .filter(path -> FolderPattern.FAREWELLS.matchesMember(ZKPaths.split(path)))
         .forEach(unreadFarewells::add);
   }
 
-  private boolean readable(FolderPattern source, List<String> member, ObservationBuilder findings) {
-    String key = GroupFolder.key(source.pattern(), source.group(member));
-    return findings
-        .place(key)
-        .or(() -> watchman.place(key))
-        .filter(place -> place.access() != GroupFolder.Access.UNREADABLE)
+  private boolean readable(FolderPattern pattern, List<String> member, ObservationBuilder builder) {
+    String key = GroupFolder.key(pattern.text(), pattern.group(member));
+    return builder
+        .folder(key)
+        .or(() -> folders.get(key))
+        .filter(folder -> folder.access() != GroupFolder.Access.UNREADABLE)
         .isPresent();
   }
 
-  private void readFarewells(ObservationBuilder findings)
+  private void readFarewells(ObservationBuilder builder)
       throws KeeperException, InterruptedException {
     List<String> paths = new ArrayList<>();
     for (String path : unreadFarewells) {
-      if (paths.size() < STRANGERS_PER_TURN
-          || watchman.knows(ObservationBuilder.seat(FolderPattern.FAREWELLS, path))) {
+      if (paths.size() < UNKNOWN_FAREWELLS_PER_CYCLE
+          || roster.contains(ObservationBuilder.instanceKey(FolderPattern.FAREWELLS, path))) {
         paths.add(path);
       }
     }
@@ -194,7 +202,7 @@ public final class MemberWatcher implements AutoCloseable {
         true,
         node -> {
           if (!node.missing()) {
-            findings.farewell(node).ifPresent(group -> survey.addIfUnknown(group, findings));
+            builder.addFarewell(node).ifPresent(group -> scanner.addIfUnknown(group, builder));
             readFarewells.add(node.path());
           }
         });
@@ -205,7 +213,7 @@ public final class MemberWatcher implements AutoCloseable {
 
   /** Deletes the farewells that were observed. Call once what they changed is stored. */
   public void consumeFarewells() {
-    readFarewells.forEach(session::discard);
+    readFarewells.forEach(session::deleteAsync);
     readFarewells.clear();
   }
 

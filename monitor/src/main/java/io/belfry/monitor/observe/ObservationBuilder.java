@@ -5,8 +5,8 @@ import io.belfry.member.format.MemberId;
 import io.belfry.member.format.MemberRecord;
 import io.belfry.member.format.PathNames;
 import io.belfry.monitor.decide.roster.Observation;
-import io.belfry.monitor.decide.roster.Observation.Gone;
-import io.belfry.monitor.decide.roster.Observation.Goodbye;
+import io.belfry.monitor.decide.roster.Observation.FarewellNode;
+import io.belfry.monitor.decide.roster.Observation.GoneNode;
 import io.belfry.monitor.state.GroupFolder;
 import io.belfry.monitor.state.HashedKeys;
 import io.belfry.monitor.state.MemberNode;
@@ -24,57 +24,58 @@ import org.apache.zookeeper.data.Stat;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Collects one turn's reads into an {@link Observation}. No raw foreign name gets past it. */
+/** Collects one cycle's reads into an {@link Observation}. No raw foreign name gets past it. */
 final class ObservationBuilder {
   private static final Logger LOG = LoggerFactory.getLogger(ObservationBuilder.class);
 
   /** What a member's path alone says about it. */
-  private record Identity(String seat, String node, String group, String name, boolean foreign) {
-    static Identity of(FolderPattern source, String path) {
+  private record Identity(
+      String instanceKey, String nodeKey, String group, String name, boolean foreign) {
+    static Identity of(FolderPattern pattern, String path) {
       List<String> segments = ZKPaths.split(path);
-      String group = source.group(segments);
+      String group = pattern.group(segments);
       String child = segments.get(segments.size() - 1);
-      String node = HashedKeys.of(source.family(), path);
+      String node = HashedKeys.of(pattern.family(), path);
       MemberId id = MemberId.parse(child);
-      if (!source.own() || id.process().isEmpty()) {
-        return new Identity(node, node, group, ForeignNames.shown(child), true);
+      if (!pattern.own() || id.process().isEmpty()) {
+        return new Identity(node, node, group, ForeignNames.displayName(child), true);
       }
-      String seat = HashedKeys.of(group, id.name(), id.process());
-      return new Identity(seat, node, group, ForeignNames.clip(id.name()), false);
+      String key = HashedKeys.of(group, id.name(), id.process());
+      return new Identity(key, node, group, ForeignNames.clip(id.name()), false);
     }
   }
 
-  private final Map<String, GroupFolder> places = new LinkedHashMap<>();
+  private final Map<String, GroupFolder> folders = new LinkedHashMap<>();
   private final Set<String> listed = new HashSet<>();
   private final Map<String, MemberNode> present = new LinkedHashMap<>();
-  private final Map<String, Gone> gone = new LinkedHashMap<>();
-  private final Map<String, Goodbye> goodbyes = new LinkedHashMap<>();
+  private final Map<String, GoneNode> gone = new LinkedHashMap<>();
+  private final Map<String, FarewellNode> farewells = new LinkedHashMap<>();
 
-  static String seat(FolderPattern source, String path) {
-    return Identity.of(source, path).seat();
+  static String instanceKey(FolderPattern pattern, String path) {
+    return Identity.of(pattern, path).instanceKey();
   }
 
-  void place(GroupFolder place, boolean complete) {
-    places.put(place.key(), place);
+  void addFolder(GroupFolder folder, boolean complete) {
+    folders.put(folder.key(), folder);
     if (complete) {
-      listed.add(place.key());
+      listed.add(folder.key());
     }
   }
 
-  Optional<GroupFolder> place(String key) {
-    return Optional.ofNullable(places.get(key));
+  Optional<GroupFolder> folder(String key) {
+    return Optional.ofNullable(folders.get(key));
   }
 
   /** A later read of a node replaces an earlier one. */
-  void member(FolderPattern source, Node node) {
-    Identity identity = Identity.of(source, node.path());
+  void addMember(FolderPattern pattern, Node node) {
+    Identity identity = Identity.of(pattern, node.path());
     if (node.missing()) {
-      present.remove(identity.node());
-      gone.put(identity.node(), new Gone(identity.seat(), identity.node()));
+      present.remove(identity.nodeKey());
+      gone.put(identity.nodeKey(), new GoneNode(identity.instanceKey(), identity.nodeKey()));
     } else {
       MemberRecord record = MemberRecord.parse(node.data()).orElse(MemberRecord.UNKNOWN);
-      gone.remove(identity.node());
-      present.put(identity.node(), sighting(source.pattern(), identity, node, record));
+      gone.remove(identity.nodeKey());
+      present.put(identity.nodeKey(), toMemberNode(pattern.text(), identity, node, record));
     }
   }
 
@@ -82,7 +83,7 @@ final class ObservationBuilder {
    * Returns the group of a member that crashed. A damaged farewell counts as none: if its member's
    * node goes, that is a death.
    */
-  Optional<String> farewell(Node node) {
+  Optional<String> addFarewell(Node node) {
     Identity identity = Identity.of(FolderPattern.FAREWELLS, node.path());
     Farewell farewell = Farewell.parse(node.data()).orElse(null);
     if (farewell == null || identity.foreign()) {
@@ -90,21 +91,23 @@ final class ObservationBuilder {
       return Optional.empty();
     }
     var record = new MemberRecord(farewell.origin(), null, null, List.of());
-    goodbyes.put(
-        identity.seat(), new Goodbye(sighting(GroupFolder.OWN, identity, node, record), farewell));
+    farewells.put(
+        identity.instanceKey(),
+        new FarewellNode(toMemberNode(GroupFolder.OWN, identity, node, record), farewell));
     return farewell.clean() ? Optional.empty() : Optional.of(identity.group());
   }
 
-  private static MemberNode sighting(String source, Identity who, Node node, MemberRecord record) {
+  private static MemberNode toMemberNode(
+      String pattern, Identity id, Node node, MemberRecord record) {
     Stat stat = node.stat();
     return new MemberNode(
-        who.seat(),
-        who.node(),
-        source,
-        who.group(),
-        who.name(),
-        who.foreign(),
-        who.name().equals(record.origin().host() + "-" + record.origin().pid()),
+        id.instanceKey(),
+        id.nodeKey(),
+        pattern,
+        id.group(),
+        id.name(),
+        id.foreign(),
+        id.name().equals(record.origin().host() + "-" + record.origin().pid()),
         stat.getCzxid(),
         stat.getEphemeralOwner(),
         Instant.ofEpochMilli(stat.getCtime()),
@@ -114,21 +117,21 @@ final class ObservationBuilder {
         record.sessionTimeout());
   }
 
-  /** Whether a member may have gone. */
+  /** Whether a member's node may have been deleted. */
   boolean showsLoss() {
     return !gone.isEmpty() || !listed.isEmpty();
   }
 
-  Stream<String> goneSeats() {
-    return gone.values().stream().map(Gone::seat);
+  Stream<String> goneInstanceKeys() {
+    return gone.values().stream().map(GoneNode::instanceKey);
   }
 
   Observation observation() {
     return new Observation(
-        List.copyOf(places.values()),
+        List.copyOf(folders.values()),
         Set.copyOf(listed),
         List.copyOf(present.values()),
         List.copyOf(gone.values()),
-        List.copyOf(goodbyes.values()));
+        List.copyOf(farewells.values()));
   }
 }

@@ -9,9 +9,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * One channel's pace and health, stored so that they outlast a change of leader.
  *
- * @param pending how many incidents it is owed news of
- * @param sending the id of the notice that is on its way
- * @param sentAt when that notice left
+ * @param pending how many incidents have an alert waiting for it
+ * @param sending the id of the notice that is being sent
+ * @param sentAt when that send began
  */
 public record ChannelState(
     String name,
@@ -24,21 +24,25 @@ public record ChannelState(
     implements Row {
 
   /**
-   * What the channel has taken.
+   * How many notices the channel has accepted.
    *
-   * @param rested when it may take a whole burst again
+   * @param burstRestored when it may be sent a whole burst again
    * @param count the notices on {@code day}
    * @param limitedUntil the end of the day, if its daily limit is used up
    */
   public record Usage(
-      Instant last, Instant rested, LocalDate day, int count, @Nullable Instant limitedUntil) {}
+      Instant last,
+      Instant burstRestored,
+      LocalDate day,
+      int count,
+      @Nullable Instant limitedUntil) {}
 
   /**
    * An unbroken run of failed attempts.
    *
-   * @param lasting whether waiting will not mend it
+   * @param permanent whether a retry cannot fix it
    */
-  public record Failure(Instant since, Instant retryAt, String reason, boolean lasting) {}
+  public record Failure(Instant since, Instant retryAt, String reason, boolean permanent) {}
 
   public ChannelState {
     Stream.of(name, type).forEach(Objects::requireNonNull);
@@ -53,8 +57,8 @@ public record ChannelState(
     return usage != null && usage.limitedUntil() != null && now.isBefore(usage.limitedUntil());
   }
 
-  public ChannelState withPending(int owed) {
-    return new ChannelState(name, type, owed, sending, sentAt, usage, failure);
+  public ChannelState withPending(int count) {
+    return new ChannelState(name, type, count, sending, sentAt, usage, failure);
   }
 
   public ChannelState withSending(@Nullable String notice, @Nullable Instant at) {

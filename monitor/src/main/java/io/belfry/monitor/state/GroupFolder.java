@@ -9,13 +9,13 @@ import org.jspecify.annotations.Nullable;
  * A folder whose children are a group's members. A group has two when Belfry's own members join one
  * that also has a configured path.
  *
- * @param source the configured path, which may hold {@code *}, or {@link #OWN}
+ * @param pattern the configured path, which may hold {@code *}, or {@link #OWN}
  * @param note why it cannot be read
- * @param uncovered whether none of the leader's channels would hear of a death in the group. It is
- *     stored because other processes may have other channels
+ * @param uncovered whether none of the leader's channels would be alerted to a death in the group.
+ *     It is stored because other processes may have other channels
  */
 public record GroupFolder(
-    String source,
+    String pattern,
     String group,
     Access access,
     int minimum,
@@ -23,7 +23,7 @@ public record GroupFolder(
     boolean uncovered)
     implements Row {
 
-  /** The source of the groups of Belfry's own members. */
+  /** The pattern of the groups of Belfry's own members. */
   public static final String OWN = MemberPaths.MEMBERS + "/*";
 
   /** How much of the folder the monitor sees. */
@@ -34,43 +34,38 @@ public record GroupFolder(
     PARTLY_READABLE,
     /** Its members stay as they were last seen. */
     UNREADABLE,
-    /**
-     * It is no group, but stands for a path with {@code *} whose matches are places of their own.
-     */
+    /** Not a group: it stands for a path with {@code *}, whose matches have their own records. */
     EXPANDED
   }
 
   public GroupFolder {
-    Stream.of(source, group, access).forEach(Objects::requireNonNull);
-  }
-
-  /** A place as it was observed, before the leader has compared it with its channels. */
-  public GroupFolder(
-      String source, String group, Access access, int minimum, @Nullable String note) {
-    this(source, group, access, minimum, note, false);
+    Stream.of(pattern, group, access).forEach(Objects::requireNonNull);
   }
 
   public GroupFolder withUncovered(boolean uncovered) {
-    return new GroupFolder(source, group, access, minimum, note, uncovered);
+    return new GroupFolder(pattern, group, access, minimum, note, uncovered);
   }
 
-  public static String key(String source, String group) {
-    return HashedKeys.of(source, group);
+  public static String key(String pattern, String group) {
+    return HashedKeys.of(pattern, group);
   }
 
   @Override
   public String key() {
-    return key(source, group);
+    return key(pattern, group);
   }
 
-  public boolean troubled() {
+  /** Whether it is under a configured path, and not one of Belfry's own. */
+  public boolean foreign() {
+    return !pattern.equals(OWN);
+  }
+
+  public boolean unreadable() {
     return access == Access.UNREADABLE || access == Access.PARTLY_READABLE;
   }
 
   /** Whether it was found by a {@code *} and has gone since, so that {@code forget} may drop it. */
   public boolean vanishedMatch() {
-    return access == Access.MISSING
-        && !source.equals(OWN)
-        && !MemberRef.family(group).equals(group);
+    return access == Access.MISSING && foreign() && !MemberRef.family(group).equals(group);
   }
 }

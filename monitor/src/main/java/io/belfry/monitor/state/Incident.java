@@ -12,21 +12,21 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Something that on-call should know, and how far each channel has got with it. The outbox is no
- * separate list: it is whatever the incidents still owe, so the two can never disagree.
+ * Something that on-call should know, and its delivery stage for each channel. The outbox is not
+ * stored: it is computed from the incidents, so the two can never disagree.
  *
  * <pre>
- * GRACE -> OPEN -> RESOLVED or MUTED -> SETTLED -> (dropped from the history)
- * GRACE -> (dropped, if mended in time)
+ * GRACE -> OPEN -> RESOLVED or RESOLVED_SILENCED -> FINISHED -> (dropped from the history)
+ * GRACE -> (dropped, if resolved in time)
  * </pre>
  *
- * @param number its place in the order in which incidents began
- * @param subject tells it from others of its kind: a seat's key, or a condition's
+ * @param number rises in the order in which incidents began
+ * @param subject identifies it among those of its kind: the key of an instance or a condition
  * @param due when its grace ends
- * @param vacant whether it stands for a member that is dead now
- * @param changed when {@code vacant} was last set or cleared
+ * @param memberDead whether it stands for a member that is dead now
+ * @param changed when {@code memberDead} was last set or cleared
  * @param deliveries by channel name
- * @param unnamed whether it is the death of a member with the default name
+ * @param defaultNamed whether it is the death of a member with the default name
  */
 public record Incident(
     long number,
@@ -34,33 +34,31 @@ public record Incident(
     String subject,
     Phase phase,
     Instant due,
-    boolean vacant,
+    boolean memberDead,
     Instant changed,
     Map<String, Delivery> deliveries,
-    boolean unnamed)
+    boolean defaultNamed)
     implements Row {
 
-  /** Where an incident stands. */
   public enum Phase {
     GRACE,
     OPEN,
     RESOLVED,
-    /** Resolved during a silence: only the channels that know of it hear of its end. */
-    MUTED,
-    /** Resolved, and no channel is owed anything. */
-    SETTLED
+    /** Resolved during a silence: only channels that were sent the alert get the resolution. */
+    RESOLVED_SILENCED,
+    /** Resolved, and nothing is left to deliver. */
+    FINISHED
   }
 
-  /** How far one channel has got, and since when. */
+  /** One channel's stage, and when it reached it. */
   public record Delivery(Stage stage, Instant at) {}
 
   /** The steps of a delivery, which only go forward. */
   public enum Stage {
     /** The firing alert was handed to the channel, and may or may not have arrived. */
-    OFFERED,
-    TOLD,
-    /** The channel has the resolution too. */
-    DONE
+    ATTEMPTED,
+    FIRING_DELIVERED,
+    RESOLUTION_DELIVERED
   }
 
   public Incident {
@@ -79,64 +77,53 @@ public record Incident(
   }
 
   /** Its group is empty if the incident is about Belfry itself. */
-  public MemberRef who() {
+  public MemberRef ref() {
     return new MemberRef(Objects.requireNonNullElse(alert.group(), ""), alert.member());
   }
 
-  /** The same as {@link MemberNode#lineage} of its member. */
-  public MemberRef lineage() {
-    return unnamed ? MemberRef.unnamed(who().group(), alert.facts().host()) : who();
+  /** The same as {@link MemberNode#stableRef} of its member. */
+  public MemberRef stableRef() {
+    return defaultNamed ? MemberRef.defaultNames(ref().group(), alert.facts().host()) : ref();
   }
 
   public boolean unresolved() {
     return phase == Phase.GRACE || phase == Phase.OPEN;
   }
 
-  /** The alert with the group's size, if it states one, replaced by a later one or by none. */
-  public Alert alertWithSize(@Nullable Integer size) {
-    return alert.facts().left() == null ? alert : with(alert.facts().withLeft(size)).alert();
+  public boolean openDeath() {
+    return unresolved() && memberDead;
   }
 
-  public Incident entering(Phase next) {
-    return new Incident(number, alert, subject, next, due, vacant, changed, deliveries, unnamed);
+  /** The alert with the group's size, if it states one, replaced by a later one or by none. */
+  public Alert alertWithSize(@Nullable Integer size) {
+    return alert.facts().left() == null ? alert : alert.withFacts(alert.facts().withLeft(size));
+  }
+
+  public Incident withPhase(Phase next) {
+    return with(alert, next);
   }
 
   public Incident with(Facts facts) {
-    Alert next =
-        new Alert(
-            key(),
-            kind(),
-            alert.group(),
-            alert.member(),
-            alert.since(),
-            facts,
-            false,
-            alert.resolution());
-    return new Incident(number, next, subject, phase, due, vacant, changed, deliveries, unnamed);
+    return with(alert.withFacts(facts), phase);
   }
 
   public Incident resolvedBy(Resolution resolution, Phase next) {
-    return new Incident(
-        number,
-        alert.resolvedBy(resolution),
-        subject,
-        next,
-        due,
-        vacant,
-        changed,
-        deliveries,
-        unnamed);
+    return with(alert.resolvedBy(resolution), next);
   }
 
-  /** Now about this seat, whose member is dead or not. */
-  public Incident about(String seat, boolean dead, Instant now) {
-    return new Incident(number, alert, seat, phase, due, dead, now, deliveries, unnamed);
+  private Incident with(Alert alert, Phase phase) {
+    return new Incident(
+        number, alert, subject, phase, due, memberDead, changed, deliveries, defaultNamed);
   }
 
-  public Incident withTimes(
-      Instant newDue, Instant newChanged, Map<String, Delivery> newDeliveries) {
+  /** Points it at this instance, whose member is dead or not. */
+  public Incident withSubject(String key, boolean dead, Instant now) {
+    return new Incident(number, alert, key, phase, due, dead, now, deliveries, defaultNamed);
+  }
+
+  public Incident withTimes(Instant due, Instant changed, Map<String, Delivery> deliveries) {
     return new Incident(
-        number, alert, subject, phase, newDue, vacant, newChanged, newDeliveries, unnamed);
+        number, alert, subject, phase, due, memberDead, changed, deliveries, defaultNamed);
   }
 
   public Incident delivered(String channel, Stage stage, Instant at) {
@@ -146,6 +133,6 @@ public record Incident(
     }
     var next = new HashMap<>(deliveries);
     next.put(channel, new Delivery(stage, at));
-    return new Incident(number, alert, subject, phase, due, vacant, changed, next, unnamed);
+    return withTimes(due, changed, next);
   }
 }

@@ -7,8 +7,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The changes that are not stored yet, in units. Each unit must be stored whole and in order; the
- * state after any whole unit is one from which another leader can go on.
+ * The changes that are not stored yet, in units. Each unit must be stored atomically and in order.
+ * After any complete unit, another leader can continue from the stored state.
  */
 public final class Journal {
   /** One record's creation (nothing before), update, or removal (nothing after). */

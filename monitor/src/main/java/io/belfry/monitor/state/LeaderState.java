@@ -9,7 +9,7 @@ public record LeaderState(
     Journal journal,
     Table<MemberInstance> roster,
     Table<Incident> incidents,
-    Table<GroupFolder> places,
+    Table<GroupFolder> folders,
     Table<ChannelState> channels,
     Table<ClockReading> clock) {
 

@@ -10,7 +10,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One life of a member on the roster. The seat of one of Belfry's own members is kept for a while
+ * One run of a member's process. An instance of one of Belfry's own members is kept for a while
  * after its end, so that a late or repeated farewell is recognised.
  *
  * <pre>
@@ -22,10 +22,11 @@ import org.jspecify.annotations.Nullable;
  *
  * @param latest the newest of its nodes
  * @param nodes those that exist; two while an old session lingers
- * @param changed when it entered its phase, or its foreign node was made again and excused
- * @param successor whether it has taken a member's place, which it can do only once
- * @param vacated when the member whose place it took ended
- * @param joined when a life that has ended began
+ * @param changed when it entered its phase, or its foreign node was recreated within the reconnect
+ *     grace
+ * @param successor whether it has replaced another instance, which it can do only once
+ * @param predecessorEnded when the instance that it replaced ended
+ * @param joined when it began; set only once it has ended
  * @param overlap set while it may be the restart of an older member whose node still lingers: how
  *     long a monitor must see both to know that it is not
  */
@@ -35,12 +36,11 @@ public record MemberInstance(
     Phase phase,
     Instant changed,
     boolean successor,
-    @Nullable Instant vacated,
+    @Nullable Instant predecessorEnded,
     @Nullable Instant joined,
     @Nullable Duration overlap)
     implements Row {
 
-  /** Where a life stands. */
   public enum Phase {
     LIVE,
     LOST,
@@ -55,11 +55,15 @@ public record MemberInstance(
 
   @Override
   public String key() {
-    return latest.seat();
+    return latest.instanceKey();
   }
 
-  public MemberRef who() {
-    return latest.who();
+  public MemberRef ref() {
+    return latest.ref();
+  }
+
+  public MemberRef stableRef() {
+    return latest.stableRef();
   }
 
   public String group() {
@@ -70,7 +74,7 @@ public record MemberInstance(
     return phase == Phase.LIVE;
   }
 
-  /** Whether it is known to be alive, which a node that cannot die does not show. */
+  /** Whether it is known to be alive. A persistent node does not prove that. */
   public boolean alive() {
     return live() && !latest.persistent();
   }
@@ -79,28 +83,23 @@ public record MemberInstance(
     return joined == null ? changed : joined;
   }
 
-  public MemberInstance with(MemberNode sighting) {
+  public MemberInstance with(MemberNode node) {
     var more = new HashSet<>(nodes);
-    more.add(sighting.node());
+    more.add(node.nodeKey());
+    MemberNode newest = node.zxid() >= latest.zxid() ? node : latest;
     return new MemberInstance(
-        sighting.zxid() >= latest.zxid() ? sighting : latest,
-        more,
-        phase,
-        changed,
-        successor,
-        vacated,
-        joined,
-        overlap);
+        newest, more, phase, changed, successor, predecessorEnded, joined, overlap);
   }
 
   public MemberInstance withNodes(Set<String> remaining) {
     return new MemberInstance(
-        latest, remaining, phase, changed, successor, vacated, joined, overlap);
+        latest, remaining, phase, changed, successor, predecessorEnded, joined, overlap);
   }
 
-  public MemberInstance entering(Phase next, Instant now) {
+  public MemberInstance withPhase(Phase next, Instant now) {
+    Instant began = next == Phase.LIVE ? null : began();
     return new MemberInstance(
-        latest, nodes, next, now, successor, vacated, next == Phase.LIVE ? null : began(), overlap);
+        latest, nodes, next, now, successor, predecessorEnded, began, overlap);
   }
 
   public MemberInstance asSuccessor(Instant ended) {
@@ -114,12 +113,13 @@ public record MemberInstance(
         phase,
         move.apply(changed),
         successor,
-        vacated == null ? null : move.apply(vacated),
+        predecessorEnded == null ? null : move.apply(predecessorEnded),
         joined == null ? null : move.apply(joined),
         overlap);
   }
 
   public MemberInstance withOverlap(@Nullable Duration time) {
-    return new MemberInstance(latest, nodes, phase, changed, successor, vacated, joined, time);
+    return new MemberInstance(
+        latest, nodes, phase, changed, successor, predecessorEnded, joined, time);
   }
 }

@@ -9,26 +9,27 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One member's node as it was read. It holds no foreign data, and no foreign name in the raw.
+ * One member's node as it was read. It holds no foreign data, and no raw foreign name.
  *
- * @param seat the same for every node of one process; for a foreign node, for all with its path
- * @param node stands for the node's path
- * @param source the configured path under which it was found
- * @param foreign whether the node is only a name, so that it cannot say goodbye
- * @param unnamed whether it has the default name, {@code host-pid}, which is new at each start
+ * @param instanceKey the same for every node of one process; for a foreign node, for all with its
+ *     path
+ * @param nodeKey a hash of the node's path
+ * @param pattern the configured path under which it was found
+ * @param foreign whether another program's client made it, so that it has no record or farewell
+ * @param defaultNamed whether it has the default name, {@code host-pid}, which is new at each start
  * @param zxid the transaction that created the node; 0 if its ACL hides that
  * @param session the node's owner
  * @param created by ZooKeeper's clock: for people to read, never to compare
  * @param sessionTimeout how long its node outlives its process, if the member says
  */
 public record MemberNode(
-    String seat,
-    String node,
-    String source,
+    String instanceKey,
+    String nodeKey,
+    String pattern,
     String group,
     String name,
     boolean foreign,
-    boolean unnamed,
+    boolean defaultNamed,
     long zxid,
     long session,
     Instant created,
@@ -38,7 +39,7 @@ public record MemberNode(
     @Nullable Duration sessionTimeout) {
 
   public MemberNode {
-    Stream.of(seat, node, source, group, name, created).forEach(Objects::requireNonNull);
+    Stream.of(instanceKey, nodeKey, pattern, group, name, created).forEach(Objects::requireNonNull);
     problems = List.copyOf(problems);
   }
 
@@ -47,12 +48,12 @@ public record MemberNode(
     return zxid != 0 && session == 0;
   }
 
-  public MemberRef who() {
+  public MemberRef ref() {
     return new MemberRef(group, name);
   }
 
-  /** What its restarts have in common, so that a crash loop can be told by it. */
-  public MemberRef lineage() {
-    return unnamed ? MemberRef.unnamed(group, host) : who();
+  /** The name that stays the same when it restarts, which identifies a crash loop. */
+  public MemberRef stableRef() {
+    return defaultNamed ? MemberRef.defaultNames(group, host) : ref();
   }
 }

@@ -21,11 +21,11 @@ public record MemberRef(String group, @Nullable String member) {
   }
 
   /** Stands for all of a group's members that have the default name on one host. */
-  public static MemberRef unnamed(String group, @Nullable String host) {
+  public static MemberRef defaultNames(String group, @Nullable String host) {
     return new MemberRef(group, host + "-*");
   }
 
-  /** Every way to name something that includes this. */
+  /** This, and every wider reference that includes it. */
   public List<MemberRef> enclosing() {
     String family = family(group);
     return List.of(

@@ -8,23 +8,23 @@ import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** An operator's wish to hear of nothing new about a group or member for a time. */
-public record Silence(String key, MemberRef who, Instant since, Instant until) implements Row {
+/** Suppresses new alerts about a group or member for a time. */
+public record Silence(String key, MemberRef ref, Instant since, Instant until) implements Row {
   public Silence {
-    Stream.of(key, who, since, until).forEach(Objects::requireNonNull);
+    Stream.of(key, ref, since, until).forEach(Objects::requireNonNull);
   }
 
   public boolean active(Instant now) {
     return now.isBefore(until);
   }
 
-  /** Says whom these silences cover at that time. */
+  /** Tests whether one of the silences covers a member at that time. */
   public static Predicate<MemberRef> covering(Collection<Silence> silences, Instant now) {
     Set<MemberRef> silenced =
         silences.stream()
             .filter(silence -> silence.active(now))
-            .map(Silence::who)
+            .map(Silence::ref)
             .collect(Collectors.toSet());
-    return who -> !silenced.isEmpty() && who.enclosing().stream().anyMatch(silenced::contains);
+    return ref -> !silenced.isEmpty() && ref.enclosing().stream().anyMatch(silenced::contains);
   }
 }

@@ -11,7 +11,7 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** The records of one shelf in memory, oldest first. Every change goes to the journal. */
+/** The records of one type in memory, oldest first. Every change goes to the journal. */
 public final class Table<T extends Row> {
 
   private final Journal journal;

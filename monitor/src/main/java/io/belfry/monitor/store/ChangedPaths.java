@@ -14,17 +14,17 @@ import org.apache.zookeeper.Watcher.Event.KeeperState;
 
 /**
  * The paths that changed under some roots, from persistent watches. ZooKeeper does not replay what
- * happened while a client was away, so one break in the connection ends this object's use for good.
+ * happened while a client was disconnected, so this object is unusable after one lost connection.
  * ZooKeeper's event thread adds paths, and one other thread takes them.
  */
 public final class ChangedPaths implements AutoCloseable {
-  /** Beyond this it counts as a break, after which everything is read again. */
-  private static final int MOST = 100_000;
+  /** With more than this it fails, as on a lost connection, so everything is read again. */
+  private static final int MAX_PATHS = 100_000;
 
   private final ZooKeeperSession session;
   private final Predicate<WatchedEvent> wanted;
   private final Runnable wake;
-  private final Watcher watcher = this::note;
+  private final Watcher watcher = this::onEvent;
   private final List<String> roots = new ArrayList<>();
   private Set<String> paths = new LinkedHashSet<>();
   private boolean broken;
@@ -38,17 +38,17 @@ public final class ChangedPaths implements AutoCloseable {
   /** The root need not exist. */
   public void watch(String root) throws KeeperException, InterruptedException {
     roots.add(root);
-    session.raw().addWatch(root, watcher, AddWatchMode.PERSISTENT_RECURSIVE);
+    session.zooKeeper().addWatch(root, watcher, AddWatchMode.PERSISTENT_RECURSIVE);
   }
 
-  private synchronized void note(WatchedEvent event) {
+  private synchronized void onEvent(WatchedEvent event) {
     if (event.getType() == EventType.None) {
       broken |= event.getState() != KeeperState.SyncConnected;
     } else if (broken || !wanted.test(event)) {
       return;
     } else {
       paths.add(event.getPath());
-      if (paths.size() > MOST) {
+      if (paths.size() > MAX_PATHS) {
         broken = true;
         paths = new LinkedHashSet<>();
       }
@@ -87,7 +87,7 @@ public final class ChangedPaths implements AutoCloseable {
     }
     for (String root : roots) {
       session
-          .raw()
+          .zooKeeper()
           .removeWatches(root, watcher, Watcher.WatcherType.Any, true, (rc, p, c) -> {}, null);
     }
   }

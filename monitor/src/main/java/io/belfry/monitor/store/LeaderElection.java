@@ -11,7 +11,7 @@ import org.apache.zookeeper.Op;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The monitor whose ephemeral node is oldest leads. Each call judges afresh from one listing, so a
+ * The monitor whose ephemeral node is oldest leads. Each call decides from a new listing, so a
  * wiped folder or a lost event cannot leave two leaders, as it can with a latch that trusts its
  * last event. The node is also the fence: every write of the leader's checks that it still exists.
  * Owned by the monitor's thread.
@@ -20,7 +20,7 @@ public final class LeaderElection {
   private static final String SEPARATOR = ".";
   private static final String FOLDER = RecordType.CANDIDATES.folder();
 
-  static final Comparator<String> SENIORITY =
+  static final Comparator<String> BY_SEQUENCE =
       Comparator.comparing(node -> node.substring(node.lastIndexOf(SEPARATOR) + 1));
 
   /**
@@ -28,7 +28,7 @@ public final class LeaderElection {
    *
    * @param survived whether ZooKeeper still had the node that this monitor had before
    */
-  public record Standing(String node, boolean leads, boolean survived) {}
+  public record Candidacy(String path, boolean leads, boolean survived) {}
 
   private final Candidate candidate;
   private @Nullable String node;
@@ -37,37 +37,37 @@ public final class LeaderElection {
     candidate = new Candidate(name);
   }
 
-  public Standing stand(ZooKeeperSession session) throws KeeperException, InterruptedException {
+  public Candidacy join(ZooKeeperSession session) throws KeeperException, InterruptedException {
     String ours = candidate.key() + SEPARATOR;
-    String current = ours + Long.toHexString(session.raw().getSessionId()) + SEPARATOR;
+    String current = ours + Long.toHexString(session.zooKeeper().getSessionId()) + SEPARATOR;
     List<String> nodes = session.children(FOLDER);
     boolean survived = node != null && nodes.contains(node);
     if (nodes.stream().noneMatch(name -> name.startsWith(current))) {
       // A node of this monitor's former session or process would make all wait for its expiry.
       for (String name : nodes) {
         if (node == null ? name.startsWith(ours) : name.equals(node)) {
-          session.discard(FOLDER + "/" + name);
+          session.deleteAsync(FOLDER + "/" + name);
         }
       }
-      session.ensure(FOLDER);
+      session.ensurePath(FOLDER);
       byte[] data = RecordType.CANDIDATES.write(candidate, null);
-      Op create = session.creation(FOLDER + "/" + current, data, CreateMode.EPHEMERAL_SEQUENTIAL);
-      session.raw().multi(List.of(create));
+      Op create = session.createOp(FOLDER + "/" + current, data, CreateMode.EPHEMERAL_SEQUENTIAL);
+      session.zooKeeper().multi(List.of(create));
       nodes = session.children(FOLDER);
     }
     node =
         nodes.stream()
             .filter(name -> name.startsWith(current))
-            .min(SENIORITY)
+            .min(BY_SEQUENCE)
             .orElseThrow(KeeperException.NoNodeException::new);
-    return new Standing(
-        FOLDER + "/" + node, node.equals(Collections.min(nodes, SENIORITY)), survived);
+    return new Candidacy(
+        FOLDER + "/" + node, node.equals(Collections.min(nodes, BY_SEQUENCE)), survived);
   }
 
   /** Lets another monitor lead at once. */
   public void resign(ZooKeeperSession session) {
     if (node != null) {
-      session.discard(FOLDER + "/" + node);
+      session.deleteAsync(FOLDER + "/" + node);
     }
   }
 }

@@ -1,7 +1,5 @@
 package io.belfry.monitor.store;
 
-import static java.util.Objects.requireNonNull;
-
 import io.belfry.monitor.state.Candidate;
 import io.belfry.monitor.state.Row;
 import io.belfry.monitor.store.format.RecordType;
@@ -13,59 +11,56 @@ import org.apache.curator.utils.ZKPaths;
 import org.apache.zookeeper.KeeperException;
 
 /**
- * A copy of some shelves that costs only what changed to bring up to date. It lasts as long as the
- * connection does. One thread at a time may use it.
+ * A copy of the records of some types. A refresh reads only what changed. It is valid until the
+ * connection is lost. One thread at a time may use it.
  */
 public final class RecordCache implements AutoCloseable {
   private final ZooKeeperSession session;
   private final ChangedPaths changes;
-  private final Map<RecordType<?>, Map<String, Row>> shelves = new HashMap<>();
+  private final List<RecordType<?>> types;
+  private final Map<String, Row> byPath = new HashMap<>();
   private boolean loaded;
 
-  public RecordCache(ZooKeeperSession session, List<RecordType<?>> wanted, Runnable wake) {
+  public RecordCache(ZooKeeperSession session, List<RecordType<?>> types, Runnable wake) {
     this.session = session;
+    this.types = types;
     changes = new ChangedPaths(session, event -> true, wake);
-    wanted.forEach(shelf -> shelves.put(shelf, new HashMap<>()));
   }
 
   public void refresh() throws KeeperException, InterruptedException {
     if (!loaded) {
-      for (RecordType<?> shelf : shelves.keySet()) {
-        changes.watch(shelf.folder());
-        read(shelf, session.childPaths(shelf.folder()));
+      for (RecordType<?> type : types) {
+        changes.watch(type.folder());
+        read(type, session.childPaths(type.folder()));
       }
       loaded = true;
     }
     Map<String, List<String>> changed =
         changes.take().stream()
             .collect(Collectors.groupingBy(path -> ZKPaths.getPathAndNode(path).getPath()));
-    for (RecordType<?> shelf : shelves.keySet()) {
-      read(shelf, changed.getOrDefault(shelf.folder(), List.of()));
+    for (RecordType<?> type : types) {
+      read(type, changed.getOrDefault(type.folder(), List.of()));
     }
   }
 
-  private void read(RecordType<?> shelf, List<String> paths)
+  private void read(RecordType<?> type, List<String> paths)
       throws KeeperException, InterruptedException {
-    Map<String, Row> rows = requireNonNull(shelves.get(shelf));
     session.read(
         paths,
         true,
-        node ->
-            rows.compute(
-                ZKPaths.getNodeFromPath(node.path()),
-                (name, old) -> shelf.parse(node.data()).orElse(null)));
+        node -> byPath.compute(node.path(), (path, old) -> type.parse(node.data()).orElse(null)));
   }
 
-  public <T extends Row> List<T> rows(RecordType<T> shelf) {
-    return requireNonNull(shelves.get(shelf)).values().stream().map(shelf.type()::cast).toList();
+  public <T extends Row> List<T> rows(Class<T> type) {
+    return byPath.values().stream().filter(type::isInstance).map(type::cast).toList();
   }
 
   /** The running monitors' names, the leader's first. */
   public List<String> monitors() {
-    Map<String, Row> candidates = requireNonNull(shelves.get(RecordType.CANDIDATES));
-    return candidates.keySet().stream()
-        .sorted(LeaderElection.SENIORITY)
-        .map(node -> ((Candidate) requireNonNull(candidates.get(node))).name())
+    return byPath.entrySet().stream()
+        .filter(entry -> entry.getValue() instanceof Candidate)
+        .sorted(Map.Entry.comparingByKey(LeaderElection.BY_SEQUENCE))
+        .map(entry -> ((Candidate) entry.getValue()).name())
         .toList();
   }
 

@@ -37,13 +37,13 @@ public final class StateStore {
     this.fence = fence;
   }
 
-  /** Removes any damaged record, and has the loss reported in the monitor's name. */
+  /** Removes any damaged record, and requests a {@code state-lost} alert for this monitor. */
   public LeaderState load(String monitor) throws KeeperException, InterruptedException {
     // This server may lag behind the one that took the former leader's last write.
-    session.catchUp();
+    session.sync();
     List<Row> rows = new ArrayList<>();
     List<String> damaged = new ArrayList<>();
-    for (RecordType<?> shelf :
+    for (RecordType<?> type :
         List.of(
             RecordType.ROSTER,
             RecordType.INCIDENTS,
@@ -51,16 +51,16 @@ public final class StateStore {
             RecordType.CHANNELS,
             RecordType.CLOCK)) {
       session.read(
-          session.childPaths(shelf.folder()),
+          session.childPaths(type.folder()),
           true,
           node -> {
-            Row row = shelf.parse(node.data()).orElse(null);
-            if (row == null || !node.path().equals(shelf.path(row.key()))) {
+            Row row = type.parse(node.data()).orElse(null);
+            if (row == null || !node.path().equals(type.path(row.key()))) {
               damaged.add(node.path());
               return;
             }
             rows.add(row);
-            if (!Arrays.equals(node.data(), shelf.write(row, null))) {
+            if (!Arrays.equals(node.data(), type.write(row, null))) {
               withUnknownFields.put(node.path(), node.data());
             }
           });
@@ -96,7 +96,7 @@ public final class StateStore {
         bytes += data.length;
         batch.add(
             change.before() == null
-                ? session.creation(path, data, CreateMode.PERSISTENT)
+                ? session.createOp(path, data, CreateMode.PERSISTENT)
                 : Op.setData(path, data, -1));
       }
       if (bytes >= BATCH_BYTES) {
@@ -116,6 +116,7 @@ public final class StateStore {
   }
 
   private void commit(List<Op> batch) throws KeeperException, InterruptedException {
-    session.raw().multi(Stream.concat(Stream.of(Op.check(fence, -1)), batch.stream()).toList());
+    List<Op> fenced = Stream.concat(Stream.of(Op.check(fence, -1)), batch.stream()).toList();
+    session.zooKeeper().multi(fenced);
   }
 }

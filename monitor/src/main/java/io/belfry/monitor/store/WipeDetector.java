@@ -13,7 +13,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Notices that the stored state was wiped, by remembering when its folders were made. A file
+ * Detects that the stored state was wiped, by remembering when its folders were made. A file
  * carries that over a restart of the monitor. Owned by the monitor's thread.
  */
 public final class WipeDetector {
@@ -39,8 +39,8 @@ public final class WipeDetector {
 
   /** Makes the monitor's folders, and tells the leader if they are not the ones it knew. */
   public void check(ZooKeeperSession session) throws KeeperException, InterruptedException {
-    for (RecordType<?> shelf : RecordType.ALL) {
-      session.ensure(shelf.folder());
+    for (RecordType<?> type : RecordType.ALL) {
+      session.ensurePath(type.folder());
     }
     var found = new StringBuilder(PREFIX);
     session.read(

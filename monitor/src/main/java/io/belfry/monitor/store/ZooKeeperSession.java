@@ -31,7 +31,7 @@ public final class ZooKeeperSession {
   /** Reads in flight at once. It bounds the memory that their replies take. */
   private static final int WINDOW = 200;
 
-  private static final Duration PATIENCE = Duration.ofMinutes(1);
+  private static final Duration REPLY_TIMEOUT = Duration.ofMinutes(1);
 
   /** A node as it was read. If it is missing or its ACL forbids reading, its stat is all zeros. */
   @SuppressWarnings("ArrayRecordComponent") // Nodes are never compared.
@@ -66,7 +66,7 @@ public final class ZooKeeperSession {
     zooKeeper = curator(() -> client.getZookeeperClient().getZooKeeper());
   }
 
-  ZooKeeper raw() {
+  ZooKeeper zooKeeper() {
     return zooKeeper;
   }
 
@@ -89,7 +89,7 @@ public final class ZooKeeperSession {
 
   /** Null if the node is missing or its ACL forbids reading. */
   public byte @Nullable [] data(String path) throws KeeperException, InterruptedException {
-    return checked(ask(path, true)).data();
+    return checked(readAsync(path, true)).data();
   }
 
   /**
@@ -99,10 +99,10 @@ public final class ZooKeeperSession {
   public void read(Collection<String> paths, boolean withData, Consumer<Node> reader)
       throws KeeperException, InterruptedException {
     Deque<CompletableFuture<Node>> replies = new ArrayDeque<>();
-    Iterator<String> unasked = paths.iterator();
-    while (unasked.hasNext() || !replies.isEmpty()) {
-      while (unasked.hasNext() && replies.size() < WINDOW) {
-        replies.add(ask(unasked.next(), withData));
+    Iterator<String> remaining = paths.iterator();
+    while (remaining.hasNext() || !replies.isEmpty()) {
+      while (remaining.hasNext() && replies.size() < WINDOW) {
+        replies.add(readAsync(remaining.next(), withData));
       }
       reader.accept(checked(replies.remove()));
     }
@@ -110,14 +110,14 @@ public final class ZooKeeperSession {
 
   private static Node checked(CompletableFuture<Node> reply)
       throws KeeperException, InterruptedException {
-    Node node = waitFor(reply, PATIENCE);
+    Node node = waitFor(reply, REPLY_TIMEOUT);
     if (node.code != Code.OK && !node.missing() && !node.forbidden()) {
       throw KeeperException.create(node.code);
     }
     return node;
   }
 
-  private CompletableFuture<Node> ask(String path, boolean withData) {
+  private CompletableFuture<Node> readAsync(String path, boolean withData) {
     var reply = new CompletableFuture<Node>();
     if (withData) {
       zooKeeper.getData(
@@ -133,55 +133,55 @@ public final class ZooKeeperSession {
   }
 
   /** Waits until watchers have had the events of everything that was written so far. */
-  public void catchUp() throws KeeperException, InterruptedException {
-    catchUp(PATIENCE);
+  public void sync() throws KeeperException, InterruptedException {
+    sync(REPLY_TIMEOUT);
   }
 
-  public void catchUp(Duration patience) throws KeeperException, InterruptedException {
+  public void sync(Duration timeout) throws KeeperException, InterruptedException {
     var reply = new CompletableFuture<Code>();
     zooKeeper.sync("/", (rc, path, context) -> reply.complete(Code.get(rc)), null);
-    Code code = waitFor(reply, patience);
+    Code code = waitFor(reply, timeout);
     if (code != Code.OK) {
       throw KeeperException.create(code);
     }
   }
 
   /** Makes a folder and its parents, with the ACLs that the client gives each. */
-  public void ensure(String path) throws KeeperException, InterruptedException {
+  public void ensurePath(String path) throws KeeperException, InterruptedException {
     try {
       if (zooKeeper.exists(path, false) == null) {
         curator(() -> client.create().creatingParentsIfNeeded().forPath(path, new byte[0]));
       }
-    } catch (KeeperException.NodeExistsException madeMeanwhile) {
-      // That will do as well.
+    } catch (KeeperException.NodeExistsException race) {
+      // Another process created it first.
     }
   }
 
   /** Creates a record that any process may create, without the leader's fence. */
   public void create(Row row) throws KeeperException, InterruptedException {
     RecordType<?> type = RecordType.of(row);
-    ensure(type.folder());
-    Op create = creation(type.path(row.key()), type.write(row, null), CreateMode.PERSISTENT);
+    ensurePath(type.folder());
+    Op create = createOp(type.path(row.key()), type.write(row, null), CreateMode.PERSISTENT);
     zooKeeper.multi(List.of(create));
   }
 
   /** The operation that creates a node with the ACL that the client gives it. */
-  Op creation(String path, byte[] data, CreateMode mode)
+  Op createOp(String path, byte[] data, CreateMode mode)
       throws KeeperException, InterruptedException {
     return curator(() -> client.transactionOp().create().withMode(mode).forPath(path, data).get());
   }
 
   /** Asks for a node's removal without waiting. Later calls on this session see the outcome. */
-  public void discard(String path) {
+  public void deleteAsync(String path) {
     zooKeeper.delete(path, -1, (rc, p, context) -> {}, null);
   }
 
-  private static <T> T waitFor(CompletableFuture<T> reply, Duration patience)
+  private static <T> T waitFor(CompletableFuture<T> reply, Duration timeout)
       throws KeeperException, InterruptedException {
     try {
-      return reply.get(patience.toMillis(), TimeUnit.MILLISECONDS);
+      return reply.get(timeout.toMillis(), TimeUnit.MILLISECONDS);
     } catch (ExecutionException | TimeoutException e) {
-      throw because(new KeeperException.OperationTimeoutException(), e);
+      throw withCause(new KeeperException.OperationTimeoutException(), e);
     }
   }
 
@@ -191,11 +191,11 @@ public final class ZooKeeperSession {
     } catch (KeeperException | InterruptedException e) {
       throw e;
     } catch (Exception e) {
-      throw because(new KeeperException.ConnectionLossException(), e);
+      throw withCause(new KeeperException.ConnectionLossException(), e);
     }
   }
 
-  private static KeeperException because(KeeperException failure, Exception cause) {
+  private static KeeperException withCause(KeeperException failure, Exception cause) {
     failure.initCause(cause);
     return failure;
   }

@@ -30,8 +30,8 @@ class ForeignNamesTest {
           dubbo%3a%2f%2f10.0.0.1%3A20880%3Ftoken%3Dx%                    | 10.0.0.1:20880
           tri://[::1]:50051/Orders                                       | [::1]:50051
           """)
-  void showsOnlyWhatNamesTheMember(String raw, String shown) {
-    assertThat(ForeignNames.shown(raw)).isEqualTo(shown);
+  void showsOnlyWhatNamesTheMember(String raw, String displayName) {
+    assertThat(ForeignNames.displayName(raw)).isEqualTo(displayName);
   }
 
   @Test
@@ -44,7 +44,7 @@ class ForeignNamesTest {
       for (int encodings = random.nextInt(3); encodings > 0; encodings--) {
         url = URLEncoder.encode(url, UTF_8);
       }
-      assertThat(ForeignNames.shown(url)).as(url).isEqualTo("host:1");
+      assertThat(ForeignNames.displayName(url)).as(url).isEqualTo("host:1");
     }
   }
 
@@ -53,7 +53,7 @@ class ForeignNamesTest {
     var random = new Random(8);
     for (int i = 0; i < 5_000; i++) {
       String raw = secret(random, "@/:?#;%&+=3AF25 爬").repeat(1 + random.nextInt(40));
-      assertThat(ForeignNames.shown(raw)).as(raw).isNotBlank().hasSizeLessThanOrEqualTo(256);
+      assertThat(ForeignNames.displayName(raw)).as(raw).isNotBlank().hasSizeLessThanOrEqualTo(256);
     }
   }
 

@@ -24,7 +24,7 @@ public final class ClockOffset {
     return difference.abs().compareTo(TOLERANCE) > 0 ? difference : Duration.ZERO;
   }
 
-  /** Takes note of what is stored now. */
+  /** Updates the offset from the reading that is stored now. */
   public void read(@Nullable ClockReading stored, Instant now) {
     if (stored != null && stored.equals(attempted)) {
       offset = stepsSinceAttempt;

@@ -10,8 +10,8 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * The silences in the leader's time. Any process may set one, by its own clock, so the leader
- * trusts its length and stores it again if its beginning is wrong.
+ * Converts silences to the leader's clock. Any process may create one by its own clock, so the
+ * leader keeps its length, and stores it again if its start time is wrong.
  */
 public final class SilenceTimes {
   /** How long a new silence may take to reach the leader. */
@@ -24,7 +24,7 @@ public final class SilenceTimes {
   /** By key. What is read from ZooKeeper may not show the leader's own change yet. */
   private Map<String, Silence> known = Map.of();
 
-  /** The offset is added to those that were set before this term. */
+  /** The offset is added to those that were set before this leadership. */
   public SilenceTimes(Journal journal, Duration offset) {
     this.journal = journal;
     this.offset = offset;
@@ -48,7 +48,7 @@ public final class SilenceTimes {
       since = now;
     }
     Instant until = since.plus(Duration.between(stored.since(), stored.until()));
-    var silence = new Silence(stored.key(), stored.who(), since, until);
+    var silence = new Silence(stored.key(), stored.ref(), since, until);
     if (!silence.equals(stored)) {
       journal.add(new Journal.Change(stored, silence));
       journal.checkpoint();

@@ -20,9 +20,9 @@ import java.util.Map;
 import java.util.function.UnaryOperator;
 
 /**
- * Keeps the stored deadlines in the leader's time. When the clock differs from the one that wrote
- * them they move with it, so that each wait keeps its length. One that is still further off than
- * its wait allows is cut short. The times at which an alert began and ended stay as they were told.
+ * Converts the stored deadlines to the leader's clock. If that differs from the clock that wrote
+ * them, they move by the difference, so that each wait keeps its length. A deadline that is still
+ * further away than its wait allows is shortened. An alert's start and end times never change.
  */
 public final class StoredDeadlines {
   /** A monitor that starts after a step back loses up to this much of each wait's progress. */
@@ -38,9 +38,9 @@ public final class StoredDeadlines {
   }
 
   /**
-   * Storing may break off, and the next leader judges by the reading whether to move them again. So
-   * the reading comes before a move forward and after a move back: a deadline may then come early,
-   * but never late.
+   * Storing may stop halfway, and the next leader decides from the clock reading whether to move
+   * the deadlines again. So the reading is stored before a move forward and after a move back: a
+   * deadline may then come early, but never late.
    */
   public void move(Duration offset, Instant now) {
     readingDue = true;
@@ -49,7 +49,8 @@ public final class StoredDeadlines {
     }
     rewrite(state.incidents(), incident -> moved(incident, offset, now));
     rewrite(state.channels(), channel -> moved(channel, offset, now));
-    rewrite(state.roster(), seat -> seat.withTimes(time -> earlier(time.plus(offset), now)));
+    rewrite(
+        state.roster(), instance -> instance.withTimes(time -> earlier(time.plus(offset), now)));
   }
 
   /**
@@ -74,7 +75,7 @@ public final class StoredDeadlines {
             channel ->
                 channel.pending() > 0
                     || channel.limited(now)
-                    || (channel.usage() != null && channel.usage().rested().isAfter(now)));
+                    || (channel.usage() != null && channel.usage().burstRestored().isAfter(now)));
   }
 
   private <T extends Row> void rewrite(Table<T> table, UnaryOperator<T> change) {
@@ -110,8 +111,8 @@ public final class StoredDeadlines {
   }
 
   private Usage moved(Usage usage, Duration offset, Instant now) {
-    Duration longestRest = policy.tuning().pace().multipliedBy(policy.tuning().burst());
-    Instant rested = nowIfBeyond(usage.rested().plus(offset), longestRest, now);
+    Duration longestWait = policy.tuning().pace().multipliedBy(policy.tuning().burst());
+    Instant burstRestored = nowIfBeyond(usage.burstRestored().plus(offset), longestWait, now);
     // The day is the calendar's, so a used-up limit ends at midnight by the old clock or the new.
     Instant limitedUntil = usage.limitedUntil();
     LocalDate today = LocalDate.ofInstant(now, policy.zone());
@@ -121,7 +122,7 @@ public final class StoredDeadlines {
       limitedUntil = earlier(limitedUntil, limitedUntil.plus(offset));
     }
     Instant last = earlier(earlier(usage.last(), usage.last().plus(offset)), now);
-    return new Usage(last, rested, usage.day(), usage.count(), limitedUntil);
+    return new Usage(last, burstRestored, usage.day(), usage.count(), limitedUntil);
   }
 
   private static Failure moved(Failure failure, Duration offset, Instant now) {
@@ -129,7 +130,7 @@ public final class StoredDeadlines {
         earlier(failure.since().plus(offset), now),
         nowIfBeyond(failure.retryAt().plus(offset), Pacing.LONGEST_RETRY, now),
         failure.reason(),
-        failure.lasting());
+        failure.permanent());
   }
 
   private static Instant nowIfBeyond(Instant deadline, Duration longestWait, Instant now) {

@@ -5,7 +5,6 @@ import static io.belfry.monitor.notice.AlertKind.MEMBER_FLAPPING;
 
 import io.belfry.member.format.Problem;
 import io.belfry.monitor.decide.Policy;
-import io.belfry.monitor.decide.incident.DeathIncidents;
 import io.belfry.monitor.decide.incident.Incidents;
 import io.belfry.monitor.decide.incident.Incidents.Cause;
 import io.belfry.monitor.decide.roster.Roster;
@@ -23,26 +22,25 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 
 /**
- * Turns what dispatchers say about a gateway into one incident, however many say it. If the gateway
- * then dies, {@link DeathIncidents} makes that incident the death's, and reports no longer matter
- * to it.
+ * Opens one incident for a gateway that dispatchers cannot reach, however many report it. If the
+ * gateway then dies, the same incident becomes its death, and reports no longer affect it.
  */
 public final class GatewayAlerts {
   /**
-   * A dispatcher also withdraws its report when the gateway is deregistered. This is how long the
-   * gateway's member node has to follow before the withdrawal is taken for a recovery.
+   * A dispatcher also withdraws its report when the gateway deregisters. So a withdrawal counts as
+   * a recovery only if the gateway's member node still exists this much later.
    */
-  private static final Duration LINGER = Duration.ofSeconds(3);
+  private static final Duration RECOVERY_DELAY = Duration.ofSeconds(3);
 
-  /** For this long after a gateway came back, a report may still be about its former life. */
-  private static final Duration STALE = Duration.ofSeconds(5);
+  /** For this long after a gateway came back, a report may still be about its previous instance. */
+  private static final Duration STALE_REPORT_WINDOW = Duration.ofSeconds(5);
 
   private final Roster roster;
   private final Incidents incidents;
   private final Journal journal;
   private final Policy policy;
 
-  /** When each incident's last report went, by its id. */
+  /** When each incident's last report was withdrawn, by its id. */
   private final Map<String, Instant> withdrawn = new HashMap<>();
 
   public GatewayAlerts(LeaderState state, Roster roster, Incidents incidents, Policy policy) {
@@ -52,12 +50,12 @@ public final class GatewayAlerts {
     journal = state.journal();
   }
 
-  public void review(Instant now) {
+  public void evaluate(Instant now) {
     Map<MemberRef, String> reports = reports();
     reports.forEach((gateway, summary) -> raise(gateway, summary, now));
     for (Incident incident : incidents.unresolved(GATEWAY_UNREACHABLE)) {
-      if (!incident.vacant()) {
-        follow(incident, reports.containsKey(incident.who()), now);
+      if (!incident.memberDead()) {
+        follow(incident, reports.containsKey(incident.ref()), now);
         journal.checkpoint();
       }
     }
@@ -66,7 +64,7 @@ public final class GatewayAlerts {
 
   private Map<MemberRef, String> reports() {
     Map<MemberRef, String> reports = new LinkedHashMap<>();
-    for (MemberInstance reporter : roster.troubled()) {
+    for (MemberInstance reporter : roster.withProblems()) {
       for (Problem problem : reporter.latest().problems()) {
         Problem.Peer peer = problem.unreachable();
         if (peer != null) {
@@ -78,26 +76,27 @@ public final class GatewayAlerts {
   }
 
   private void raise(MemberRef gateway, String summary, Instant now) {
-    MemberInstance seat = roster.live(gateway).stream().findFirst().orElse(null);
-    if (seat == null
-        || (seat.successor() && now.isBefore(seat.changed().plus(STALE)))
+    MemberInstance instance = roster.live(gateway).stream().findFirst().orElse(null);
+    if (instance == null
+        || (instance.successor() && now.isBefore(instance.changed().plus(STALE_REPORT_WINDOW)))
         || incidents.unresolved(gateway, GATEWAY_UNREACHABLE).isPresent()
         || incidents.unresolved(gateway, MEMBER_FLAPPING).isPresent()) {
       return;
     }
-    Facts facts = Facts.NONE.withHost(seat.latest().host()).withDetail(summary);
+    Facts facts = Facts.NONE.withHost(instance.latest().host()).withDetail(summary);
     Duration grace = policy.rule(gateway.group()).grace();
-    incidents.open(Cause.of(GATEWAY_UNREACHABLE, seat.key(), gateway, now, facts, grace), now);
+    incidents.open(Cause.of(GATEWAY_UNREACHABLE, instance.key(), gateway, now, facts, grace), now);
     journal.checkpoint();
   }
 
   private void follow(Incident incident, boolean reported, Instant now) {
-    MemberInstance seat = roster.live(incident.subject()).orElse(null);
-    if (seat == null) {
+    MemberInstance instance = roster.live(incident.subject()).orElse(null);
+    if (instance == null) {
       incidents.resolve(incident, Resolution.closed(now));
-    } else if (roster.buryIfRestarted(seat, now) || reported) {
+    } else if (roster.markDeadIfRestarted(instance, now) || reported) {
       withdrawn.remove(incident.key());
-    } else if (!now.isBefore(withdrawn.computeIfAbsent(incident.key(), id -> now).plus(LINGER))) {
+    } else if (!now.isBefore(
+        withdrawn.computeIfAbsent(incident.key(), id -> now).plus(RECOVERY_DELAY))) {
       incidents.resolve(incident, Resolution.recovered(now));
     }
   }

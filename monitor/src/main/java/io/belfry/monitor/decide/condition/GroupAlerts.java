@@ -23,9 +23,9 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Keeps the list of places, and the incidents about whole groups: too small, or unreadable. */
+/** Keeps the list of folders, and the incidents about whole groups: too small, or unreadable. */
 public final class GroupAlerts {
-  private final Table<GroupFolder> places;
+  private final Table<GroupFolder> folders;
   private final Index<String, GroupFolder> byGroup;
   private final Journal journal;
   private final Roster roster;
@@ -36,32 +36,32 @@ public final class GroupAlerts {
     this.roster = roster;
     this.incidents = incidents;
     this.policy = policy;
-    places = state.places();
-    byGroup = places.index(place -> place.access() != Access.EXPANDED, GroupFolder::group);
+    folders = state.folders();
+    byGroup = folders.index(folder -> folder.access() != Access.EXPANDED, GroupFolder::group);
     journal = state.journal();
   }
 
   /**
-   * Lets go of whatever was stored for a path that the configuration no longer names. The other
-   * places may have been stored under other channels, so they are recorded again.
+   * Removes what was stored for a path that the configuration no longer names. The other folders
+   * are recorded again, because the channels that cover them may have changed.
    */
   public void dropUnwatched(Instant now) {
-    for (GroupFolder place : places.all()) {
-      if (!policy.watches(place)) {
-        roster.drop(place);
-        for (Incident incident : incidents.unresolvedIn(place.group())) {
+    for (GroupFolder folder : folders.all()) {
+      if (!policy.watches(folder)) {
+        roster.drop(folder);
+        for (Incident incident : incidents.unresolvedIn(folder.group())) {
           incidents.resolve(incident, Resolution.closed(now));
           journal.checkpoint();
         }
-        places.remove(place.key());
+        folders.remove(folder.key());
       }
     }
-    record(places.all());
+    record(folders.all());
   }
 
   public void record(List<GroupFolder> seen) {
-    for (GroupFolder place : seen) {
-      places.put(place.withUncovered(!Coverage.covers(policy, place.group())));
+    for (GroupFolder folder : seen) {
+      folders.put(folder.withUncovered(!Coverage.covers(policy, folder.group())));
       journal.checkpoint();
     }
   }
@@ -70,25 +70,25 @@ public final class GroupAlerts {
   public boolean forget(String group) {
     List<GroupFolder> vanished =
         byGroup.get(group).stream().filter(GroupFolder::vanishedMatch).toList();
-    vanished.forEach(place -> places.remove(place.key()));
+    vanished.forEach(folder -> folders.remove(folder.key()));
     return !vanished.isEmpty();
   }
 
-  public void review(Instant now) {
+  public void evaluate(Instant now) {
     List<Cause> shortfalls = new ArrayList<>();
     List<Cause> unreadable = new ArrayList<>();
-    for (GroupFolder place : byGroup.all()) {
-      MemberRef who = new MemberRef(place.group(), null);
-      if (place.troubled()) {
-        Facts facts = Facts.NONE.withDetail(place.note());
-        unreadable.add(Cause.of(GROUP_UNREADABLE, who.group(), who, now, facts, Duration.ZERO));
+    for (GroupFolder folder : byGroup.all()) {
+      MemberRef ref = new MemberRef(folder.group(), null);
+      if (folder.unreadable()) {
+        Facts facts = Facts.NONE.withDetail(folder.note());
+        unreadable.add(Cause.of(GROUP_UNREADABLE, ref.group(), ref, now, facts, Duration.ZERO));
       }
-      if (roster.count(who.group()) < place.minimum() && countable(who)) {
-        Facts facts = Facts.NONE.withLeft(roster.count(who.group())).withMinimum(place.minimum());
-        Duration grace = policy.rule(who.group()).grace();
-        shortfalls.add(Cause.of(GROUP_BELOW_MINIMUM, who.group(), who, now, facts, grace));
-      } else if (obsolete(place)) {
-        places.remove(place.key());
+      if (roster.count(ref.group()) < folder.minimum() && countable(ref)) {
+        Facts facts = Facts.NONE.withLeft(roster.count(ref.group())).withMinimum(folder.minimum());
+        Duration grace = policy.rule(ref.group()).grace();
+        shortfalls.add(Cause.of(GROUP_BELOW_MINIMUM, ref.group(), ref, now, facts, grace));
+      } else if (obsolete(folder)) {
+        folders.remove(folder.key());
         journal.checkpoint();
       }
     }
@@ -102,14 +102,15 @@ public final class GroupAlerts {
         || incidents.unresolved(group, GROUP_BELOW_MINIMUM).isPresent();
   }
 
-  private boolean obsolete(GroupFolder place) {
-    return place.access() == Access.MISSING
-        && !policy.declares(place)
-        && (byGroup.count(place.group()) > 1 || incidents.oldestVacancy(place.group()).isEmpty());
+  private boolean obsolete(GroupFolder folder) {
+    return folder.access() == Access.MISSING
+        && !policy.declares(folder)
+        && (byGroup.count(folder.group()) > 1
+            || incidents.oldestOpenDeath(folder.group()).isEmpty());
   }
 
   private Resolution ending(Incident incident, Instant now) {
-    boolean watched = byGroup.count(incident.who().group()) > 0;
+    boolean watched = byGroup.count(incident.ref().group()) > 0;
     return watched ? Resolution.recovered(now) : Resolution.closed(now);
   }
 }

@@ -26,7 +26,7 @@ public final class MonitorAlerts {
   private static final int HISTORY = 200;
 
   /** Lost state does not come back, so its alert ends by time: late enough to escalate first. */
-  private static final Duration LOSS_SHOWN = Duration.ofMinutes(30);
+  private static final Duration STATE_LOST_DURATION = Duration.ofMinutes(30);
 
   private static final String OVERFLOW = "overflow";
 
@@ -42,12 +42,12 @@ public final class MonitorAlerts {
     this.monitor = monitor;
   }
 
-  public void reviewChannels(Instant now) {
+  public void evaluateChannels(Instant now) {
     List<Cause> causes = new ArrayList<>();
     for (ChannelState channel : state.channels().all()) {
       Failure failure = channel.failure();
       if (failure != null
-          && (failure.lasting()
+          && (failure.permanent()
               || (channel.pending() > 0
                   && !now.isBefore(failure.since().plus(tuning.channelAfter())))
               || incidents
@@ -59,8 +59,8 @@ public final class MonitorAlerts {
     incidents.match(CHANNEL_FAILING, causes, incident -> Resolution.recovered(now), now);
   }
 
-  public void stateLost(String finder, Instant now) {
-    reportLoss("wiped", finder, null, now);
+  public void stateLost(String reporter, Instant now) {
+    reportLoss("wiped", reporter, null, now);
   }
 
   public void overflowed(Instant now) {
@@ -70,32 +70,33 @@ public final class MonitorAlerts {
     reportLoss(OVERFLOW, monitor, detail, now);
   }
 
-  private void reportLoss(String subject, String finder, @Nullable String detail, Instant now) {
+  private void reportLoss(String subject, String reporter, @Nullable String detail, Instant now) {
     if (incidents.unresolved(STATE_LOST).stream()
         .noneMatch(open -> open.subject().equals(subject))) {
       Facts facts = Facts.NONE.withDetail(detail);
-      incidents.open(new Cause(STATE_LOST, subject, null, finder, now, facts, Duration.ZERO), now);
+      incidents.open(
+          new Cause(STATE_LOST, subject, null, reporter, now, facts, Duration.ZERO), now);
     }
   }
 
   public void trim(Instant now) {
     for (Incident loss : incidents.unresolved(STATE_LOST)) {
-      if (!now.isBefore(loss.due().plus(LOSS_SHOWN))) {
+      if (!now.isBefore(loss.due().plus(STATE_LOST_DURATION))) {
         incidents.resolve(loss, Resolution.closed(now));
       }
     }
-    int settled = incidents.count(Phase.SETTLED);
-    if (state.incidents().size() - settled > tuning.openAlerts()) {
+    int finished = incidents.count(Phase.FINISHED);
+    if (state.incidents().size() - finished > tuning.openAlerts()) {
       overflowed(now);
-      // What is over matters least, then the oldest deaths. Other kinds would only open again.
+      // Resolved incidents go first, then the oldest deaths. Other kinds would only open again.
       drop(
-          Stream.of(Phase.MUTED, Phase.RESOLVED, Phase.OPEN, Phase.GRACE)
+          Stream.of(Phase.RESOLVED_SILENCED, Phase.RESOLVED, Phase.OPEN, Phase.GRACE)
               .flatMap(phase -> incidents.inPhase(phase).stream())
-              .filter(incident -> incident.vacant() || !incident.unresolved()),
-          state.incidents().size() - settled - tuning.openAlerts());
+              .filter(incident -> incident.memberDead() || !incident.unresolved()),
+          state.incidents().size() - finished - tuning.openAlerts());
     }
-    if (settled > HISTORY) {
-      drop(incidents.inPhase(Phase.SETTLED).stream(), settled - HISTORY);
+    if (finished > HISTORY) {
+      drop(incidents.inPhase(Phase.FINISHED).stream(), finished - HISTORY);
     }
   }
 

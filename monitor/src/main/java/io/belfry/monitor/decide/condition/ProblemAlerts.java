@@ -28,56 +28,57 @@ public final class ProblemAlerts {
 
   private final Roster roster;
   private final Incidents incidents;
-  private final int most;
+  private final int limitPerKind;
 
-  /** Stalls and problems may each fill a quarter of the room, which leaves half for deaths. */
+  /** Stalls and problems may each use a quarter of the alert limit, leaving half for deaths. */
   public ProblemAlerts(Roster roster, Incidents incidents, Tuning tuning) {
     this.roster = roster;
     this.incidents = incidents;
-    most = Math.max(1, tuning.openAlerts() / 4);
+    limitPerKind = Math.max(1, tuning.openAlerts() / 4);
   }
 
-  /** Returns false if some had to wait for room. */
-  public boolean review(Instant now) {
+  /** Returns false if some were not opened because of the limit. */
+  public boolean evaluate(Instant now) {
     List<Cause> stalls = new ArrayList<>();
     List<Cause> problems = new ArrayList<>();
-    for (MemberInstance seat : roster.troubled()) {
-      Instant stalledSince = seat.latest().stalledSince();
+    for (MemberInstance instance : roster.withProblems()) {
+      Instant stalledSince = instance.latest().stalledSince();
       if (stalledSince != null) {
-        // A time that no channel can write would hold up every alert behind it.
+        // A time that no channel can format would block every alert behind it.
         boolean plausible = !stalledSince.isBefore(Instant.EPOCH) && !stalledSince.isAfter(now);
-        stalls.add(cause(MEMBER_STALLED, seat, "", plausible ? stalledSince : now, null));
+        stalls.add(cause(MEMBER_STALLED, instance, "", plausible ? stalledSince : now, null));
       }
-      for (Problem problem : seat.latest().problems()) {
+      for (Problem problem : instance.latest().problems()) {
         if (problem.unreachable() == null) {
-          problems.add(cause(MEMBER_PROBLEM, seat, problem.key(), now, problem.summary()));
+          problems.add(cause(MEMBER_PROBLEM, instance, problem.key(), now, problem.summary()));
         }
       }
     }
     match(MEMBER_STALLED, stalls, now);
     match(MEMBER_PROBLEM, problems, now);
-    return stalls.size() <= most && problems.size() <= most;
+    return stalls.size() <= limitPerKind && problems.size() <= limitPerKind;
   }
 
   private void match(AlertKind kind, List<Cause> causes, Instant now) {
-    if (causes.size() > most) {
-      // Those that are open keep their room, or they would be called resolved.
+    if (causes.size() > limitPerKind) {
+      // Open ones come first, or they would be reported as resolved.
       Set<String> open =
           incidents.unresolved(kind).stream().map(Incident::subject).collect(Collectors.toSet());
       causes.sort(Comparator.comparing(cause -> !open.contains(cause.subject())));
-      causes.subList(most, causes.size()).clear();
+      causes.subList(limitPerKind, causes.size()).clear();
     }
     incidents.match(kind, causes, incident -> ending(incident, now), now);
   }
 
   private Resolution ending(Incident incident, Instant now) {
-    String seat = incident.subject().substring(0, incident.subject().indexOf(SEPARATOR));
-    return roster.live(seat).isPresent() ? Resolution.recovered(now) : Resolution.closed(now);
+    String key = incident.subject().substring(0, incident.subject().indexOf(SEPARATOR));
+    return roster.live(key).isPresent() ? Resolution.recovered(now) : Resolution.closed(now);
   }
 
   private static Cause cause(
-      AlertKind kind, MemberInstance seat, String key, Instant since, @Nullable String detail) {
-    Facts facts = Facts.NONE.withHost(seat.latest().host()).withDetail(detail);
-    return Cause.of(kind, seat.key() + SEPARATOR + key, seat.who(), since, facts, Duration.ZERO);
+      AlertKind kind, MemberInstance instance, String key, Instant since, @Nullable String detail) {
+    Facts facts = Facts.NONE.withHost(instance.latest().host()).withDetail(detail);
+    return Cause.of(
+        kind, instance.key() + SEPARATOR + key, instance.ref(), since, facts, Duration.ZERO);
   }
 }

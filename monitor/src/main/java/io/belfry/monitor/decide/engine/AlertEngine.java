@@ -19,7 +19,6 @@ import io.belfry.monitor.decide.roster.Observation;
 import io.belfry.monitor.decide.roster.ReconnectGrace;
 import io.belfry.monitor.decide.roster.Roster;
 import io.belfry.monitor.notice.Resolution;
-import io.belfry.monitor.state.GroupFolder;
 import io.belfry.monitor.state.Incident;
 import io.belfry.monitor.state.Incident.Phase;
 import io.belfry.monitor.state.LeaderRequest;
@@ -29,7 +28,6 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.List;
-import java.util.Optional;
 import java.util.random.RandomGenerator;
 
 /**
@@ -44,10 +42,10 @@ public final class AlertEngine {
   private final Incidents incidents;
   private final DeathIncidents deaths;
   private final Roster roster;
-  private final GroupAlerts groups;
-  private final ProblemAlerts troubles;
-  private final GatewayAlerts reachability;
-  private final MonitorAlerts upkeep;
+  private final GroupAlerts groupAlerts;
+  private final ProblemAlerts problemAlerts;
+  private final GatewayAlerts gatewayAlerts;
+  private final MonitorAlerts monitorAlerts;
   private final Outbox outbox;
 
   /** The offset is what {@link ClockOffset} says to add to the stored deadlines. */
@@ -55,7 +53,7 @@ public final class AlertEngine {
       LeaderState state,
       Policy policy,
       String name,
-      ReconnectGrace leniency,
+      ReconnectGrace reconnectGrace,
       RandomGenerator random,
       Duration offset,
       Instant now) {
@@ -65,13 +63,13 @@ public final class AlertEngine {
     silences = new SilenceTimes(state.journal(), offset);
     incidents = new Incidents(state, random);
     deaths = new DeathIncidents(state, incidents, policy);
-    roster = new Roster(state, deaths, policy, leniency, now);
-    groups = new GroupAlerts(state, roster, incidents, policy);
-    troubles = new ProblemAlerts(roster, incidents, policy.tuning());
-    reachability = new GatewayAlerts(state, roster, incidents, policy);
-    upkeep = new MonitorAlerts(state, incidents, policy.tuning(), name);
+    roster = new Roster(state, deaths, policy, reconnectGrace, now);
+    groupAlerts = new GroupAlerts(state, roster, incidents, policy);
+    problemAlerts = new ProblemAlerts(roster, incidents, policy.tuning());
+    gatewayAlerts = new GatewayAlerts(state, roster, incidents, policy);
+    monitorAlerts = new MonitorAlerts(state, incidents, policy.tuning(), name);
     outbox = new Outbox(state, incidents, policy, roster::count);
-    groups.dropUnwatched(now);
+    groupAlerts.dropUnwatched(now);
   }
 
   public List<OutgoingNotice> step(
@@ -79,38 +77,38 @@ public final class AlertEngine {
       Observation seen,
       Collection<Silence> storedSilences,
       Collection<LeaderRequest> requests,
-      SendResults mail) {
-    incidents.obey(silences.update(storedSilences, now), now);
+      SendResults results) {
+    incidents.applySilences(silences.update(storedSilences, now), now);
     int unresolved = incidents.count(Phase.GRACE) + incidents.count(Phase.OPEN);
     deadlines.recordClock(unresolved > 0 || !storedSilences.isEmpty(), now);
     incidents.endGrace(now);
-    file(mail, now);
-    groups.record(seen.places());
+    recordResults(results, now);
+    groupAlerts.record(seen.folders());
     roster.apply(seen, now);
-    requests.forEach(request -> grant(request, now));
-    reachability.review(now);
-    if (!troubles.review(now)) {
-      upkeep.overflowed(now);
+    requests.forEach(request -> execute(request, now));
+    gatewayAlerts.evaluate(now);
+    if (!problemAlerts.evaluate(now)) {
+      monitorAlerts.overflowed(now);
     }
     deaths.endLoops(now);
-    groups.review(now);
-    upkeep.reviewChannels(now);
-    upkeep.trim(now);
-    roster.tidy(now);
-    return outbox.compose(mail.busy(), now);
+    groupAlerts.evaluate(now);
+    monitorAlerts.evaluateChannels(now);
+    monitorAlerts.trim(now);
+    roster.prune(now);
+    return outbox.compose(results.busy(), now);
   }
 
-  /** Records what was delivered and no more: the last step of a leader that is stopping. */
-  public void file(SendResults mail, Instant now) {
-    mail.receipts().forEach(receipt -> outbox.file(receipt, now));
+  /** Only records the results. A leader that is stopping calls this instead of a last step. */
+  public void recordResults(SendResults results, Instant now) {
+    results.finished().forEach(result -> outbox.recordResult(result, now));
   }
 
-  private void grant(LeaderRequest request, Instant now) {
+  private void execute(LeaderRequest request, Instant now) {
     for (String target : request.targets()) {
       switch (request.action()) {
         case FORGET -> incidents.get(target).ifPresent(incident -> forget(incident, now));
-        case CHANNELS_WORK -> outbox.works(target);
-        case REPORT_LOSS -> upkeep.stateLost(target, now);
+        case CHANNELS_WORK -> outbox.clearFailure(target);
+        case REPORT_LOSS -> monitorAlerts.stateLost(target, now);
       }
       state.journal().checkpoint();
     }
@@ -118,7 +116,7 @@ public final class AlertEngine {
 
   private void forget(Incident incident, Instant now) {
     if (incident.unresolved()
-        && (incident.kind() != GROUP_BELOW_MINIMUM || groups.forget(incident.who().group()))) {
+        && (incident.kind() != GROUP_BELOW_MINIMUM || groupAlerts.forget(incident.ref().group()))) {
       incidents.resolve(incident, Resolution.forgotten(now));
     }
   }
@@ -128,32 +126,7 @@ public final class AlertEngine {
     return silences.expired(now);
   }
 
-  /** Whether it will take a member for alive because ZooKeeper has not expired its session. */
-  public boolean awaitsExpiry() {
-    return roster.awaitsExpiry();
-  }
-
-  public List<GroupFolder> places() {
-    return state.places().all();
-  }
-
-  public Optional<GroupFolder> place(String key) {
-    return state.places().get(key);
-  }
-
-  /** How many children the place's folder should have. */
-  public int nodesAt(GroupFolder place) {
-    return roster.at(place).stream().mapToInt(seat -> seat.nodes().size()).sum();
-  }
-
-  public boolean knows(String seat) {
-    return state.roster().get(seat).isPresent();
-  }
-
-  /**
-   * Whether a missing node may be in the middle of being made again; see {@link ReconnectGrace}.
-   */
-  public boolean mayRegisterAgain(String seat, Instant now) {
-    return roster.mayRegisterAgain(seat, now);
+  public Roster roster() {
+    return roster;
   }
 }

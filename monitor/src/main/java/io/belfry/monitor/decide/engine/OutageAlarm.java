@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * same routes, pacing and retries as any other, from memory. Owned by the monitor's thread.
  */
 public final class OutageAlarm {
-  /** The usual trouble, of which the alert itself says enough. */
+  /** The usual cause. The alert's own wording already says it, so it is not added as a detail. */
   public static final String NO_CONNECTION = "no connection to ZooKeeper";
 
   private final LeaderState state = LeaderState.empty();
@@ -32,11 +32,11 @@ public final class OutageAlarm {
   private final Outbox outbox;
   private final StoredDeadlines deadlines;
   private final String monitor;
-  private final Duration patience;
+  private final Duration timeout;
 
   public OutageAlarm(Policy policy, String monitor, RandomGenerator random) {
     this.monitor = monitor;
-    patience = policy.tuning().zooKeeperAfter();
+    timeout = policy.tuning().zooKeeperAfter();
     incidents = new Incidents(state, random);
     outbox = new Outbox(state, incidents, policy, group -> 0);
     deadlines = new StoredDeadlines(state, policy);
@@ -53,18 +53,18 @@ public final class OutageAlarm {
    *
    * @param trouble why ZooKeeper cannot be used; absent if it can
    */
-  public List<OutgoingNotice> step(Instant now, @Nullable String trouble, SendResults mail) {
-    mail.receipts().forEach(receipt -> outbox.file(receipt, now));
+  public List<OutgoingNotice> step(Instant now, @Nullable String trouble, SendResults results) {
+    results.finished().forEach(result -> outbox.recordResult(result, now));
     Facts facts = Facts.NONE.withDetail(NO_CONNECTION.equals(trouble) ? null : trouble);
-    Cause cause = new Cause(ZOOKEEPER_UNREACHABLE, monitor, null, monitor, now, facts, patience);
+    Cause cause = new Cause(ZOOKEEPER_UNREACHABLE, monitor, null, monitor, now, facts, timeout);
     incidents.match(
         ZOOKEEPER_UNREACHABLE,
         trouble == null ? List.of() : List.of(cause),
         incident -> Resolution.recovered(now),
         now);
     incidents.endGrace(now);
-    incidents.inPhase(Incident.Phase.SETTLED).forEach(incidents::drop);
-    return outbox.compose(mail.busy(), now);
+    incidents.inPhase(Incident.Phase.FINISHED).forEach(incidents::drop);
+    return outbox.compose(results.busy(), now);
   }
 
   /** Its journal is only for the log. */

@@ -24,157 +24,170 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Which incident a death belongs to, and which death an arrival ends. */
+/** Decides which incident a death belongs to, and which death an arrival resolves. */
 public final class DeathIncidents {
   static final String LEFT_CLEANLY = "it left cleanly, but its group has always: true";
 
   private final Incidents incidents;
   private final Journal journal;
   private final Policy policy;
-  private final FlapDetector streaks;
+  private final FlapDetector flaps;
 
   public DeathIncidents(LeaderState state, Incidents incidents, Policy policy) {
     this.incidents = incidents;
     this.policy = policy;
     journal = state.journal();
-    streaks = new FlapDetector(policy.tuning().flapWindow(), state.incidents().all());
+    flaps = new FlapDetector(policy.tuning().flapWindow(), state.incidents().all());
   }
 
   /**
    * Reports a death.
    *
-   * @param heir the member that has already taken its place
+   * @param replacement the instance that has already replaced it
    * @param ended earlier than now if its farewell came late
    */
   public void died(
-      MemberInstance seat, Facts facts, Optional<MemberInstance> heir, Instant ended, Instant now) {
-    if (!policy.rule(seat.group()).deaths()) {
+      MemberInstance instance,
+      Facts facts,
+      Optional<MemberInstance> replacement,
+      Instant ended,
+      Instant now) {
+    if (!policy.rule(instance.group()).deaths()) {
       return;
     }
-    // By name too, since a killed life's session may outlast the beginning of the loop.
+    // By name too: a killed instance's session may expire after the crash loop began.
     Incident loop =
         incidents
-            .unresolved(seat.who(), MEMBER_FLAPPING)
-            .or(() -> about(seat, MEMBER_FLAPPING))
+            .unresolved(instance.ref(), MEMBER_FLAPPING)
+            .or(() -> find(instance, MEMBER_FLAPPING))
             .orElse(null);
     // A loop stands for one member. While that is down, a further death is another member's.
-    if (loop != null && (heir.isPresent() || !loop.vacant())) {
+    if (loop != null && (replacement.isPresent() || !loop.memberDead())) {
       int deaths = Objects.requireNonNullElse(loop.alert().facts().deaths(), 0) + 1;
       Incident counted = loop.with(facts.withDeaths(deaths));
       String subject =
-          heir.filter(MemberInstance::live).map(MemberInstance::key).orElse(loop.subject());
+          replacement.filter(MemberInstance::live).map(MemberInstance::key).orElse(loop.subject());
       incidents.update(
-          heir.isEmpty()
-              ? counted.about(seat.key(), true, ended)
-              : counted.about(subject, loop.vacant(), now));
+          replacement.isEmpty()
+              ? counted.withSubject(instance.key(), true, ended)
+              : counted.withSubject(subject, loop.memberDead(), now));
       return;
     }
-    // An unnamed worker that ran steadily is no part of its neighbour's loop.
+    // A worker with the default name that ran for long is not part of another worker's crash loop.
     boolean steady =
-        seat.latest().unnamed() && now.isAfter(seat.changed().plus(policy.tuning().flapWindow()));
-    int streak = steady || loop != null ? 1 : streaks.died(seat.latest().lineage(), now);
-    Incident death = open(seat, facts, streak, ended, now);
-    heir.ifPresent(next -> end(death, next, now));
+        instance.latest().defaultNamed()
+            && now.isAfter(instance.changed().plus(policy.tuning().flapWindow()));
+    int deathCount = steady || loop != null ? 1 : flaps.died(instance.stableRef(), now);
+    Incident death = open(instance, facts, deathCount, ended, now);
+    replacement.ifPresent(next -> end(death, next, now));
   }
 
-  /** Reports a clean leave where members must always be present. It is no part of a crash loop. */
-  public void missed(MemberInstance seat, Facts facts, Instant ended, Instant now) {
-    open(seat, facts.withDetail(LEFT_CLEANLY), 1, ended, now);
+  /** Reports a clean leave where members must always be present. It is not counted as a crash. */
+  public void leftButRequired(MemberInstance instance, Facts facts, Instant ended, Instant now) {
+    open(instance, facts.withDetail(LEFT_CLEANLY), 1, ended, now);
   }
 
-  private Incident open(MemberInstance seat, Facts facts, int streak, Instant ended, Instant now) {
-    if (streak >= policy.tuning().flapDeaths()) {
-      MemberRef lineage = seat.latest().lineage();
-      Facts counted = facts.withDeaths(streak);
-      return incidents.openDeath(
-          Cause.of(MEMBER_FLAPPING, seat.key(), lineage, ended, counted, Duration.ZERO),
+  private Incident open(
+      MemberInstance instance, Facts facts, int deathCount, Instant ended, Instant now) {
+    if (deathCount >= policy.tuning().flapDeaths()) {
+      MemberRef stableRef = instance.stableRef();
+      Facts counted = facts.withDeaths(deathCount);
+      return incidents.openForDeath(
+          Cause.of(MEMBER_FLAPPING, instance.key(), stableRef, ended, counted, Duration.ZERO),
           false,
           now);
     }
     // A dispatcher that cannot reach a gateway often knows of its death before ZooKeeper does.
-    Incident foretold = about(seat, GATEWAY_UNREACHABLE).orElse(null);
-    if (foretold != null) {
-      Incident death = withExit(foretold, facts.exitStatus()).about(seat.key(), true, ended);
+    Incident unreachable = find(instance, GATEWAY_UNREACHABLE).orElse(null);
+    if (unreachable != null) {
+      Incident death =
+          withExit(unreachable, facts.exitStatus()).withSubject(instance.key(), true, ended);
       incidents.update(death);
       return death;
     }
-    Duration grace = policy.rule(seat.group()).grace();
-    return incidents.openDeath(
-        Cause.of(MEMBER_DOWN, seat.key(), seat.who(), ended, facts, grace),
-        seat.latest().unnamed(),
+    Duration grace = policy.rule(instance.group()).grace();
+    return incidents.openForDeath(
+        Cause.of(MEMBER_DOWN, instance.key(), instance.ref(), ended, facts, grace),
+        instance.latest().defaultNamed(),
         now);
   }
 
-  /** A member that was taken for dead has said how it crashed. */
-  public void explained(MemberInstance seat, @Nullable Integer exitStatus) {
-    about(seat).toList().forEach(incident -> incidents.update(withExit(incident, exitStatus)));
+  /** Adds the exit status from a farewell that came after the death was reported. */
+  public void addExitStatus(MemberInstance instance, @Nullable Integer exitStatus) {
+    incidentsOf(instance).forEach(incident -> incidents.update(withExit(incident, exitStatus)));
   }
 
   /** A clean leave ends a crash loop, and a death that was only a lost connection. */
-  public void left(MemberInstance seat, Instant now) {
-    about(seat).toList().forEach(incident -> incidents.resolve(incident, Resolution.closed(now)));
+  public void left(MemberInstance instance, Instant now) {
+    incidentsOf(instance).forEach(incident -> incidents.resolve(incident, Resolution.closed(now)));
   }
 
   /**
-   * Ends one death at most, and returns when that death was.
+   * Resolves at most one death, and returns the time of that death.
    *
-   * @param newcomer whether it may take the place of any member of its group
-   * @param before says whether a death came before the arrival, which ends no other
+   * @param replacesAny whether it may replace any member of its group
+   * @param before says whether a death came before the arrival; later deaths are not resolved
    */
   public Optional<Instant> arrived(
-      MemberInstance seat, boolean newcomer, Predicate<Incident> before, Instant now) {
-    streaks.returned(seat.latest().lineage());
-    Predicate<Incident> earlier = before.and(Incident::vacant);
+      MemberInstance instance, boolean replacesAny, Predicate<Incident> before, Instant now) {
+    flaps.returned(instance.stableRef());
+    Predicate<Incident> earlier = before.and(Incident::memberDead);
     Optional<Incident> death =
-        Stream.of(incidents.unresolved(seat.who()), incidents.vacancies(seat.latest().lineage()))
+        Stream.of(incidents.unresolved(instance.ref()), incidents.openDeaths(instance.stableRef()))
             .flatMap(List::stream)
             .filter(earlier)
-            .max(likelihood(seat));
+            .max(likelihood(instance));
     if (death.isPresent()) {
-      end(death.get(), seat, now);
+      end(death.get(), instance, now);
       return death.map(Incident::changed);
     }
     Optional<Incident> other =
-        newcomer ? incidents.oldestVacancy(seat.group()).filter(earlier) : Optional.empty();
+        replacesAny
+            ? incidents.oldestOpenDeath(instance.group()).filter(earlier)
+            : Optional.empty();
     other.ifPresent(
-        vacancy -> incidents.resolve(vacancy, Resolution.replaced(now, seat.latest().name())));
+        oldest -> incidents.resolve(oldest, Resolution.replaced(now, instance.latest().name())));
     return other.map(Incident::changed);
   }
 
   /**
-   * Orders deaths by how likely the seat is their return. The latest wins a tie, so that one worker
-   * that restarts often does not keep another's old death from reaching an {@code after} channel.
+   * Orders deaths by how likely the instance is that member's restart. The latest wins a tie, so
+   * that a worker that restarts often does not resolve another's old death before it reaches an
+   * {@code after} channel.
    */
-  private static Comparator<Incident> likelihood(MemberInstance seat) {
-    return Comparator.comparing((Incident death) -> death.subject().equals(seat.key()))
+  private static Comparator<Incident> likelihood(MemberInstance instance) {
+    return Comparator.comparing((Incident death) -> death.subject().equals(instance.key()))
         .thenComparing(death -> death.kind() == MEMBER_FLAPPING)
-        .thenComparing(death -> death.who().equals(seat.who()))
-        .thenComparing(death -> Objects.equals(death.alert().facts().host(), seat.latest().host()))
+        .thenComparing(death -> death.ref().equals(instance.ref()))
+        .thenComparing(
+            death -> Objects.equals(death.alert().facts().host(), instance.latest().host()))
         .thenComparing(Incident::number);
   }
 
-  private void end(Incident death, MemberInstance heir, Instant now) {
-    streaks.returned(death.lineage());
+  private void end(Incident death, MemberInstance replacement, Instant now) {
+    flaps.returned(death.stableRef());
     if (death.kind() == MEMBER_FLAPPING) {
-      incidents.update(death.about(heir.key(), false, now));
-    } else if (death.who().equals(heir.who()) || death.who().equals(heir.latest().lineage())) {
+      incidents.update(death.withSubject(replacement.key(), false, now));
+    } else if (death.ref().equals(replacement.ref())
+        || death.ref().equals(replacement.stableRef())) {
       incidents.resolve(death, Resolution.recovered(now));
     } else {
-      incidents.resolve(death, Resolution.replaced(now, heir.latest().name()));
+      incidents.resolve(death, Resolution.replaced(now, replacement.latest().name()));
     }
   }
 
-  /** Ends the crash loops that have been quiet for a whole window, whether up or down. */
+  /** Ends the crash loops that have had no death or restart for a whole window. */
   public void endLoops(Instant now) {
     for (Incident loop : incidents.unresolved(MEMBER_FLAPPING)) {
       if (now.isBefore(loop.changed().plus(policy.tuning().flapWindow()))) {
         continue;
       }
-      incidents.resolve(loop, loop.vacant() ? Resolution.closed(now) : Resolution.recovered(now));
-      if (loop.vacant()) {
+      incidents.resolve(
+          loop, loop.memberDead() ? Resolution.closed(now) : Resolution.recovered(now));
+      if (loop.memberDead()) {
         Facts facts = loop.alert().facts();
-        incidents.openDeath(
-            Cause.of(MEMBER_DOWN, loop.subject(), loop.who(), loop.changed(), facts, Duration.ZERO),
+        incidents.openForDeath(
+            Cause.of(MEMBER_DOWN, loop.subject(), loop.ref(), loop.changed(), facts, Duration.ZERO),
             false,
             now);
       }
@@ -182,15 +195,16 @@ public final class DeathIncidents {
     }
   }
 
-  private Stream<Incident> about(MemberInstance seat) {
-    return Stream.of(seat.who(), seat.latest().lineage())
+  private List<Incident> incidentsOf(MemberInstance instance) {
+    return Stream.of(instance.ref(), instance.stableRef())
         .distinct()
-        .flatMap(who -> incidents.unresolved(who).stream())
-        .filter(incident -> incident.subject().equals(seat.key()));
+        .flatMap(ref -> incidents.unresolved(ref).stream())
+        .filter(incident -> incident.subject().equals(instance.key()))
+        .toList();
   }
 
-  private Optional<Incident> about(MemberInstance seat, AlertKind kind) {
-    return about(seat).filter(incident -> incident.kind() == kind).findFirst();
+  private Optional<Incident> find(MemberInstance instance, AlertKind kind) {
+    return incidentsOf(instance).stream().filter(found -> found.kind() == kind).findFirst();
   }
 
   private static Incident withExit(Incident incident, @Nullable Integer exitStatus) {

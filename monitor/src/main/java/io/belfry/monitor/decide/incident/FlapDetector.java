@@ -16,9 +16,9 @@ import java.util.Set;
 
 /** Counts each name's recent deaths. A new leader counts again from the incidents that are kept. */
 final class FlapDetector {
-  private record Death(MemberRef who, Instant at) {}
+  private record Death(MemberRef ref, Instant at) {}
 
-  private static final int MOST = 50_000;
+  private static final int MAX_DEATHS = 50_000;
 
   private final Duration window;
   private final Deque<Death> deaths = new ArrayDeque<>();
@@ -28,32 +28,32 @@ final class FlapDetector {
   FlapDetector(Duration window, List<Incident> known) {
     this.window = window;
     known.stream()
-        .filter(incident -> incident.vacant() && incident.kind() != MEMBER_FLAPPING)
+        .filter(incident -> incident.memberDead() && incident.kind() != MEMBER_FLAPPING)
         .filter(incident -> !DeathIncidents.LEFT_CLEANLY.equals(incident.alert().facts().detail()))
-        .forEach(incident -> count(incident.lineage(), incident.changed()));
+        .forEach(incident -> count(incident.stableRef(), incident.changed()));
   }
 
   /**
    * Returns how many deaths the name has had within the window, with this one. Deaths with no
-   * return between them are no loop, but several members that share a name or a host.
+   * restart between them are no loop, but several members that share a name or a host.
    */
-  int died(MemberRef who, Instant now) {
-    while (deaths.size() >= MOST
+  int died(MemberRef ref, Instant now) {
+    while (deaths.size() >= MAX_DEATHS
         || (!deaths.isEmpty() && deaths.getFirst().at().plus(window).isBefore(now))) {
-      MemberRef oldest = deaths.removeFirst().who();
+      MemberRef oldest = deaths.removeFirst().ref();
       if (counts.computeIfPresent(oldest, (name, n) -> n == 1 ? null : n - 1) == null) {
         down.remove(oldest);
       }
     }
-    return down.add(who) ? count(who, now) : 1;
+    return down.add(ref) ? count(ref, now) : 1;
   }
 
-  void returned(MemberRef who) {
-    down.remove(who);
+  void returned(MemberRef ref) {
+    down.remove(ref);
   }
 
-  private int count(MemberRef who, Instant at) {
-    deaths.add(new Death(who, at));
-    return counts.merge(who, 1, Integer::sum);
+  private int count(MemberRef ref, Instant at) {
+    deaths.add(new Death(ref, at));
+    return counts.merge(ref, 1, Integer::sum);
   }
 }

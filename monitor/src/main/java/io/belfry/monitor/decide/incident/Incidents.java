@@ -43,8 +43,8 @@ public final class Incidents {
     }
 
     public static Cause of(
-        AlertKind kind, String subject, MemberRef who, Instant since, Facts facts, Duration grace) {
-      return new Cause(kind, subject, who.group(), who.member(), since, facts, grace);
+        AlertKind kind, String subject, MemberRef ref, Instant since, Facts facts, Duration grace) {
+      return new Cause(kind, subject, ref.group(), ref.member(), since, facts, grace);
     }
   }
 
@@ -55,10 +55,10 @@ public final class Incidents {
   private final Index<AlertKind, Incident> byKind;
   private final Index<String, Incident> byGroup;
   private final Index<MemberRef, Incident> byMember;
-  private final Index<String, Incident> vacancies;
-  private final Index<MemberRef, Incident> vacanciesByLineage;
+  private final Index<String, Incident> openDeaths;
+  private final Index<MemberRef, Incident> openDeathsByStableRef;
   private long lastNumber;
-  private Predicate<MemberRef> silenced = who -> false;
+  private Predicate<MemberRef> silenced = ref -> false;
 
   public Incidents(LeaderState state, RandomGenerator random) {
     this.random = random;
@@ -66,23 +66,19 @@ public final class Incidents {
     journal = state.journal();
     byPhase = table.index(incident -> true, Incident::phase);
     byKind = table.index(Incident::unresolved, Incident::kind);
-    byGroup = table.index(Incident::unresolved, incident -> incident.who().group());
-    byMember = table.index(Incident::unresolved, Incident::who);
-    vacancies =
-        table.index(
-            incident -> incident.unresolved() && incident.vacant(),
-            incident -> incident.who().group());
-    vacanciesByLineage =
-        table.index(incident -> incident.unresolved() && incident.vacant(), Incident::lineage);
+    byGroup = table.index(Incident::unresolved, incident -> incident.ref().group());
+    byMember = table.index(Incident::unresolved, Incident::ref);
+    openDeaths = table.index(Incident::openDeath, incident -> incident.ref().group());
+    openDeathsByStableRef = table.index(Incident::openDeath, Incident::stableRef);
     lastNumber = table.all().stream().mapToLong(Incident::number).max().orElse(0);
   }
 
-  public void obey(Collection<Silence> silences, Instant now) {
+  public void applySilences(Collection<Silence> silences, Instant now) {
     silenced = Silence.covering(silences, now);
   }
 
   public boolean silenced(Incident incident) {
-    return incident.alert().group() != null && silenced.test(incident.who());
+    return incident.alert().group() != null && silenced.test(incident.ref());
   }
 
   public Optional<Incident> get(String id) {
@@ -101,39 +97,40 @@ public final class Incidents {
     return byKind.get(kind);
   }
 
-  public List<Incident> unresolved(MemberRef who) {
-    return byMember.get(who);
+  public List<Incident> unresolved(MemberRef ref) {
+    return byMember.get(ref);
   }
 
-  public Optional<Incident> unresolved(MemberRef who, AlertKind kind) {
-    return unresolved(who).stream().filter(incident -> incident.kind() == kind).findFirst();
+  public Optional<Incident> unresolved(MemberRef ref, AlertKind kind) {
+    return unresolved(ref).stream().filter(incident -> incident.kind() == kind).findFirst();
   }
 
   public List<Incident> unresolvedIn(String group) {
     return byGroup.get(group);
   }
 
-  public Optional<Incident> oldestVacancy(String group) {
-    return vacancies.first(group);
+  public Optional<Incident> oldestOpenDeath(String group) {
+    return openDeaths.first(group);
   }
 
-  List<Incident> vacancies(MemberRef lineage) {
-    return vacanciesByLineage.get(lineage);
+  List<Incident> openDeaths(MemberRef stableRef) {
+    return openDeathsByStableRef.get(stableRef);
   }
 
-  /** Opens an incident that stands for no dead member. */
+  /** Opens an incident that is not a death. */
   public void open(Cause cause, Instant now) {
     table.put(incident(cause, false, now));
   }
 
   /** Opens an incident for a member that has been dead since the cause began. */
-  Incident openDeath(Cause cause, boolean unnamed, Instant now) {
-    Incident death = incident(cause, unnamed, now).about(cause.subject(), true, cause.since());
+  Incident openForDeath(Cause cause, boolean defaultNamed, Instant now) {
+    Incident death =
+        incident(cause, defaultNamed, now).withSubject(cause.subject(), true, cause.since());
     table.put(death);
     return death;
   }
 
-  private Incident incident(Cause cause, boolean unnamed, Instant now) {
+  private Incident incident(Cause cause, boolean defaultNamed, Instant now) {
     Alert alert =
         Alert.firing(
             HashedKeys.random(random),
@@ -145,7 +142,7 @@ public final class Incidents {
     Phase phase = cause.grace().isZero() ? Phase.OPEN : Phase.GRACE;
     Instant due = now.plus(cause.grace());
     return new Incident(
-        ++lastNumber, alert, cause.subject(), phase, due, false, now, Map.of(), unnamed);
+        ++lastNumber, alert, cause.subject(), phase, due, false, now, Map.of(), defaultNamed);
   }
 
   public void update(Incident incident) {
@@ -160,7 +157,8 @@ public final class Incidents {
     if (incident.phase() == Phase.GRACE) {
       drop(incident);
     } else {
-      update(incident.resolvedBy(resolution, silenced(incident) ? Phase.MUTED : Phase.RESOLVED));
+      Phase phase = silenced(incident) ? Phase.RESOLVED_SILENCED : Phase.RESOLVED;
+      update(incident.resolvedBy(resolution, phase));
     }
   }
 
@@ -168,7 +166,7 @@ public final class Incidents {
   public void endGrace(Instant now) {
     for (Incident incident : inPhase(Phase.GRACE)) {
       if (!now.isBefore(incident.due())) {
-        update(incident.entering(Phase.OPEN));
+        update(incident.withPhase(Phase.OPEN));
         journal.checkpoint();
       }
     }

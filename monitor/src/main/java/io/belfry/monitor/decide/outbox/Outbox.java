@@ -4,7 +4,7 @@ import io.belfry.monitor.channel.ChannelFailure;
 import io.belfry.monitor.channel.NamedChannel;
 import io.belfry.monitor.decide.Policy;
 import io.belfry.monitor.decide.incident.Incidents;
-import io.belfry.monitor.decide.outbox.SendResults.Receipt;
+import io.belfry.monitor.decide.outbox.SendResults.SendResult;
 import io.belfry.monitor.notice.Alert;
 import io.belfry.monitor.notice.Notice;
 import io.belfry.monitor.state.ChannelState;
@@ -32,7 +32,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Gathers all that a channel is owed into one notice, and records what became of it. */
+/** Puts all of a channel's pending alerts into one notice, and records the result of sending it. */
 public final class Outbox {
   private final Table<ChannelState> channels;
   private final Journal journal;
@@ -59,28 +59,29 @@ public final class Outbox {
     }
   }
 
-  /** The clock has stepped, so the time of the last refresh says nothing. */
+  /** The clock has stepped, so the time of the last refresh is no longer valid. */
   public void refreshSoon() {
     refreshed.clear();
   }
 
-  public void file(Receipt receipt, Instant now) {
-    NamedChannel channel = receipt.dispatch().channel();
-    Notice notice = receipt.dispatch().notice();
-    boolean refresh = receipt.dispatch().refresh();
+  public void recordResult(SendResult result, Instant now) {
+    NamedChannel channel = result.outgoing().channel();
+    Notice notice = result.outgoing().notice();
+    boolean refresh = result.outgoing().refresh();
     ChannelState state = state(channel);
     boolean awaited = notice.id().equals(state.sending());
-    // Not the notice's own time, since the clock may have stepped while it was on its way.
+    // Not the notice's own time, since the clock may have stepped during the send.
     Instant sent = awaited && state.sentAt() != null ? state.sentAt() : now;
-    if (receipt.delivered() && !refresh) {
+    if (result.delivered() && !refresh) {
       // Backwards, so that a resolution is never recorded as only its firing.
       for (int i = notice.alerts().size() - 1; i >= 0; i--) {
         Alert alert = notice.alerts().get(i);
-        mark(alert.id(), channel, alert.resolved() ? Stage.DONE : Stage.TOLD, sent);
+        Stage stage = alert.resolved() ? Stage.RESOLUTION_DELIVERED : Stage.FIRING_DELIVERED;
+        markStage(alert.id(), channel, stage, sent);
       }
     }
     if (awaited) {
-      ChannelFailure refusal = receipt.failure();
+      ChannelFailure refusal = result.failure();
       boolean counts = !refresh && (refusal == null || refusal.reachedSome());
       Usage usage = counts ? pacing.used(state.usage(), channel.route(), sent) : state.usage();
       Failure failure = refusal == null ? null : pacing.failed(state.failure(), refusal, sent, now);
@@ -88,8 +89,8 @@ public final class Outbox {
     }
   }
 
-  /** The channel took a test notice, so what it is owed need not wait for the next retry. */
-  public void works(String name) {
+  /** The channel accepted a test notice, so its pending alerts need not wait for the next retry. */
+  public void clearFailure(String name) {
     channels
         .get(HashedKeys.of(name))
         .filter(state -> state.failure() != null)
@@ -97,49 +98,49 @@ public final class Outbox {
   }
 
   public List<OutgoingNotice> compose(Set<String> busy, Instant now) {
-    List<Incident> unsettled =
-        Stream.of(Phase.OPEN, Phase.RESOLVED, Phase.MUTED)
+    List<Incident> unfinished =
+        Stream.of(Phase.OPEN, Phase.RESOLVED, Phase.RESOLVED_SILENCED)
             .flatMap(phase -> incidents.inPhase(phase).stream())
             .sorted(Comparator.comparing(Incident::number))
             .toList();
-    Set<String> owing = new HashSet<>();
-    List<OutgoingNotice> dispatches = new ArrayList<>();
+    Set<String> stillPending = new HashSet<>();
+    List<OutgoingNotice> toSend = new ArrayList<>();
     for (NamedChannel channel : policy.channels()) {
-      List<Incident> owed =
-          unsettled.stream()
-              .filter(incident -> debt(incident, channel, now) != PendingAlert.NONE)
+      List<Incident> pending =
+          unfinished.stream()
+              .filter(incident -> pendingAlert(incident, channel, now) != PendingAlert.NONE)
               .toList();
-      owed.forEach(incident -> owing.add(incident.key()));
+      pending.forEach(incident -> stillPending.add(incident.key()));
       ChannelState state = state(channel);
-      OutgoingNotice dispatch = null;
+      OutgoingNotice outgoing = null;
       if (!busy.contains(channel.name()) && pacing.mayRetry(state, now)) {
-        dispatch =
-            !owed.isEmpty() && pacing.maySend(state, channel.route(), now)
-                ? offer(channel, owed, now)
-                : refresh(channel, unsettled, now);
+        outgoing =
+            !pending.isEmpty() && pacing.maySend(state, channel.route(), now)
+                ? composeNotice(channel, pending, now)
+                : refresh(channel, unfinished, now);
       }
       // Writing this before each send is also what fences a former leader's sends.
-      ChannelState next = state.withPending(owed.size());
-      channels.put(dispatch == null ? next : next.withSending(dispatch.notice().id(), now));
-      if (dispatch != null) {
-        dispatches.add(dispatch);
+      ChannelState next = state.withPending(pending.size());
+      channels.put(outgoing == null ? next : next.withSending(outgoing.notice().id(), now));
+      if (outgoing != null) {
+        toSend.add(outgoing);
       }
     }
-    for (Incident incident : unsettled) {
-      if (!incident.unresolved() && !owing.contains(incident.key())) {
-        incidents.update(incident.entering(Phase.SETTLED));
+    for (Incident incident : unfinished) {
+      if (!incident.unresolved() && !stillPending.contains(incident.key())) {
+        incidents.update(incident.withPhase(Phase.FINISHED));
         journal.checkpoint();
       }
     }
-    return dispatches;
+    return toSend;
   }
 
-  private OutgoingNotice offer(NamedChannel channel, List<Incident> owed, Instant now) {
+  private OutgoingNotice composeNotice(NamedChannel channel, List<Incident> pending, Instant now) {
     List<Alert> alerts = new ArrayList<>();
-    for (Incident incident : owed) {
-      alerts.addAll(debt(incident, channel, now).alerts(current(incident)));
+    for (Incident incident : pending) {
+      alerts.addAll(pendingAlert(incident, channel, now).alerts(current(incident)));
       if (!incident.deliveries().containsKey(channel.name())) {
-        mark(incident.key(), channel, Stage.OFFERED, now);
+        markStage(incident.key(), channel, Stage.ATTEMPTED, now);
       }
     }
     Usage usage = state(channel).usage();
@@ -155,7 +156,7 @@ public final class Outbox {
   }
 
   private @Nullable OutgoingNotice refresh(
-      NamedChannel channel, List<Incident> unsettled, Instant now) {
+      NamedChannel channel, List<Incident> unfinished, Instant now) {
     Duration every = channel.channel().refreshEvery().orElse(null);
     Instant last = refreshed.get(channel.name());
     if (every == null || (last != null && now.isBefore(last.plus(every)))) {
@@ -163,9 +164,9 @@ public final class Outbox {
     }
     refreshed.put(channel.name(), now);
     List<Alert> alerts = new ArrayList<>();
-    for (Incident incident : unsettled) {
+    for (Incident incident : unfinished) {
       Delivery delivery = incident.deliveries().get(channel.name());
-      if (incident.unresolved() && delivery != null && delivery.stage() == Stage.TOLD) {
+      if (incident.unresolved() && delivery != null && delivery.stage() == Stage.FIRING_DELIVERED) {
         alerts.add(current(incident).asReminder());
       }
     }
@@ -181,15 +182,15 @@ public final class Outbox {
 
   /** The alert with the group's size as it is now, which is what on-call wants to know. */
   private Alert current(Incident incident) {
-    return incident.alertWithSize(groupSize.applyAsInt(incident.who().group()));
+    return incident.alertWithSize(groupSize.applyAsInt(incident.ref().group()));
   }
 
-  private PendingAlert debt(Incident incident, NamedChannel channel, Instant now) {
+  private PendingAlert pendingAlert(Incident incident, NamedChannel channel, Instant now) {
     Duration remind = policy.tuning().remindEvery();
     return PendingAlert.of(incident, channel, incidents.silenced(incident), remind, now);
   }
 
-  private void mark(String id, NamedChannel channel, Stage stage, Instant at) {
+  private void markStage(String id, NamedChannel channel, Stage stage, Instant at) {
     incidents
         .get(id)
         .ifPresent(found -> incidents.update(found.delivered(channel.name(), stage, at)));

@@ -28,7 +28,7 @@ public final class Pacing {
   private final Tuning tuning;
   private final ZoneId zone;
 
-  public Pacing(Policy policy) {
+  Pacing(Policy policy) {
     tuning = policy.tuning();
     zone = policy.zone();
   }
@@ -45,7 +45,8 @@ public final class Pacing {
     Duration gap = Collections.min(List.of(GAP, tuning.pace()));
     return leftToday(usage, route, now) > 0
         && !now.isBefore(usage.last().plus(gap))
-        && !now.isBefore(usage.rested().minus(tuning.pace().multipliedBy(tuning.burst() - 1L)));
+        && !now.isBefore(
+            usage.burstRestored().minus(tuning.pace().multipliedBy(tuning.burst() - 1L)));
   }
 
   int leftToday(@Nullable Usage usage, Route route, Instant now) {
@@ -62,14 +63,14 @@ public final class Pacing {
 
   /** The usage after one more notice, sent at that time. */
   Usage used(@Nullable Usage usage, Route route, Instant at) {
-    Instant from = usage == null || usage.rested().isBefore(at) ? at : usage.rested();
+    Instant from = usage == null || usage.burstRestored().isBefore(at) ? at : usage.burstRestored();
     LocalDate day = LocalDate.ofInstant(at, zone);
     Instant limitedUntil =
         leftToday(usage, route, at) > 1 ? null : day.plusDays(1).atStartOfDay(zone).toInstant();
     return new Usage(at, from.plus(tuning.pace()), day, sentToday(usage, at) + 1, limitedUntil);
   }
 
-  /** The wait grows with the outage, so that a short one is noticed to be over soon. */
+  /** The wait grows with the outage, so that the end of a short one is found soon. */
   Failure failed(@Nullable Failure earlier, ChannelFailure failure, Instant began, Instant now) {
     Instant since = earlier == null ? began : earlier.since();
     Duration grown = Duration.between(since, now).dividedBy(4);
@@ -84,8 +85,9 @@ public final class Pacing {
           case PERMANENT -> LONGEST_RETRY;
           case PARTIAL -> Duration.ZERO;
         };
-    boolean lasting =
-        failure.verdict() != ChannelFailure.Verdict.RETRY || (earlier != null && earlier.lasting());
-    return new Failure(since, now.plus(wait), failure.reason(), lasting);
+    boolean permanent =
+        failure.verdict() != ChannelFailure.Verdict.RETRY
+            || (earlier != null && earlier.permanent());
+    return new Failure(since, now.plus(wait), failure.reason(), permanent);
   }
 }

@@ -16,12 +16,12 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 
-/** What one channel has yet to hear of one incident. */
+/** What must still be sent to one channel about one incident. */
 enum PendingAlert {
   NONE,
   FIRING,
   REMINDER,
-  /** It is over, but the channel may not know that it began. */
+  /** The incident is resolved, but the channel may not have its firing alert. */
   FIRING_AND_RESOLVED,
   RESOLVED;
 
@@ -29,23 +29,24 @@ enum PendingAlert {
       Incident incident, NamedChannel channel, boolean silenced, Duration remind, Instant now) {
     Route route = channel.route();
     Delivery delivery = incident.deliveries().get(channel.name());
-    boolean told = delivery != null && delivery.stage() != Stage.OFFERED;
+    boolean delivered = delivery != null && delivery.stage() != Stage.ATTEMPTED;
     Resolution resolution = incident.alert().resolution();
     if (resolution == null) {
       if (silenced || !wanted(incident, channel, now)) {
         return NONE;
       }
-      if (delivery == null || !told) {
+      if (delivery == null || !delivered) {
         return FIRING;
       }
       return now.isBefore(delivery.at().plus(remind)) ? NONE : REMINDER;
     }
-    if (delivery != null && told) {
-      return delivery.stage() == Stage.TOLD && route.resolved() ? RESOLVED : NONE;
+    if (delivery != null && delivered) {
+      return delivery.stage() == Stage.FIRING_DELIVERED && route.resolved() ? RESOLVED : NONE;
     }
-    // An offer may have arrived, so it is followed through even under a silence.
+    // An attempted send may have arrived, so its resolution is sent even during a silence.
     if (delivery == null
-        && (incident.phase() == Phase.MUTED || !wanted(incident, channel, resolution.at()))) {
+        && (incident.phase() == Phase.RESOLVED_SILENCED
+            || !wanted(incident, channel, resolution.at()))) {
       return NONE;
     }
     return route.resolved() ? FIRING_AND_RESOLVED : FIRING;
@@ -64,12 +65,12 @@ enum PendingAlert {
 
   /** A death goes to the channels that ask for deaths, whichever kind of incident holds it. */
   private static boolean takesKind(Route route, Incident incident) {
-    boolean death = incident.vacant() || incident.kind() == MEMBER_FLAPPING;
+    boolean death = incident.memberDead() || incident.kind() == MEMBER_FLAPPING;
     return route.kinds().contains(incident.kind())
         || (death && route.kinds().contains(MEMBER_DOWN));
   }
 
-  /** The alerts that pay this debt. */
+  /** The alerts to send. */
   List<Alert> alerts(Alert alert) {
     Alert firing =
         Alert.firing(

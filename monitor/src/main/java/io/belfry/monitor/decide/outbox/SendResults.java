@@ -6,14 +6,14 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What became of earlier dispatches.
+ * The state of earlier sends.
  *
- * @param receipts the same one may be handed in again, if storing it may have failed
+ * @param finished a result may be passed again, if storing it may have failed
  * @param busy the names of the channels that are still sending
  */
-public record SendResults(List<Receipt> receipts, Set<String> busy) {
-  /** The end of one attempt; with no failure, the channel took the notice. */
-  public record Receipt(OutgoingNotice dispatch, @Nullable ChannelFailure failure) {
+public record SendResults(List<SendResult> finished, Set<String> busy) {
+  /** The outcome of one attempt. With no failure, the channel accepted the notice. */
+  public record SendResult(OutgoingNotice outgoing, @Nullable ChannelFailure failure) {
     public boolean delivered() {
       return failure == null || failure.verdict() == ChannelFailure.Verdict.PARTIAL;
     }

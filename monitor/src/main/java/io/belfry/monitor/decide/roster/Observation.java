@@ -12,38 +12,38 @@ import java.util.List;
 import java.util.Set;
 
 /**
- * What was read from ZooKeeper in one turn. Whatever was written before one of these nodes went,
+ * What was read from ZooKeeper in one cycle. Whatever was written before one of these nodes went,
  * such as its farewell or its process's next node, is in this observation or an earlier one.
  *
- * @param places those whose access is known anew
- * @param listed the keys of places whose every node is in {@code present}
+ * @param folders those whose access was just checked
+ * @param listed the keys of the folders whose every node is in {@code present}
  */
 public record Observation(
-    List<GroupFolder> places,
+    List<GroupFolder> folders,
     Set<String> listed,
     List<MemberNode> present,
-    List<Gone> gone,
-    List<Goodbye> goodbyes) {
+    List<GoneNode> gone,
+    List<FarewellNode> farewells) {
 
   /** A node that does not exist, by the keys that a {@link MemberNode} of it would have. */
-  public record Gone(String seat, String node) {}
+  public record GoneNode(String instanceKey, String nodeKey) {}
 
-  /** A farewell, and as much of its member as it shows. */
-  public record Goodbye(MemberNode member, Farewell farewell) {
-    /** Up to this age, the order in which ZooKeeper took the nodes says more than times do. */
-    private static final Duration PROMPT = Duration.ofSeconds(1);
+  /** A farewell, and what it says about its member. */
+  public record FarewellNode(MemberNode member, Farewell data) {
+    /** Up to this age, ZooKeeper's order of the nodes is more reliable than times. */
+    private static final Duration MAX_ORDERED_AGE = Duration.ofSeconds(1);
 
-    /** Whether it was held up, so that it may have come after the member's next life. */
+    /** Whether it was delayed, so that it may have arrived after the member's restart. */
     boolean late() {
-      return farewell.age() != null && farewell.age().compareTo(PROMPT) > 0;
+      return data.age() != null && data.age().compareTo(MAX_ORDERED_AGE) > 0;
     }
 
     Instant ended(Instant now) {
-      return late() ? now.minus(requireNonNull(farewell.age())) : now;
+      return late() ? now.minus(requireNonNull(data.age())) : now;
     }
 
     Instant began(Instant now) {
-      return late() ? ended(now).minus(requireNonNullElse(farewell.uptime(), Duration.ZERO)) : now;
+      return late() ? ended(now).minus(requireNonNullElse(data.uptime(), Duration.ZERO)) : now;
     }
   }
 }

@@ -6,14 +6,14 @@ import java.time.Duration;
 import java.time.Instant;
 
 /**
- * When ZooKeeper has been away, many foreign clients delete their node and create it again. That
- * looks like a restart, and for a while after ZooKeeper's return it is not taken for one. Only a
- * node from before the interruption is excused, so each member is at most once.
+ * After ZooKeeper was unreachable, many foreign clients delete their node and create it again. That
+ * looks like a restart, so for a while it is not reported as one. This applies only to a node from
+ * before the interruption, and so at most once to each member.
  *
- * @param breakEnded the end of the last interruption of any length. It excuses a node that its own
- *     session makes again
- * @param outageEnded the end of the last one so long that clients gave up their sessions. It
- *     excuses a node that any session makes again
+ * @param breakEnded the end of the last interruption of any length. After it, a node's own session
+ *     may recreate it
+ * @param outageEnded the end of the last one that was so long that clients gave up their sessions.
+ *     After it, any session may recreate a node
  */
 public record ReconnectGrace(Instant breakEnded, Instant outageEnded) {
   public static final ReconnectGrace NONE = new ReconnectGrace(Instant.MIN, Instant.MIN);
@@ -21,7 +21,7 @@ public record ReconnectGrace(Instant breakEnded, Instant outageEnded) {
   /** An abandoned session's node lingers for its time-out, which is commonly up to a minute. */
   private static final Duration WINDOW = Duration.ofSeconds(90);
 
-  /** This, and an interruption that has just ended. */
+  /** Adds an interruption that has just ended. */
   public ReconnectGrace after(boolean outage, Instant now) {
     return new ReconnectGrace(now, outage ? now : outageEnded);
   }
@@ -35,17 +35,18 @@ public record ReconnectGrace(Instant breakEnded, Instant outageEnded) {
     return ended.equals(Instant.MIN) ? ended : ended.plus(step);
   }
 
-  boolean mayExcuse(MemberInstance seat, Instant now) {
-    return covers(breakEnded, seat, now);
+  boolean mayApplyTo(MemberInstance instance, Instant now) {
+    return covers(breakEnded, instance, now);
   }
 
-  boolean excuses(MemberInstance seat, MemberNode next, Instant now) {
-    return covers(seat.latest().session() == next.session() ? breakEnded : outageEnded, seat, now);
+  boolean allowsRecreate(MemberInstance instance, MemberNode next, Instant now) {
+    return covers(
+        instance.latest().session() == next.session() ? breakEnded : outageEnded, instance, now);
   }
 
-  private static boolean covers(Instant ended, MemberInstance seat, Instant now) {
-    return seat.latest().foreign()
-        && seat.changed().isBefore(ended)
+  private static boolean covers(Instant ended, MemberInstance instance, Instant now) {
+    return instance.latest().foreign()
+        && instance.changed().isBefore(ended)
         && now.isBefore(ended.plus(WINDOW));
   }
 }

@@ -21,9 +21,9 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
- * Finds a dead member's replacement among those that joined before the death showed. A supervisor
- * often starts a killed worker again before ZooKeeper has expired the old session, a deploy starts
- * the new members before it stops the old, and a farewell may come late.
+ * Finds a dead member's replacement among those that joined before the death was detected. A
+ * supervisor often starts a killed worker again before ZooKeeper has expired the old session, a
+ * deploy starts the new members before it stops the old, and a farewell may come late.
  *
  * <p>A replacement has the same name, or like the dead member the default name on the same host. In
  * a pool it may have any name.
@@ -32,7 +32,7 @@ final class ReplacementFinder {
   /** How long a dead member's node may linger, if the member does not state its session timeout. */
   private static final Duration NAMED_LAG = Duration.ofMinutes(2);
 
-  private static final Duration UNNAMED_LAG = Duration.ofSeconds(10);
+  private static final Duration DEFAULT_NAME_LAG = Duration.ofSeconds(10);
 
   /** Longer, since two foreign nodes with one name are hardly ever two workers. */
   private static final Duration FOREIGN_LAG = Duration.ofMinutes(5);
@@ -47,45 +47,45 @@ final class ReplacementFinder {
 
   private static final Duration LONGEST_DEPLOY = Duration.ofHours(2);
 
-  private final Table<MemberInstance> seats;
+  private final Table<MemberInstance> instances;
   private final Journal journal;
   private final Policy policy;
   private final Instant watchingSince;
-  private final Index<MemberRef, MemberInstance> byLineage;
-  private final Index<MemberRef, MemberInstance> aliveByLineage;
+  private final Index<MemberRef, MemberInstance> byStableRef;
+  private final Index<MemberRef, MemberInstance> aliveByStableRef;
   private final Index<MemberRef, MemberInstance> aliveByName;
   private final Index<String, MemberInstance> aliveByGroup;
   private final Index<String, MemberInstance> overlapping;
 
   ReplacementFinder(LeaderState state, Policy policy, Instant now) {
     this.policy = policy;
-    seats = state.roster();
+    instances = state.roster();
     journal = state.journal();
     watchingSince = now;
-    byLineage = seats.index(seat -> true, seat -> seat.latest().lineage());
-    aliveByLineage = seats.index(MemberInstance::alive, seat -> seat.latest().lineage());
-    aliveByName = seats.index(MemberInstance::alive, MemberInstance::who);
-    aliveByGroup = seats.index(MemberInstance::alive, MemberInstance::group);
-    overlapping = seats.index(seat -> seat.overlap() != null, MemberInstance::group);
+    byStableRef = instances.index(instance -> true, MemberInstance::stableRef);
+    aliveByStableRef = instances.index(MemberInstance::alive, MemberInstance::stableRef);
+    aliveByName = instances.index(MemberInstance::alive, MemberInstance::ref);
+    aliveByGroup = instances.index(MemberInstance::alive, MemberInstance::group);
+    overlapping = instances.index(instance -> instance.overlap() != null, MemberInstance::group);
   }
 
   /**
-   * Marks an arrival that has ended no death, if it may replace a member that still seems alive.
+   * Marks an arrival that has resolved no death, if it may replace a member that still seems alive.
    *
-   * @param newcomer whether it may take the place of any member of its group
+   * @param replacesAny whether it may replace any member of its group
    */
-  MemberInstance mark(MemberInstance arrival, boolean newcomer) {
+  MemberInstance mark(MemberInstance arrival, boolean replacesAny) {
     MemberNode node = arrival.latest();
-    if (aliveByName.count(node.who()) > 0) {
+    if (aliveByName.count(node.ref()) > 0) {
       return arrival.withOverlap(lag(node, node.foreign() ? FOREIGN_LAG : NAMED_LAG));
     }
     Optional<MemberInstance> oldest =
-        newcomer ? aliveByGroup.first(node.group()) : aliveByLineage.first(node.lineage());
+        replacesAny ? aliveByGroup.first(node.group()) : aliveByStableRef.first(node.stableRef());
     if (oldest.isEmpty() || startedTogether(oldest.get(), arrival)) {
       return arrival;
     }
-    Duration lag = lag(node, UNNAMED_LAG);
-    return arrival.withOverlap(newcomer ? Collections.max(List.of(lag, POOL_LAG)) : lag);
+    Duration lag = lag(node, DEFAULT_NAME_LAG);
+    return arrival.withOverlap(replacesAny ? Collections.max(List.of(lag, POOL_LAG)) : lag);
   }
 
   boolean anyMarked() {
@@ -101,13 +101,13 @@ final class ReplacementFinder {
   /**
    * The replacement of a member whose node went without a farewell.
    *
-   * @param ending says whether a seat ends in this turn too
+   * @param ending says whether an instance ends in this cycle too
    */
-  Optional<MemberInstance> ofLost(MemberInstance dead, Predicate<String> ending) {
+  Optional<MemberInstance> forLost(MemberInstance dead, Predicate<String> ending) {
     // A worker may be killed and restarted at once, but two that are lost together are two deaths.
     Predicate<MemberInstance> quickRestart =
         next ->
-            next.who().equals(dead.who())
+            next.ref().equals(dead.ref())
                 && (next.live() ? !ending.test(next.key()) : next.phase() != Phase.LOST);
     return first(
         dead,
@@ -115,7 +115,7 @@ final class ReplacementFinder {
   }
 
   /** The member that was started so that this one could leave. */
-  Optional<MemberInstance> ofLeaver(MemberInstance gone, Predicate<String> ending) {
+  Optional<MemberInstance> forLeaver(MemberInstance gone, Predicate<String> ending) {
     return first(gone, overlapping(gone, ending).filter(next -> !startedTogether(gone, next)));
   }
 
@@ -126,27 +126,29 @@ final class ReplacementFinder {
   }
 
   /** The replacement of a member that ended at that time, and whose farewell has come only now. */
-  Optional<MemberInstance> since(MemberInstance dead, Instant ended, Predicate<String> ending) {
-    // Farewells come in any order, so a later life may have ended the death before this one.
+  Optional<MemberInstance> forLateFarewell(
+      MemberInstance dead, Instant ended, Predicate<String> ending) {
+    // Farewells come in any order, so a later instance may already have been matched with the death
+    // before this one.
     Predicate<MemberInstance> free =
         next ->
             !next.successor()
                 || (!dead.successor()
-                    && next.vacated() != null
-                    && next.vacated().isBefore(dead.began()));
+                    && next.predecessorEnded() != null
+                    && next.predecessorEnded().isBefore(dead.began()));
     List<MemberInstance> pool = inPool(dead) ? aliveByGroup.get(dead.group()) : List.of();
     return first(
         dead,
-        Stream.concat(byLineage.get(dead.latest().lineage()).stream(), pool.stream())
+        Stream.concat(byStableRef.get(dead.stableRef()).stream(), pool.stream())
             .filter(free)
             .filter(next -> next.began().isAfter(ended) && mayReplace(next, dead, ending)));
   }
 
-  /** The return of a member that is known only from its farewell, which waited to be read. */
-  Optional<MemberInstance> ofUnseen(MemberInstance dead) {
+  /** The restart of an instance that is known only by its farewell. */
+  Optional<MemberInstance> forUnseen(MemberInstance dead) {
     return first(
         dead,
-        aliveByLineage.get(dead.latest().lineage()).stream()
+        aliveByStableRef.get(dead.stableRef()).stream()
             .filter(next -> !next.successor() && next.latest().zxid() > dead.latest().zxid()));
   }
 
@@ -154,9 +156,10 @@ final class ReplacementFinder {
    * The members that a deploy has brought into a pool, if this was the last of the old ones. While
    * an old one remains, the pool has only grown, and a loss is a death.
    */
-  List<MemberInstance> ofDeploy(MemberInstance last, Predicate<String> ending, Instant now) {
-    Predicate<MemberInstance> old = seat -> seat.began().isBefore(last.began().plus(FLEET_START));
-    // The oldest alone nearly always decides, so a death costs the same in a pool of any size.
+  List<MemberInstance> forDeploy(MemberInstance last, Predicate<String> ending, Instant now) {
+    Predicate<MemberInstance> old =
+        instance -> instance.began().isBefore(last.began().plus(FLEET_START));
+    // Checking the oldest is nearly always enough, so a death costs the same in any size of pool.
     if (!inPool(last) || aliveByGroup.first(last.group()).filter(old).isPresent()) {
       return List.of();
     }
@@ -164,8 +167,8 @@ final class ReplacementFinder {
     return left.stream().anyMatch(old)
         ? List.of()
         : left.stream()
-            .filter(seat -> !seat.successor() && !ending.test(seat.key()))
-            .filter(seat -> now.isBefore(seat.began().plus(LONGEST_DEPLOY)))
+            .filter(instance -> !instance.successor() && !ending.test(instance.key()))
+            .filter(instance -> now.isBefore(instance.began().plus(LONGEST_DEPLOY)))
             .toList();
   }
 
@@ -174,24 +177,24 @@ final class ReplacementFinder {
       return false;
     }
     // One that shares its name with a live member is kept for that member's death.
-    return next.who().equals(dead.who())
-        || next.latest().lineage().equals(dead.latest().lineage())
+    return next.ref().equals(dead.ref())
+        || next.stableRef().equals(dead.stableRef())
         || (inPool(dead)
             && next.live()
             && !ending.test(next.key())
-            && aliveByName.count(next.who()) == 1);
+            && aliveByName.count(next.ref()) == 1);
   }
 
   private static Optional<MemberInstance> first(
       MemberInstance dead, Stream<MemberInstance> candidates) {
     return candidates.min(
-        Comparator.comparing((MemberInstance next) -> !next.who().equals(dead.who()))
+        Comparator.comparing((MemberInstance next) -> !next.ref().equals(dead.ref()))
             .thenComparing(MemberInstance::began)
             .thenComparing(next -> next.latest().zxid()));
   }
 
-  private boolean inPool(MemberInstance seat) {
-    return policy.rule(seat.group()).pool();
+  private boolean inPool(MemberInstance instance) {
+    return policy.rule(instance.group()).pool();
   }
 
   private static boolean startedTogether(MemberInstance older, MemberInstance next) {
@@ -200,14 +203,15 @@ final class ReplacementFinder {
   }
 
   /**
-   * Unmarks those whose elders have proved to be alive. Only time within this term counts: before
-   * it, either nobody was watching or ZooKeeper may have been away, which renews every session.
+   * Unmarks an instance once the older one has outlived the overlap, and so is alive. Only time
+   * within this leadership counts: before it, either no monitor was watching or ZooKeeper may have
+   * been down, which renews every session.
    */
   void expire(Instant now) {
-    for (MemberInstance seat : overlapping.all()) {
-      Instant from = Collections.max(List.of(seat.began(), watchingSince));
-      if (!now.isBefore(from.plus(requireNonNull(seat.overlap())))) {
-        seats.put(seat.withOverlap(null));
+    for (MemberInstance instance : overlapping.all()) {
+      Instant from = Collections.max(List.of(instance.began(), watchingSince));
+      if (!now.isBefore(from.plus(requireNonNull(instance.overlap())))) {
+        instances.put(instance.withOverlap(null));
         journal.checkpoint();
       }
     }

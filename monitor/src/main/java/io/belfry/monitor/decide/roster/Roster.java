@@ -2,11 +2,10 @@ package io.belfry.monitor.decide.roster;
 
 import static java.util.Objects.requireNonNull;
 
-import io.belfry.member.format.Farewell;
 import io.belfry.monitor.decide.Policy;
 import io.belfry.monitor.decide.incident.DeathIncidents;
-import io.belfry.monitor.decide.roster.Observation.Gone;
-import io.belfry.monitor.decide.roster.Observation.Goodbye;
+import io.belfry.monitor.decide.roster.Observation.FarewellNode;
+import io.belfry.monitor.decide.roster.Observation.GoneNode;
 import io.belfry.monitor.notice.Facts;
 import io.belfry.monitor.state.GroupFolder;
 import io.belfry.monitor.state.Incident;
@@ -32,61 +31,61 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
-/** Compares what was seen with who was there, and so finds the joins, leaves and deaths. */
+/** Compares each observation with the stored instances, to find joins, leaves and deaths. */
 public final class Roster {
   private static final Duration KEEP_ENDED = Duration.ofMinutes(10);
-  private static final int MOST_ENDED = 10_000;
+  private static final int MAX_ENDED = 10_000;
 
-  private final Table<MemberInstance> seats;
+  private final Table<MemberInstance> instances;
   private final Journal journal;
   private final DeathIncidents deaths;
-  private final ReconnectGrace leniency;
-  private final ReplacementFinder newcomers;
+  private final ReconnectGrace reconnectGrace;
+  private final ReplacementFinder replacements;
   private final Policy policy;
   private final Index<MemberRef, MemberInstance> byName;
   private final Index<String, MemberInstance> byGroup;
   private final Index<String, MemberInstance> aliveByGroup;
-  private final Index<Boolean, MemberInstance> byOver;
-  private final Index<String, MemberInstance> troubled;
+  private final Index<Boolean, MemberInstance> byEnded;
+  private final Index<String, MemberInstance> withProblems;
 
   public Roster(
       LeaderState state,
       DeathIncidents deaths,
       Policy policy,
-      ReconnectGrace leniency,
+      ReconnectGrace reconnectGrace,
       Instant now) {
     this.policy = policy;
-    newcomers = new ReplacementFinder(state, policy, now);
+    replacements = new ReplacementFinder(state, policy, now);
     this.deaths = deaths;
-    this.leniency = leniency;
-    seats = state.roster();
+    this.reconnectGrace = reconnectGrace;
+    instances = state.roster();
     journal = state.journal();
-    byName = seats.index(seat -> true, MemberInstance::who);
-    byGroup = seats.index(seat -> true, MemberInstance::group);
-    aliveByGroup = seats.index(MemberInstance::alive, MemberInstance::group);
-    byOver = seats.index(seat -> true, seat -> !seat.live() && seat.nodes().isEmpty());
-    troubled = seats.index(Roster::troubled, MemberInstance::group);
+    byName = instances.index(instance -> true, MemberInstance::ref);
+    byGroup = instances.index(instance -> true, MemberInstance::group);
+    aliveByGroup = instances.index(MemberInstance::alive, MemberInstance::group);
+    byEnded = instances.index(instance -> true, one -> !one.live() && one.nodes().isEmpty());
+    withProblems = instances.index(Roster::hasProblem, MemberInstance::group);
   }
 
-  private static boolean troubled(MemberInstance seat) {
-    MemberNode latest = seat.latest();
-    return seat.live() && (latest.stalledSince() != null || !latest.problems().isEmpty());
+  private static boolean hasProblem(MemberInstance instance) {
+    MemberNode latest = instance.latest();
+    return instance.live() && (latest.stalledSince() != null || !latest.problems().isEmpty());
   }
 
   /** The live members that are stalled or have a problem. */
-  public List<MemberInstance> troubled() {
-    return troubled.all();
+  public List<MemberInstance> withProblems() {
+    return withProblems.all();
   }
 
   public Optional<MemberInstance> live(String key) {
-    return seats.get(key).filter(MemberInstance::live);
+    return instances.get(key).filter(MemberInstance::live);
   }
 
   /** The live members with this name, oldest first. */
-  public List<MemberInstance> live(MemberRef who) {
-    return byName.get(who).stream()
+  public List<MemberInstance> live(MemberRef ref) {
+    return byName.get(ref).stream()
         .filter(MemberInstance::live)
-        .sorted(Comparator.comparing(seat -> seat.latest().zxid()))
+        .sorted(Comparator.comparing(instance -> instance.latest().zxid()))
         .toList();
   }
 
@@ -94,263 +93,276 @@ public final class Roster {
     return aliveByGroup.count(group);
   }
 
-  public List<MemberInstance> at(GroupFolder place) {
-    return byGroup.get(place.group()).stream()
-        .filter(seat -> seat.latest().source().equals(place.source()))
+  public boolean contains(String instanceKey) {
+    return instances.get(instanceKey).isPresent();
+  }
+
+  /** How many children the folder should have. */
+  public int nodesAt(GroupFolder folder) {
+    return at(folder).stream().mapToInt(instance -> instance.nodes().size()).sum();
+  }
+
+  private List<MemberInstance> at(GroupFolder folder) {
+    return byGroup.get(folder.group()).stream()
+        .filter(instance -> instance.latest().pattern().equals(folder.pattern()))
         .toList();
   }
 
+  /** Whether a decision waits to see if ZooKeeper expires a member's session. */
   public boolean awaitsExpiry() {
-    return newcomers.anyMarked();
+    return replacements.anyMarked();
   }
 
-  public boolean mayRegisterAgain(String seat, Instant now) {
-    return live(seat).filter(known -> leniency.mayExcuse(known, now)).isPresent();
+  /** Whether a missing node may be about to be recreated; see {@link ReconnectGrace}. */
+  public boolean mayRegisterAgain(String key, Instant now) {
+    return live(key).filter(known -> reconnectGrace.mayApplyTo(known, now)).isPresent();
   }
 
-  /** Ends come before arrivals, so that an arrival in the same instant hides no death. */
+  /** Handles deaths and leaves before arrivals, so that a simultaneous arrival hides no death. */
   public void apply(Observation seen, Instant now) {
-    Map<String, Goodbye> goodbyes = new LinkedHashMap<>();
-    seen.goodbyes().forEach(goodbye -> goodbyes.put(goodbye.member().seat(), goodbye));
+    Map<String, FarewellNode> farewells = new LinkedHashMap<>();
+    seen.farewells().forEach(farewell -> farewells.put(farewell.member().instanceKey(), farewell));
     Map<String, Set<String>> remaining = remainingNodes(seen);
     List<MemberNode> arrivals = new ArrayList<>();
-    for (MemberNode sighting : seen.present()) {
-      MemberInstance seat = seats.get(sighting.seat()).orElse(null);
-      if (seat == null || seat.phase() == Phase.LOST) {
-        arrivals.add(sighting);
-      } else if (madeAgain(seat, sighting) && !leniency.excuses(seat, sighting, now)) {
-        remaining.put(seat.key(), new HashSet<>());
-        arrivals.add(sighting);
+    for (MemberNode node : seen.present()) {
+      MemberInstance instance = instances.get(node.instanceKey()).orElse(null);
+      if (instance == null || instance.phase() == Phase.LOST) {
+        arrivals.add(node);
+      } else if (recreated(instance, node) && !reconnectGrace.allowsRecreate(instance, node, now)) {
+        remaining.put(instance.key(), new HashSet<>());
+        arrivals.add(node);
       } else {
-        // A node that is made again takes its own place, so it is no newcomer.
-        boolean again = madeAgain(seat, sighting);
-        seats.put((again ? seat.entering(Phase.LIVE, now).asSuccessor(now) : seat).with(sighting));
+        // A recreated node replaces itself, so it must not replace another member too.
+        boolean again = recreated(instance, node);
+        instances.put(
+            (again ? instance.withPhase(Phase.LIVE, now).asSuccessor(now) : instance).with(node));
         journal.checkpoint();
-        remaining.getOrDefault(seat.key(), new HashSet<>()).add(sighting.node());
+        remaining.getOrDefault(instance.key(), new HashSet<>()).add(node.nodeKey());
       }
     }
     Predicate<String> ending =
         key ->
-            goodbyes.containsKey(key)
+            farewells.containsKey(key)
                 || (remaining.containsKey(key) && remaining.get(key).isEmpty());
-    Set<String> arriving = arrivals.stream().map(MemberNode::seat).collect(Collectors.toSet());
-    for (Goodbye goodbye : goodbyes.values()) {
-      MemberInstance seat = seats.get(goodbye.member().seat()).orElse(null);
-      if (seat != null) {
-        bidFarewell(seat, goodbye, Optional.empty(), ending, now);
-      } else if (!arriving.contains(goodbye.member().seat())) {
-        arrivals.add(goodbye.member());
+    Set<String> arriving =
+        arrivals.stream().map(MemberNode::instanceKey).collect(Collectors.toSet());
+    for (FarewellNode farewell : farewells.values()) {
+      MemberInstance instance = instances.get(farewell.member().instanceKey()).orElse(null);
+      if (instance != null) {
+        applyFarewell(instance, farewell, Optional.empty(), ending, now);
+      } else if (!arriving.contains(farewell.member().instanceKey())) {
+        arrivals.add(farewell.member());
       }
     }
-    remaining.forEach((key, nodes) -> seats.get(key).ifPresent(s -> shrink(s, nodes, ending, now)));
+    remaining.forEach(
+        (key, nodes) ->
+            instances.get(key).ifPresent(known -> keepNodes(known, nodes, ending, now)));
     Function<MemberNode, Instant> began =
         node ->
-            arriving.contains(node.seat())
+            arriving.contains(node.instanceKey())
                 ? now
-                : requireNonNull(goodbyes.get(node.seat())).began(now);
+                : requireNonNull(farewells.get(node.instanceKey())).began(now);
     arrivals.sort(Comparator.comparing(began).thenComparing(MemberNode::zxid));
-    for (MemberNode sighting : arrivals) {
-      boolean hasNode = arriving.contains(sighting.seat());
-      Optional<MemberInstance> seat =
-          arrive(sighting, hasNode, began.apply(sighting), goodbyes, now);
-      Goodbye goodbye = goodbyes.get(sighting.seat());
-      if (goodbye != null && seat.isPresent()) {
-        bidFarewell(seat.get(), goodbye, newcomers.ofUnseen(seat.get()), key -> false, now);
+    for (MemberNode node : arrivals) {
+      boolean hasNode = arriving.contains(node.instanceKey());
+      Optional<MemberInstance> instance = arrive(node, hasNode, began.apply(node), farewells, now);
+      FarewellNode farewell = farewells.get(node.instanceKey());
+      if (farewell != null && instance.isPresent()) {
+        var returned = replacements.forUnseen(instance.get());
+        applyFarewell(instance.get(), farewell, returned, key -> false, now);
       }
       journal.checkpoint();
     }
   }
 
-  /** For each seat that may have lost a node, those of its known nodes that are not in doubt. */
+  /** For each instance that may have lost a node, the nodes that it certainly still has. */
   private Map<String, Set<String>> remainingNodes(Observation seen) {
     Map<String, Set<String>> remaining = new LinkedHashMap<>();
-    for (GroupFolder place : seen.places()) {
-      if (seen.listed().contains(place.key())) {
-        at(place).forEach(seat -> remaining.put(seat.key(), new HashSet<>()));
+    for (GroupFolder folder : seen.folders()) {
+      if (seen.listed().contains(folder.key())) {
+        at(folder).forEach(instance -> remaining.put(instance.key(), new HashSet<>()));
       }
     }
-    for (Gone gone : seen.gone()) {
-      seats
-          .get(gone.seat())
-          .map(seat -> remaining.computeIfAbsent(seat.key(), key -> new HashSet<>(seat.nodes())))
-          .ifPresent(nodes -> nodes.remove(gone.node()));
+    for (GoneNode gone : seen.gone()) {
+      instances
+          .get(gone.instanceKey())
+          .map(known -> remaining.computeIfAbsent(known.key(), key -> new HashSet<>(known.nodes())))
+          .ifPresent(nodes -> nodes.remove(gone.nodeKey()));
     }
     return remaining;
   }
 
-  private static boolean madeAgain(MemberInstance seat, MemberNode sighting) {
-    MemberNode before = seat.latest();
-    return sighting.foreign()
-        && before.zxid() != 0
-        && sighting.zxid() != 0
-        && before.zxid() != sighting.zxid();
+  private static boolean recreated(MemberInstance instance, MemberNode node) {
+    MemberNode before = instance.latest();
+    return node.foreign() && before.zxid() != 0 && node.zxid() != 0 && before.zxid() != node.zxid();
   }
 
-  private void shrink(
-      MemberInstance seat, Set<String> nodes, Predicate<String> ending, Instant now) {
-    if (seat.live() && nodes.isEmpty()) {
-      die(seat.withNodes(nodes), Phase.LOST, Facts.NONE, newcomers.ofLost(seat, ending), now, now);
-      // One of Belfry's own members would have said goodbye in a deploy.
-      if (seat.latest().foreign()) {
-        finishDeploy(seat, ending, now);
+  private void keepNodes(
+      MemberInstance instance, Set<String> nodes, Predicate<String> ending, Instant now) {
+    if (instance.live() && nodes.isEmpty()) {
+      var next = replacements.forLost(instance, ending);
+      recordDeath(instance.withNodes(nodes), Phase.LOST, Facts.NONE, next, now, now);
+      // One of Belfry's own members would have written a farewell in a deploy.
+      if (instance.latest().foreign()) {
+        finishDeploy(instance, ending, now);
       }
     } else {
-      seats.put(seat.withNodes(nodes));
+      instances.put(instance.withNodes(nodes));
     }
     journal.checkpoint();
   }
 
-  /** Returns its seat, unless it had one already. */
+  /** Returns the new instance, or nothing if it was already known. */
   private Optional<MemberInstance> arrive(
-      MemberNode sighting,
+      MemberNode node,
       boolean hasNode,
       Instant began,
-      Map<String, Goodbye> goodbyes,
+      Map<String, FarewellNode> farewells,
       Instant now) {
-    MemberInstance known =
-        seats.get(sighting.seat()).filter(seat -> seat.phase() != Phase.LOST).orElse(null);
-    if (known != null) {
+    MemberInstance known = instances.get(node.instanceKey()).orElse(null);
+    if (known != null && known.phase() != Phase.LOST) {
       // A second node of a process that has just arrived, or the node of one that has just left.
-      seats.put(known.with(sighting));
+      instances.put(known.with(node));
       return Optional.empty();
     }
-    boolean persistent = hasNode && sighting.persistent();
-    // A member that is only being restarted takes nobody's place.
-    boolean newcomer =
-        policy.rule(sighting.group()).pool()
+    boolean persistent = hasNode && node.persistent();
+    // A member that is only being restarted replaces no other.
+    boolean replacesAny =
+        policy.rule(node.group()).pool()
             && !persistent
-            && byName.get(sighting.who()).stream()
-                .noneMatch(seat -> seat.live() || seat.phase() == Phase.LEFT);
-    Set<String> nodes = hasNode ? Set.of(sighting.node()) : Set.of();
-    MemberInstance fresh =
-        new MemberInstance(sighting, nodes, Phase.LIVE, began, false, null, null, null);
-    MemberInstance seat =
+            && byName.get(node.ref()).stream()
+                .noneMatch(instance -> instance.live() || instance.phase() == Phase.LEFT);
+    Set<String> nodes = hasNode ? Set.of(node.nodeKey()) : Set.of();
+    var fresh = new MemberInstance(node, nodes, Phase.LIVE, began, false, null, null, null);
+    MemberInstance instance =
         deaths
-            .arrived(fresh, newcomer, death -> precedes(death, fresh, goodbyes), now)
+            .arrived(fresh, replacesAny, death -> precedes(death, fresh, farewells), now)
             .map(fresh::asSuccessor)
-            .orElseGet(() -> newcomers.mark(fresh, newcomer));
-    seats.put(seat);
-    return Optional.of(seat);
+            .orElseGet(() -> replacements.mark(fresh, replacesAny));
+    instances.put(instance);
+    return Optional.of(instance);
   }
 
   /** What happened while no monitor ran is all seen at one time, so ZooKeeper's order decides. */
   private static boolean precedes(
-      Incident death, MemberInstance arrival, Map<String, Goodbye> goodbyes) {
-    Goodbye goodbye = goodbyes.get(death.subject());
+      Incident death, MemberInstance arrival, Map<String, FarewellNode> farewells) {
+    FarewellNode farewell = farewells.get(death.subject());
     return !death.changed().isAfter(arrival.began())
-        && (goodbye == null || goodbye.late() || goodbye.member().zxid() < arrival.latest().zxid());
+        && (farewell == null
+            || farewell.late()
+            || farewell.member().zxid() < arrival.latest().zxid());
   }
 
   /**
-   * Ends a life as its farewell says.
+   * Ends an instance as its farewell says.
    *
    * @param returned a member that joined after the farewell was written
    */
-  private void bidFarewell(
-      MemberInstance seat,
-      Goodbye goodbye,
+  private void applyFarewell(
+      MemberInstance instance,
+      FarewellNode farewell,
       Optional<MemberInstance> returned,
       Predicate<String> ending,
       Instant now) {
-    if (seat.phase() == Phase.LEFT || seat.phase() == Phase.CRASHED) {
+    if (instance.phase() == Phase.LEFT || instance.phase() == Phase.CRASHED) {
       return;
     }
-    Farewell farewell = goodbye.farewell();
-    Facts facts = Facts.NONE.withExitStatus(farewell.exitStatus());
-    Instant ended = goodbye.ended(now);
-    if (farewell.clean() && !policy.rule(seat.group()).always()) {
-      seats.put(seat.entering(Phase.LEFT, now));
-      deaths.left(seat, now);
-    } else if (!seat.live()) {
-      seats.put(seat.entering(farewell.clean() ? Phase.LEFT : Phase.CRASHED, now));
-      deaths.explained(seat, farewell.exitStatus());
+    boolean clean = farewell.data().clean();
+    Facts facts = Facts.NONE.withExitStatus(farewell.data().exitStatus());
+    Instant ended = farewell.ended(now);
+    if (clean && !policy.rule(instance.group()).always()) {
+      instances.put(instance.withPhase(Phase.LEFT, now));
+      deaths.left(instance, now);
+    } else if (!instance.live()) {
+      instances.put(instance.withPhase(clean ? Phase.LEFT : Phase.CRASHED, now));
+      deaths.addExitStatus(instance, facts.exitStatus());
     } else {
-      Optional<MemberInstance> heir =
-          goodbye.late() ? newcomers.since(seat, ended, ending) : returned;
-      if (farewell.clean()) {
-        miss(seat, facts, heir.or(() -> newcomers.ofLeaver(seat, ending)), ended, now);
-        finishDeploy(seat, ending, now);
+      var next = farewell.late() ? replacements.forLateFarewell(instance, ended, ending) : returned;
+      if (clean) {
+        // Its group has always: true, so the member must be replaced.
+        next = next.or(() -> replacements.forLeaver(instance, ending));
+        instances.put(instance.withPhase(Phase.LEFT, now));
+        deaths.left(instance, now);
+        next.ifPresentOrElse(
+            found -> recordReplacement(instance, found, ended),
+            () -> deaths.leftButRequired(instance, withHostAndCount(instance, facts), ended, now));
+        finishDeploy(instance, ending, now);
       } else {
-        die(seat, Phase.CRASHED, facts.withDetail(farewell.reason()), heir, ended, now);
+        Facts withReason = facts.withDetail(farewell.data().reason());
+        recordDeath(instance, Phase.CRASHED, withReason, next, ended, now);
       }
     }
     journal.checkpoint();
   }
 
-  /** Takes a member that does not answer for dead if its name has joined again. */
-  public boolean buryIfRestarted(MemberInstance seat, Instant now) {
-    Optional<MemberInstance> heir =
-        newcomers.ofLost(seat, key -> false).filter(next -> next.who().equals(seat.who()));
-    if (heir.isPresent()) {
-      die(seat, Phase.CRASHED, Facts.NONE, heir, now, now);
+  /** Treats an unreachable member as dead if a new instance with its name has joined. */
+  public boolean markDeadIfRestarted(MemberInstance instance, Instant now) {
+    MemberRef ref = instance.ref();
+    var replacement =
+        replacements.forLost(instance, key -> false).filter(next -> next.ref().equals(ref));
+    if (replacement.isPresent()) {
+      recordDeath(instance, Phase.CRASHED, Facts.NONE, replacement, now, now);
     }
-    return heir.isPresent();
+    return replacement.isPresent();
   }
 
-  private void die(
-      MemberInstance seat,
+  private void recordDeath(
+      MemberInstance instance,
       Phase phase,
       Facts facts,
-      Optional<MemberInstance> heir,
+      Optional<MemberInstance> replacement,
       Instant ended,
       Instant now) {
-    if (seat.latest().foreign()) {
-      seats.remove(seat.key());
+    if (instance.latest().foreign()) {
+      instances.remove(instance.key());
     } else {
-      seats.put(seat.entering(phase, now));
+      instances.put(instance.withPhase(phase, now));
     }
-    deaths.died(seat, located(seat, facts), heir, ended, now);
-    heir.ifPresent(next -> succeed(seat, next, ended));
+    deaths.died(instance, withHostAndCount(instance, facts), replacement, ended, now);
+    replacement.ifPresent(next -> recordReplacement(instance, next, ended));
   }
 
-  /** A clean leave from a group whose members must always be present. */
-  private void miss(
-      MemberInstance seat, Facts facts, Optional<MemberInstance> heir, Instant ended, Instant now) {
-    seats.put(seat.entering(Phase.LEFT, now));
-    deaths.left(seat, now);
-    heir.ifPresentOrElse(
-        next -> succeed(seat, next, ended),
-        () -> deaths.missed(seat, located(seat, facts), ended, now));
-  }
-
-  private void succeed(MemberInstance gone, MemberInstance heir, Instant ended) {
-    Instant earlier = heir.vacated();
+  private void recordReplacement(MemberInstance gone, MemberInstance replacement, Instant ended) {
+    Instant earlier = replacement.predecessorEnded();
     if (earlier != null) {
-      // The heir was taken for the return from an earlier death, which this life turns out to be.
-      seats.get(gone.key()).ifPresent(seat -> seats.put(seat.asSuccessor(earlier)));
+      // It was matched with an earlier death, which the gone instance had really resolved.
+      instances.get(gone.key()).ifPresent(instance -> instances.put(instance.asSuccessor(earlier)));
     }
-    seats.put(heir.asSuccessor(ended));
+    instances.put(replacement.asSuccessor(ended));
   }
 
-  private Facts located(MemberInstance seat, Facts facts) {
-    return facts.withHost(seat.latest().host()).withLeft(count(seat.group()));
+  private Facts withHostAndCount(MemberInstance instance, Facts facts) {
+    return facts.withHost(instance.latest().host()).withLeft(count(instance.group()));
   }
 
   private void finishDeploy(MemberInstance last, Predicate<String> ending, Instant now) {
-    for (MemberInstance next : newcomers.ofDeploy(last, ending, now)) {
-      deaths.arrived(next, true, death -> true, now).map(next::asSuccessor).ifPresent(seats::put);
+    for (MemberInstance next : replacements.forDeploy(last, ending, now)) {
+      deaths
+          .arrived(next, true, death -> true, now)
+          .map(next::asSuccessor)
+          .ifPresent(instances::put);
       journal.checkpoint();
     }
   }
 
-  /** Takes a place's members off the roster without a word, as it is no longer watched. */
-  public void drop(GroupFolder place) {
-    at(place).forEach(this::drop);
+  /** Removes the members of a folder that is no longer watched, with no alert. */
+  public void drop(GroupFolder folder) {
+    at(folder).forEach(this::drop);
   }
 
-  public void tidy(Instant now) {
-    newcomers.expire(now);
-    while (byOver.count(true) > 0) {
-      MemberInstance oldest = byOver.first(true).orElseThrow();
-      if (byOver.count(true) <= MOST_ENDED && now.isBefore(oldest.changed().plus(KEEP_ENDED))) {
+  public void prune(Instant now) {
+    replacements.expire(now);
+    while (byEnded.count(true) > 0) {
+      MemberInstance oldest = byEnded.first(true).orElseThrow();
+      if (byEnded.count(true) <= MAX_ENDED && now.isBefore(oldest.changed().plus(KEEP_ENDED))) {
         return;
       }
       drop(oldest);
     }
   }
 
-  private void drop(MemberInstance seat) {
-    seats.remove(seat.key());
+  private void drop(MemberInstance instance) {
+    instances.remove(instance.key());
     journal.checkpoint();
   }
 }

@@ -25,7 +25,8 @@ import tools.jackson.databind.node.ObjectNode;
  * One kind of record: its folder in ZooKeeper, its version, its domain type and its stored type. A
  * node holds {@code {"version":1,"record":{...}}}. A new optional field needs no new version.
  */
-public record RecordType<T extends Row>(String name, int version, Class<T> type, Class<?> stored) {
+public record RecordType<T extends Row>(
+    String name, int version, Class<T> domain, Class<?> stored) {
   public static final RecordType<MemberInstance> ROSTER =
       new RecordType<>("roster", 1, MemberInstance.class, StoredRecords.InstanceV1.class);
   public static final RecordType<Incident> INCIDENTS =
@@ -49,7 +50,7 @@ public record RecordType<T extends Row>(String name, int version, Class<T> type,
       List.of(ROSTER, INCIDENTS, FOLDERS, CHANNELS, CLOCK, SILENCES, REQUESTS, CANDIDATES);
 
   public static RecordType<?> of(Row row) {
-    return ALL.stream().filter(kind -> kind.type.isInstance(row)).findFirst().orElseThrow();
+    return ALL.stream().filter(type -> type.domain.isInstance(row)).findFirst().orElseThrow();
   }
 
   public String folder() {
@@ -73,7 +74,8 @@ public record RecordType<T extends Row>(String name, int version, Class<T> type,
         throw new LaterReleaseException(null);
       }
       return found == version && json.path("record").isObject()
-          ? Optional.of(COPIER.convertValue(MAPPER.treeToValue(json.path("record"), stored), type))
+          ? Optional.of(
+              COPIER.convertValue(MAPPER.treeToValue(json.path("record"), stored), domain))
           : Optional.empty();
     } catch (JacksonException e) {
       if (e instanceof InvalidFormatException invalid && invalid.getTargetType().isEnum()) {

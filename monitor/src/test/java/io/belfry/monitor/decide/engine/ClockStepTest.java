@@ -32,27 +32,27 @@ class ClockStepTest {
   private static final List<GroupRule> GROUPS =
       List.of(new GroupRule("slow", null, 0, ofMinutes(2), true, false, false));
 
-  private final RecordingChannel tape = new RecordingChannel();
+  private final RecordingChannel recorder = new RecordingChannel();
 
   private static Route route(Duration after, OptionalInt dailyLimit) {
     return new Route(Set.of(), Set.of(), after, true, dailyLimit);
   }
 
-  private SimulatedLeader scene(Route route) {
-    return new SimulatedLeader(Tuning.DEFAULT, GROUPS, tape.named("tape", route));
+  private SimulatedLeader leader(Route route) {
+    return new SimulatedLeader(Tuning.DEFAULT, GROUPS, recorder.named("tape", route));
   }
 
   @Test
   void stepsOfTheClockChangeNeitherWhatIsSentNorWhen() {
     for (int seed = 0; seed < 15; seed++) {
-      List<String> steady = play(seed, (scene, step) -> scene.endTerm());
+      List<String> steady = play(seed, (leader, step) -> leader.endLeadership());
       assertThat(steady).as("the run is eventful").hasSizeGreaterThan(5);
       assertThat(play(seed, SimulatedLeader::stepClock)).as("seed %d", seed).isEqualTo(steady);
     }
   }
 
   /**
-   * Deaths, loops, silences and failures; returns each alert with the turn in which it was sent.
+   * Deaths, loops, silences and failures; returns each alert with the cycle in which it was sent.
    */
   private static List<String> play(int seed, BiConsumer<SimulatedLeader, Duration> disturb) {
     var random = new Random(seed);
@@ -69,7 +69,7 @@ class ClockStepTest {
             ofSeconds(30),
             100,
             1_000);
-    var scene =
+    var leader =
         new SimulatedLeader(
             tuning,
             GROUPS,
@@ -77,31 +77,31 @@ class ClockStepTest {
             later.named("later", route(ofMinutes(1), OptionalInt.empty())));
     Map<String, MemberNode> alive = new HashMap<>();
     List<String> sent = new ArrayList<>();
-    for (int turn = 0; turn < 600; turn++) {
-      String who = (random.nextBoolean() ? "slow/w" : "jobs/w") + random.nextInt(3);
+    for (int cycle = 0; cycle < 600; cycle++) {
+      String ref = (random.nextBoolean() ? "slow/w" : "jobs/w") + random.nextInt(3);
       switch (random.nextInt(30)) {
-        case 0, 1 -> alive.computeIfAbsent(who, scene.world::join);
+        case 0, 1 -> alive.computeIfAbsent(ref, leader.cluster::join);
         case 2 -> {
-          if (alive.containsKey(who)) {
-            scene.world.exit(alive.remove(who), 1);
+          if (alive.containsKey(ref)) {
+            leader.cluster.exit(alive.remove(ref), 1);
           }
         }
-        case 3 -> scene.silence("jobs", "w0", ofSeconds(random.nextInt(90)));
+        case 3 -> leader.silence("jobs", "w0", ofSeconds(random.nextInt(90)));
         case 4 -> first.failure = random.nextBoolean() ? ChannelFailure.retry("busy") : null;
         case 5 ->
             disturb.accept(
-                scene, ofSeconds(random.nextInt(3, 100_000) * (random.nextBoolean() ? 1L : -1L)));
+                leader, ofSeconds(random.nextInt(3, 100_000) * (random.nextBoolean() ? 1L : -1L)));
         default -> {}
       }
-      scene.turn(units -> units);
-      List.copyOf(scene.sending).forEach(scene::deliver);
-      scene.turn(units -> units);
-      scene.now = scene.now.plusSeconds(3);
-      for (String line : first.news()) {
-        sent.add(turn + " first " + line);
+      leader.runCycle(units -> units);
+      List.copyOf(leader.sending).forEach(leader::deliver);
+      leader.runCycle(units -> units);
+      leader.now = leader.now.plusSeconds(3);
+      for (String line : first.newAlerts()) {
+        sent.add(cycle + " first " + line);
       }
-      for (String line : later.news()) {
-        sent.add(turn + " later " + line);
+      for (String line : later.newAlerts()) {
+        sent.add(cycle + " later " + line);
       }
     }
     return sent;
@@ -110,103 +110,105 @@ class ClockStepTest {
   @ParameterizedTest
   @ValueSource(ints = {-600, -10, 10, 600})
   void aStandbyWhoseClockDiffersKeepsTheGraceAndTheSilence(int minutesAhead) {
-    SimulatedLeader scene = scene(Route.EVERYTHING);
-    List<MemberNode> members = scene.joined("slow/a", "jobs/b");
-    scene.silence("jobs", null, ofMinutes(2));
-    members.forEach(scene.world::kill);
-    scene.run(ofSeconds(60));
-    scene.handOver(ofMinutes(minutesAhead));
-    scene.run(ofSeconds(50));
-    assertThat(tape.news()).isEmpty();
-    scene.run(ofSeconds(12));
-    assertThat(tape.news())
+    SimulatedLeader leader = leader(Route.EVERYTHING);
+    List<MemberNode> members = leader.joined("slow/a", "jobs/b");
+    leader.silence("jobs", null, ofMinutes(2));
+    members.forEach(leader.cluster::kill);
+    leader.run(ofSeconds(60));
+    leader.handOver(ofMinutes(minutesAhead));
+    leader.run(ofSeconds(50));
+    assertThat(recorder.newAlerts()).isEmpty();
+    leader.run(ofSeconds(12));
+    assertThat(recorder.newAlerts())
         .containsExactlyInAnyOrder("firing member-down a", "firing member-down b");
   }
 
   @Test
   void aMonitorThatStartsAfterAStepBackGoesOnWhereTheLastOneStopped() {
-    SimulatedLeader scene = scene(route(ofMinutes(10), OptionalInt.empty()));
-    scene.world.kill(scene.joined("jobs/a").get(0));
-    scene.run(ofMinutes(9));
-    scene.restart(ofMinutes(-5));
-    scene.run(ofSeconds(55));
-    assertThat(tape.news()).isEmpty();
-    scene.run(ofSeconds(15));
-    assertThat(tape.news()).containsExactly("firing member-down a");
+    SimulatedLeader leader = leader(route(ofMinutes(10), OptionalInt.empty()));
+    leader.cluster.kill(leader.joined("jobs/a").get(0));
+    leader.run(ofMinutes(9));
+    leader.restart(ofMinutes(-5));
+    leader.run(ofSeconds(55));
+    assertThat(recorder.newAlerts()).isEmpty();
+    leader.run(ofSeconds(15));
+    assertThat(recorder.newAlerts()).containsExactly("firing member-down a");
   }
 
   @Test
   void withoutAReadingNoTimeInTheFutureHoldsLongerThanItsOwnWait() {
-    SimulatedLeader scene = scene(route(ofSeconds(5), OptionalInt.empty()));
-    List<MemberNode> members = scene.joined("jobs/told", "jobs/owed", "slow/graced", "quiet/q");
-    scene.world.kill(members.get(0));
-    scene.run(ofSeconds(10));
-    tape.failure = ChannelFailure.retry("busy");
-    scene.silence("quiet", null, ofMinutes(1));
-    members.subList(1, 4).forEach(scene.world::kill);
-    scene.run(ofSeconds(10));
-    tape.failure = null;
-    tape.news();
+    SimulatedLeader leader = leader(route(ofSeconds(5), OptionalInt.empty()));
+    List<MemberNode> members = leader.joined("jobs/told", "jobs/owed", "slow/graced", "quiet/q");
+    leader.cluster.kill(members.get(0));
+    leader.run(ofSeconds(10));
+    recorder.failure = ChannelFailure.retry("busy");
+    leader.silence("quiet", null, ofMinutes(1));
+    members.subList(1, 4).forEach(leader.cluster::kill);
+    leader.run(ofSeconds(10));
+    recorder.failure = null;
+    recorder.newAlerts();
 
-    scene.store.remove("clock/leader");
-    scene.restart(ofDays(-400));
-    scene.run(ofSeconds(6));
-    assertThat(tape.news()).containsExactly("firing member-down owed");
-    scene.run(ofMinutes(2));
-    assertThat(tape.news()).containsExactly("firing member-down q", "firing member-down graced");
-    scene.run(ofHours(4));
-    assertThat(tape.news()).contains("still member-down told");
+    leader.store.remove("clock/leader");
+    leader.restart(ofDays(-400));
+    leader.run(ofSeconds(6));
+    assertThat(recorder.newAlerts()).containsExactly("firing member-down owed");
+    leader.run(ofMinutes(2));
+    assertThat(recorder.newAlerts())
+        .containsExactly("firing member-down q", "firing member-down graced");
+    leader.run(ofHours(4));
+    assertThat(recorder.newAlerts()).contains("still member-down told");
   }
 
   @Test
   void aUsedUpDailyLimitEndsWhenItWouldHave() {
-    SimulatedLeader scene = scene(route(Duration.ZERO, OptionalInt.of(1)));
-    for (MemberNode member : scene.joined("jobs/a", "jobs/b")) {
-      scene.world.kill(member);
-      scene.settle();
+    SimulatedLeader leader = leader(route(Duration.ZERO, OptionalInt.of(1)));
+    for (MemberNode member : leader.joined("jobs/a", "jobs/b")) {
+      leader.cluster.kill(member);
+      leader.settle();
     }
-    tape.news();
-    scene.stepClock(ofHours(-7));
-    scene.run(ofHours(15));
-    assertThat(tape.news()).isEmpty();
-    scene.run(ofMinutes(62));
-    assertThat(tape.news()).contains("firing member-down b");
+    recorder.newAlerts();
+    leader.stepClock(ofHours(-7));
+    leader.run(ofHours(15));
+    assertThat(recorder.newAlerts()).isEmpty();
+    leader.run(ofMinutes(62));
+    assertThat(recorder.newAlerts()).contains("firing member-down b");
   }
 
   @ParameterizedTest
   @ValueSource(ints = {-10, 10})
   void aSilenceSetThroughAProcessWithAWrongClockHasTheLengthAskedFor(int minutesAhead) {
-    SimulatedLeader scene = scene(Route.EVERYTHING);
-    MemberNode member = scene.joined("jobs/a").get(0);
-    Instant since = scene.now.plus(ofMinutes(minutesAhead));
-    scene.silences.add(new Silence("s", new MemberRef("jobs", null), since, since.plusSeconds(60)));
-    scene.world.kill(member);
-    scene.run(ofSeconds(30));
-    scene.restart(Duration.ZERO);
-    scene.run(ofSeconds(29));
-    assertThat(tape.news()).isEmpty();
-    scene.run(ofSeconds(2));
-    assertThat(tape.news()).containsExactly("firing member-down a");
-    assertThat(scene.silences).isEmpty();
+    SimulatedLeader leader = leader(Route.EVERYTHING);
+    MemberNode member = leader.joined("jobs/a").get(0);
+    Instant since = leader.now.plus(ofMinutes(minutesAhead));
+    leader.silences.add(
+        new Silence("s", new MemberRef("jobs", null), since, since.plusSeconds(60)));
+    leader.cluster.kill(member);
+    leader.run(ofSeconds(30));
+    leader.restart(Duration.ZERO);
+    leader.run(ofSeconds(29));
+    assertThat(recorder.newAlerts()).isEmpty();
+    leader.run(ofSeconds(2));
+    assertThat(recorder.newAlerts()).containsExactly("firing member-down a");
+    assertThat(leader.silences).isEmpty();
   }
 
   @Test
-  void aStepLeavesTheTimeOfADeathAsItWasTold() {
-    SimulatedLeader scene = scene(Route.EVERYTHING);
-    scene.world.kill(scene.joined("jobs/a").get(0));
-    scene.settle();
-    scene.stepClock(ofHours(8));
-    scene.joined("jobs/a");
-    assertThat(tape.alerts().get(1).since()).isEqualTo(tape.alerts().get(0).since());
+  void aStepLeavesTheReportedTimeOfADeathUnchanged() {
+    SimulatedLeader leader = leader(Route.EVERYTHING);
+    leader.cluster.kill(leader.joined("jobs/a").get(0));
+    leader.settle();
+    leader.stepClock(ofHours(8));
+    leader.joined("jobs/a");
+    assertThat(recorder.alerts().get(1).since()).isEqualTo(recorder.alerts().get(0).since());
   }
 
   @Test
   void nothingIsWrittenWhileNothingWaits() {
-    SimulatedLeader scene = scene(Route.EVERYTHING);
-    scene.joined("jobs/a");
+    SimulatedLeader leader = leader(Route.EVERYTHING);
+    leader.joined("jobs/a");
     List<Object> writes = new ArrayList<>();
-    scene.onStored = writes::add;
-    scene.run(ofHours(1));
+    leader.onStored = writes::add;
+    leader.run(ofHours(1));
     assertThat(writes).isEmpty();
   }
 }

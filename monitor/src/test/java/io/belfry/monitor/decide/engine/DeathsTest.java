@@ -22,79 +22,79 @@ class DeathsTest {
           new GroupRule("pods", null, 0, Duration.ZERO, true, true, false),
           new GroupRule("importers", null, 0, Duration.ofMinutes(1), true, false, false));
 
-  private final RecordingChannel tape = new RecordingChannel();
-  private final SimulatedLeader scene =
-      new SimulatedLeader(Tuning.DEFAULT, GROUPS, tape.named("tape", Route.EVERYTHING));
-  private final SimulatedCluster world = scene.world;
+  private final RecordingChannel recorder = new RecordingChannel();
+  private final SimulatedLeader leader =
+      new SimulatedLeader(Tuning.DEFAULT, GROUPS, recorder.named("tape", Route.EVERYTHING));
+  private final SimulatedCluster cluster = leader.cluster;
 
-  private List<String> news() {
-    scene.settle();
-    return tape.news();
+  private List<String> newAlerts() {
+    leader.settle();
+    return recorder.newAlerts();
   }
 
   @Test
   void aCleanLeavePagesNobodyAndACrashSaysHowItEnded() {
-    List<MemberNode> jobs = scene.joined("jobs/a", "jobs/b", "jobs/c");
-    world.exit(jobs.get(0), 0);
-    world.exit(jobs.get(1), 3);
+    List<MemberNode> jobs = leader.joined("jobs/a", "jobs/b", "jobs/c");
+    cluster.exit(jobs.get(0), 0);
+    cluster.exit(jobs.get(1), 3);
 
-    assertThat(news()).containsExactly("firing member-down b");
-    assertThat(tape.alerts().get(0).facts())
+    assertThat(newAlerts()).containsExactly("firing member-down b");
+    assertThat(recorder.alerts().get(0).facts())
         .isEqualTo(Facts.NONE.withHost("box").withExitStatus(3).withLeft(1));
   }
 
   @Test
   void aCrashIsReportedEvenIfItsNodeWasNeverSeen() {
-    world.exit(world.join("jobs/a"), 1);
-    assertThat(news()).containsExactly("firing member-down a");
+    cluster.exit(cluster.join("jobs/a"), 1);
+    assertThat(newAlerts()).containsExactly("firing member-down a");
 
-    world.exit(world.join("jobs/a"), 0);
-    assertThat(news()).containsExactly("recovered member-down a");
+    cluster.exit(cluster.join("jobs/a"), 0);
+    assertThat(newAlerts()).containsExactly("recovered member-down a");
   }
 
   @Test
   void aSecondSessionOfOneProcessIsNoRestart() {
-    MemberNode first = scene.joined("jobs/a").get(0);
-    world.reconnect(first);
-    scene.run(SimulatedLeader.STEP);
-    world.kill(first);
+    MemberNode first = leader.joined("jobs/a").get(0);
+    cluster.reconnect(first);
+    leader.run(SimulatedLeader.STEP);
+    cluster.kill(first);
 
-    assertThat(news()).isEmpty();
+    assertThat(newAlerts()).isEmpty();
   }
 
   @Test
   void aFarewellThatComesAfterTheSessionEndedIsNoSecondDeath() {
-    List<MemberNode> jobs = scene.joined("jobs/a", "jobs/b");
-    jobs.forEach(world::kill);
-    assertThat(news()).hasSize(2);
+    List<MemberNode> jobs = leader.joined("jobs/a", "jobs/b");
+    jobs.forEach(cluster::kill);
+    assertThat(newAlerts()).hasSize(2);
 
-    world.exit(jobs.get(0), 0);
-    world.exit(jobs.get(1), 9);
-    assertThat(news()).containsExactly("closed member-down a");
+    cluster.exit(jobs.get(0), 0);
+    cluster.exit(jobs.get(1), 9);
+    assertThat(newAlerts()).containsExactly("closed member-down a");
   }
 
   @Test
-  void eachNewcomerEndsOneDeathOldestFirst() {
-    List<MemberNode> spiders = scene.joined("spiders/a", "spiders/b");
-    world.kill(spiders.get(1));
-    scene.settle();
-    world.kill(spiders.get(0));
-    assertThat(news()).containsExactly("firing member-down b", "firing member-down a");
+  void eachNewMemberEndsOneDeathOldestFirst() {
+    List<MemberNode> spiders = leader.joined("spiders/a", "spiders/b");
+    cluster.kill(spiders.get(1));
+    leader.settle();
+    cluster.kill(spiders.get(0));
+    assertThat(newAlerts()).containsExactly("firing member-down b", "firing member-down a");
 
-    world.join("spiders/c");
-    assertThat(news()).containsExactly("replaced member-down b");
-    assertThat(tape.alerts().get(2).resolution().newcomer()).isEqualTo("c");
+    cluster.join("spiders/c");
+    assertThat(newAlerts()).containsExactly("replaced member-down b");
+    assertThat(recorder.alerts().get(2).resolution().newcomer()).isEqualTo("c");
   }
 
   @Test
   void aRestartUnderANewNameMayJoinBeforeTheOldSessionExpires() {
-    List<MemberNode> old = scene.joined("jobs/box-1", "jobs/box-2", "spiders/a");
-    scene.run(Duration.ofMinutes(5));
-    scene.joined("jobs/box-3", "spiders/b");
-    scene.run(Duration.ofSeconds(5));
-    old.forEach(world::kill);
+    List<MemberNode> old = leader.joined("jobs/box-1", "jobs/box-2", "spiders/a");
+    leader.run(Duration.ofMinutes(5));
+    leader.joined("jobs/box-3", "spiders/b");
+    leader.run(Duration.ofSeconds(5));
+    old.forEach(cluster::kill);
 
-    assertThat(news())
+    assertThat(newAlerts())
         .containsExactly(
             "firing member-down box-1",
             "replaced member-down box-1",
@@ -105,151 +105,154 @@ class DeathsTest {
 
   @Test
   void membersThatStartedTogetherDoNotReplaceEachOther() {
-    List<MemberNode> first = scene.joined("jobs/box-1", "spiders/a");
-    scene.run(Duration.ofSeconds(3));
-    scene.joined("jobs/box-2", "spiders/b");
-    first.forEach(world::kill);
+    List<MemberNode> first = leader.joined("jobs/box-1", "spiders/a");
+    leader.run(Duration.ofSeconds(3));
+    leader.joined("jobs/box-2", "spiders/b");
+    first.forEach(cluster::kill);
 
-    assertThat(news()).containsExactly("firing member-down box-1", "firing member-down a");
+    assertThat(newAlerts()).containsExactly("firing member-down box-1", "firing member-down a");
   }
 
   @Test
   void aCleanRestartTakesNoDeadMembersPlace() {
-    List<MemberNode> jobs = scene.joined("jobs/a", "jobs/b");
-    world.kill(jobs.get(0));
-    world.exit(jobs.get(1), 0);
-    scene.settle();
-    world.join("jobs/b");
+    List<MemberNode> jobs = leader.joined("jobs/a", "jobs/b");
+    cluster.kill(jobs.get(0));
+    cluster.exit(jobs.get(1), 0);
+    leader.settle();
+    cluster.join("jobs/b");
 
-    assertThat(news()).containsExactly("firing member-down a");
+    assertThat(newAlerts()).containsExactly("firing member-down a");
   }
 
   @Test
   void aLongLivedTwinDoesNotPassForARestart() {
-    MemberNode first = scene.joined("jobs/a", "jobs/a").get(0);
-    scene.run(Duration.ofMinutes(5));
-    world.kill(first);
+    MemberNode first = leader.joined("jobs/a", "jobs/a").get(0);
+    leader.run(Duration.ofMinutes(5));
+    cluster.kill(first);
 
-    assertThat(news()).containsExactly("firing member-down a");
+    assertThat(newAlerts()).containsExactly("firing member-down a");
   }
 
   @Test
-  void graceForgivesOnlyWhatIsMendedInTime() {
-    scene.joined("importers/a", "importers/b").forEach(world::kill);
-    scene.run(Duration.ofSeconds(50));
-    world.join("importers/a");
-    scene.run(Duration.ofSeconds(5));
-    assertThat(tape.news()).isEmpty();
+  void graceHidesOnlyWhatIsResolvedInTime() {
+    leader.joined("importers/a", "importers/b").forEach(cluster::kill);
+    leader.run(Duration.ofSeconds(50));
+    cluster.join("importers/a");
+    leader.run(Duration.ofSeconds(5));
+    assertThat(recorder.newAlerts()).isEmpty();
 
-    assertThat(news()).containsExactly("firing member-down b");
+    assertThat(newAlerts()).containsExactly("firing member-down b");
   }
 
   @Test
   void aCrashLoopIsOneAlertThatEndsOnceTheMemberStaysUp() {
     for (int i = 0; i < 20; i++) {
-      world.exit(scene.joined("jobs/a").get(0), 1);
-      scene.settle();
+      cluster.exit(leader.joined("jobs/a").get(0), 1);
+      leader.settle();
     }
-    assertThat(tape.news())
+    assertThat(recorder.newAlerts())
         .hasSize(5)
         .endsWith("recovered member-down a", "firing member-flapping a");
 
-    world.join("jobs/a");
-    scene.run(Duration.ofMinutes(11));
-    assertThat(tape.news()).containsExactly("recovered member-flapping a");
-    assertThat(tape.alerts().get(5).facts().deaths()).isEqualTo(20);
+    cluster.join("jobs/a");
+    leader.run(Duration.ofMinutes(11));
+    assertThat(recorder.newAlerts()).containsExactly("recovered member-flapping a");
+    assertThat(recorder.alerts().get(5).facts().deaths()).isEqualTo(20);
   }
 
   @Test
   void aCrashLoopThatStaysDownBecomesADeath() {
     for (int i = 0; i < 3; i++) {
-      world.exit(scene.joined("jobs/a").get(0), 1);
-      scene.settle();
+      cluster.exit(leader.joined("jobs/a").get(0), 1);
+      leader.settle();
     }
-    tape.news();
-    scene.run(Duration.ofMinutes(11));
+    recorder.newAlerts();
+    leader.run(Duration.ofMinutes(11));
 
-    assertThat(tape.news()).containsExactly("closed member-flapping a", "firing member-down a");
+    assertThat(recorder.newAlerts())
+        .containsExactly("closed member-flapping a", "firing member-down a");
   }
 
   @Test
   void aCrashLoopUnderDefaultNamesIsOneAlertAndHidesNoNeighbour() {
-    MemberNode neighbour = scene.joined("jobs/box-1").get(0);
-    scene.run(Duration.ofMinutes(11));
+    MemberNode neighbour = leader.joined("jobs/box-1").get(0);
+    leader.run(Duration.ofMinutes(11));
     for (int pid = 2; pid < 12; pid++) {
-      world.exit(scene.joined("jobs/box-" + pid).get(0), 1);
-      scene.settle();
+      cluster.exit(leader.joined("jobs/box-" + pid).get(0), 1);
+      leader.settle();
     }
-    assertThat(tape.news()).hasSize(5).endsWith("firing member-flapping box-*");
+    assertThat(recorder.newAlerts()).hasSize(5).endsWith("firing member-flapping box-*");
 
-    scene.joined("jobs/box-12");
-    world.kill(neighbour);
-    assertThat(news()).containsExactly("firing member-down box-1");
+    leader.joined("jobs/box-12");
+    cluster.kill(neighbour);
+    assertThat(newAlerts()).containsExactly("firing member-down box-1");
   }
 
   @Test
   void theLossOfAHostWithManyWorkersIsNoLoop() {
-    scene.joined("jobs/box-1", "jobs/box-2", "jobs/box-3", "jobs/box-4").forEach(world::kill);
+    leader.joined("jobs/box-1", "jobs/box-2", "jobs/box-3", "jobs/box-4").forEach(cluster::kill);
 
-    assertThat(news()).hasSize(4).allMatch(line -> line.startsWith("firing member-down"));
+    assertThat(newAlerts()).hasSize(4).allMatch(line -> line.startsWith("firing member-down"));
   }
 
   @Test
   void forgettingResolvesADeath() {
-    world.kill(scene.joined("spiders/a").get(0));
-    scene.settle();
-    scene.requests.add(
-        new LeaderRequest("r", LeaderRequest.Action.FORGET, List.of(tape.alerts().get(0).id())));
+    cluster.kill(leader.joined("spiders/a").get(0));
+    leader.settle();
+    leader.requests.add(
+        new LeaderRequest(
+            "r", LeaderRequest.Action.FORGET, List.of(recorder.alerts().get(0).id())));
 
-    assertThat(news()).containsExactly("firing member-down a", "forgotten member-down a");
+    assertThat(newAlerts()).containsExactly("firing member-down a", "forgotten member-down a");
   }
 
   @Test
-  void afterABriefBreakOnlyANodeMadeAgainByItsOwnSessionIsExcused() {
-    List<MemberNode> spiders = scene.joined("spiders/a", "spiders/b");
-    scene.endTerm();
-    scene.leniency = ReconnectGrace.NONE.after(false, scene.now);
-    world.recreate(spiders.get(0));
-    world.join("spiders/b");
+  void afterABriefBreakOnlyItsOwnSessionMayRecreateANode() {
+    List<MemberNode> spiders = leader.joined("spiders/a", "spiders/b");
+    leader.endLeadership();
+    leader.reconnectGrace = ReconnectGrace.NONE.after(false, leader.now);
+    cluster.recreate(spiders.get(0));
+    cluster.join("spiders/b");
 
-    assertThat(news()).containsExactly("firing member-down b", "recovered member-down b");
+    assertThat(newAlerts()).containsExactly("firing member-down b", "recovered member-down b");
   }
 
   @Test
-  void aPathThatIsNoLongerWatchedIsLetGoWithoutADeath() {
-    world.kill(scene.joined("spiders/a", "spiders/b").get(0));
-    scene.settle();
+  void aPathThatIsNoLongerWatchedIsRemovedWithoutADeath() {
+    cluster.kill(leader.joined("spiders/a", "spiders/b").get(0));
+    leader.settle();
     var later =
-        new SimulatedLeader(Tuning.DEFAULT, List.of(), tape.named("tape", Route.EVERYTHING));
-    later.store.putAll(scene.store);
-    later.now = scene.now;
+        new SimulatedLeader(Tuning.DEFAULT, List.of(), recorder.named("tape", Route.EVERYTHING));
+    later.store.putAll(leader.store);
+    later.now = leader.now;
     later.settle();
 
-    assertThat(tape.news()).containsExactly("firing member-down a", "closed member-down a");
+    assertThat(recorder.newAlerts())
+        .containsExactly("firing member-down a", "closed member-down a");
     assertThat(later.stored(MemberInstance.class)).isEmpty();
   }
 
   @Test
-  void endedSeatsAndHistoryAreBounded() {
+  void endedInstancesAndHistoryAreBounded() {
     for (int i = 0; i < 300; i++) {
-      world.exit(scene.joined("pods/w" + i).get(0), 1);
+      cluster.exit(leader.joined("pods/w" + i).get(0), 1);
     }
-    scene.run(Duration.ofMinutes(12));
+    leader.run(Duration.ofMinutes(12));
 
-    assertThat(scene.stored(MemberInstance.class)).isEmpty();
-    assertThat(scene.stored(Incident.class)).hasSize(201);
+    assertThat(leader.stored(MemberInstance.class)).isEmpty();
+    assertThat(leader.stored(Incident.class)).hasSize(201);
   }
 
   @Test
-  void anOutageExcusesOnlyANodeFromBeforeItAndOnlyOnce() {
-    scene.joined("spiders/old");
+  void theReconnectGraceCoversOnlyAnOlderNodeAndOnlyOnce() {
+    leader.joined("spiders/old");
     interrupt(true);
-    scene.joined("spiders/old", "spiders/new");
-    assertThat(news()).isEmpty();
+    leader.joined("spiders/old", "spiders/new");
+    assertThat(newAlerts()).isEmpty();
 
     interrupt(false);
-    scene.joined("spiders/new", "spiders/old");
-    assertThat(news())
+    leader.joined("spiders/new", "spiders/old");
+    assertThat(newAlerts())
         .containsExactlyInAnyOrder(
             "firing member-down new",
             "recovered member-down new",
@@ -258,47 +261,47 @@ class DeathsTest {
   }
 
   @Test
-  void briefBreaksDoNotProlongWhatAnOutageExcuses() {
-    scene.joined("spiders/a");
+  void briefBreaksDoNotProlongTheGraceOfAnOutage() {
+    leader.joined("spiders/a");
     interrupt(true);
-    scene.run(Duration.ofSeconds(60));
+    leader.run(Duration.ofSeconds(60));
     interrupt(false);
-    scene.run(Duration.ofSeconds(31));
-    world.join("spiders/a");
-    assertThat(news()).containsExactly("firing member-down a", "recovered member-down a");
+    leader.run(Duration.ofSeconds(31));
+    cluster.join("spiders/a");
+    assertThat(newAlerts()).containsExactly("firing member-down a", "recovered member-down a");
   }
 
   private void interrupt(boolean outage) {
-    scene.endTerm();
-    scene.leniency = scene.leniency.after(outage, scene.now);
+    leader.endLeadership();
+    leader.reconnectGrace = leader.reconnectGrace.after(outage, leader.now);
   }
 
   @Test
   void aFailedRestartLeavesNoDeathOpenOnceTheNextOneWorks() {
-    List<MemberNode> killed = scene.joined("jobs/early", "jobs/late");
-    world.exit(scene.joined("jobs/early").get(0), 1);
-    world.exit(scene.joined("jobs/late").get(0), 1);
-    scene.run(SimulatedLeader.STEP);
-    // One is back before its killed life's session expires, and the other after.
-    scene.joined("jobs/early");
-    killed.forEach(world::kill);
-    scene.run(SimulatedLeader.STEP);
-    scene.joined("jobs/late");
+    List<MemberNode> killed = leader.joined("jobs/early", "jobs/late");
+    cluster.exit(leader.joined("jobs/early").get(0), 1);
+    cluster.exit(leader.joined("jobs/late").get(0), 1);
+    leader.run(SimulatedLeader.STEP);
+    // One is back before its killed instance's session expires, and the other after.
+    leader.joined("jobs/early");
+    killed.forEach(cluster::kill);
+    leader.run(SimulatedLeader.STEP);
+    leader.joined("jobs/late");
 
-    assertThat(news()).filteredOn(line -> line.startsWith("firing member-down")).hasSize(4);
-    assertThat(scene.stored(Incident.class)).noneMatch(Incident::unresolved);
+    assertThat(newAlerts()).filteredOn(line -> line.startsWith("firing member-down")).hasSize(4);
+    assertThat(leader.stored(Incident.class)).noneMatch(Incident::unresolved);
   }
 
   @Test
   void aSessionThatOutlastsTheStartOfACrashLoopAddsNoAlert() {
-    MemberNode killed = scene.joined("jobs/a").get(0);
+    MemberNode killed = leader.joined("jobs/a").get(0);
     for (int i = 0; i < 3; i++) {
-      world.exit(scene.joined("jobs/a").get(0), 1);
-      scene.run(SimulatedLeader.STEP);
+      cluster.exit(leader.joined("jobs/a").get(0), 1);
+      leader.run(SimulatedLeader.STEP);
     }
-    scene.joined("jobs/a");
-    world.kill(killed);
-    assertThat(news())
+    leader.joined("jobs/a");
+    cluster.kill(killed);
+    assertThat(newAlerts())
         .containsExactly(
             "firing member-down a",
             "recovered member-down a",
@@ -306,8 +309,8 @@ class DeathsTest {
             "recovered member-down a",
             "firing member-flapping a");
 
-    scene.run(Duration.ofMinutes(11));
-    assertThat(tape.news()).containsExactly("recovered member-flapping a");
-    assertThat(tape.alerts().get(5).facts().deaths()).isEqualTo(4);
+    leader.run(Duration.ofMinutes(11));
+    assertThat(recorder.newAlerts()).containsExactly("recovered member-flapping a");
+    assertThat(recorder.alerts().get(5).facts().deaths()).isEqualTo(4);
   }
 }

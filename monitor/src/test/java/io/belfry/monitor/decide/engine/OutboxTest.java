@@ -22,16 +22,16 @@ import org.junit.jupiter.api.Test;
 
 /** Pacing, routing, reminders, silences and failing channels. */
 class OutboxTest {
-  private final RecordingChannel tape = new RecordingChannel();
+  private final RecordingChannel recorder = new RecordingChannel();
   private final RecordingChannel other = new RecordingChannel();
 
-  private SimulatedLeader scene(Tuning tuning, Route route) {
+  private SimulatedLeader leader(Tuning tuning, Route route) {
     return new SimulatedLeader(
-        tuning, List.of(), tape.named("tape", route), other.named("other", Route.EVERYTHING));
+        tuning, List.of(), recorder.named("tape", route), other.named("other", Route.EVERYTHING));
   }
 
-  private SimulatedLeader scene(Route route) {
-    return scene(Tuning.DEFAULT, route);
+  private SimulatedLeader leader(Route route) {
+    return leader(Tuning.DEFAULT, route);
   }
 
   private static Route route(
@@ -39,158 +39,161 @@ class OutboxTest {
     return new Route(groups, kinds, after, resolved, OptionalInt.empty());
   }
 
-  private static List<MemberNode> fleet(SimulatedLeader scene, int size) {
-    return scene.joined(
+  private static List<MemberNode> fleet(SimulatedLeader leader, int size) {
+    return leader.joined(
         IntStream.range(0, size).mapToObj(i -> "jobs/w" + i).toArray(String[]::new));
   }
 
   @Test
   void twoHundredDeathsInFiveSecondsMakeFourNoticesEvenOverChangesOfLeader() {
-    SimulatedLeader scene = scene(Route.EVERYTHING);
-    List<MemberNode> fleet = fleet(scene, 200);
-    Instant first = scene.now;
+    SimulatedLeader leader = leader(Route.EVERYTHING);
+    List<MemberNode> fleet = fleet(leader, 200);
+    Instant first = leader.now;
     for (int i = 0; i < 200; i += 10) {
-      fleet.subList(i, i + 10).forEach(scene.world::kill);
-      scene.run(SimulatedLeader.STEP);
-      scene.endTerm();
+      fleet.subList(i, i + 10).forEach(leader.cluster::kill);
+      leader.run(SimulatedLeader.STEP);
+      leader.endLeadership();
     }
-    scene.run(Duration.ofMinutes(1));
+    leader.run(Duration.ofMinutes(1));
 
-    assertThat(tape.notices).hasSize(4);
-    assertThat(tape.notices.get(0).at()).isEqualTo(first);
-    assertThat(tape.notices.get(3).at()).isEqualTo(first.plusSeconds(30));
-    assertThat(tape.news()).hasSize(200).doesNotHaveDuplicates();
+    assertThat(recorder.notices).hasSize(4);
+    assertThat(recorder.notices.get(0).at()).isEqualTo(first);
+    assertThat(recorder.notices.get(3).at()).isEqualTo(first.plusSeconds(30));
+    assertThat(recorder.newAlerts()).hasSize(200).doesNotHaveDuplicates();
   }
 
   @Test
   void afterEscalatesOnlyWhatIsStillOpen() {
-    SimulatedLeader scene = scene(route(Set.of(), Set.of(), Duration.ofMinutes(5), false));
-    scene.joined("jobs/a", "jobs/b").forEach(scene.world::kill);
-    scene.run(Duration.ofMinutes(4));
-    scene.world.join("jobs/a");
-    scene.settle();
-    assertThat(tape.news()).isEmpty();
+    SimulatedLeader leader = leader(route(Set.of(), Set.of(), Duration.ofMinutes(5), false));
+    leader.joined("jobs/a", "jobs/b").forEach(leader.cluster::kill);
+    leader.run(Duration.ofMinutes(4));
+    leader.cluster.join("jobs/a");
+    leader.settle();
+    assertThat(recorder.newAlerts()).isEmpty();
 
-    scene.settle();
-    scene.world.join("jobs/b");
-    scene.settle();
-    assertThat(tape.news()).containsExactly("firing member-down b");
-    assertThat(other.news()).hasSize(4);
+    leader.settle();
+    leader.cluster.join("jobs/b");
+    leader.settle();
+    assertThat(recorder.newAlerts()).containsExactly("firing member-down b");
+    assertThat(other.newAlerts()).hasSize(4);
   }
 
   @Test
   void routesChooseGroupsAndKinds() {
-    SimulatedLeader scene = scene(route(Set.of("dubbo"), Set.of(MEMBER_DOWN), Duration.ZERO, true));
-    List<MemberNode> members = scene.joined("dubbo:Orders/a", "jobs/b", "dubbo:Orders/c");
-    scene.world.kill(members.get(0));
-    scene.world.kill(members.get(1));
-    scene.world.state(members.get(2), scene.now);
-    scene.settle();
+    SimulatedLeader leader =
+        leader(route(Set.of("dubbo"), Set.of(MEMBER_DOWN), Duration.ZERO, true));
+    List<MemberNode> members = leader.joined("dubbo:Orders/a", "jobs/b", "dubbo:Orders/c");
+    leader.cluster.kill(members.get(0));
+    leader.cluster.kill(members.get(1));
+    leader.cluster.state(members.get(2), leader.now);
+    leader.settle();
 
-    assertThat(tape.news()).containsExactly("firing member-down a");
-    assertThat(other.news()).hasSize(3);
+    assertThat(recorder.newAlerts()).containsExactly("firing member-down a");
+    assertThat(other.newAlerts()).hasSize(3);
   }
 
   @Test
   void theLastNoticeOfADaySaysSoAndTheRestWaitForTheNext() {
-    SimulatedLeader scene =
-        scene(new Route(Set.of(), Set.of(), Duration.ZERO, true, OptionalInt.of(2)));
-    for (MemberNode member : fleet(scene, 3)) {
-      scene.world.kill(member);
-      scene.settle();
+    SimulatedLeader leader =
+        leader(new Route(Set.of(), Set.of(), Duration.ZERO, true, OptionalInt.of(2)));
+    for (MemberNode member : fleet(leader, 3)) {
+      leader.cluster.kill(member);
+      leader.settle();
     }
-    assertThat(tape.notices).extracting(Notice::lastToday).containsExactly(false, true);
-    assertThat(scene.stored(ChannelState.class))
-        .anyMatch(state -> state.limited(scene.now) && state.pending() == 1);
-    tape.news();
+    assertThat(recorder.notices).extracting(Notice::lastToday).containsExactly(false, true);
+    assertThat(leader.stored(ChannelState.class))
+        .anyMatch(state -> state.limited(leader.now) && state.pending() == 1);
+    recorder.newAlerts();
 
-    scene.run(Duration.ofHours(17));
-    assertThat(tape.news()).contains("firing member-down w2");
+    leader.run(Duration.ofHours(17));
+    assertThat(recorder.newAlerts()).contains("firing member-down w2");
   }
 
   @Test
   void openAlertsAreRepeatedEveryFourHoursUnlessSilenced() {
-    SimulatedLeader scene = scene(Route.EVERYTHING);
-    scene.joined("jobs/a", "jobs/b").forEach(scene.world::kill);
-    scene.run(Duration.ofHours(3));
-    assertThat(tape.news()).hasSize(2);
+    SimulatedLeader leader = leader(Route.EVERYTHING);
+    leader.joined("jobs/a", "jobs/b").forEach(leader.cluster::kill);
+    leader.run(Duration.ofHours(3));
+    assertThat(recorder.newAlerts()).hasSize(2);
 
-    scene.silence("jobs", "b", Duration.ofDays(1));
-    scene.run(Duration.ofHours(6));
-    assertThat(tape.news()).containsExactly("still member-down a", "still member-down a");
+    leader.silence("jobs", "b", Duration.ofDays(1));
+    leader.run(Duration.ofHours(6));
+    assertThat(recorder.newAlerts()).containsExactly("still member-down a", "still member-down a");
   }
 
   @Test
-  void aSilenceSwallowsWhatIsOverByItsEnd() {
-    SimulatedLeader scene = scene(Route.EVERYTHING);
-    List<MemberNode> members = scene.joined("jobs/a", "jobs/b");
-    scene.silence("jobs", null, Duration.ofMinutes(5));
-    members.forEach(scene.world::kill);
-    scene.settle();
-    scene.world.join("jobs/a");
-    scene.run(Duration.ofMinutes(5));
+  void aSilenceSuppressesWhatIsResolvedByItsEnd() {
+    SimulatedLeader leader = leader(Route.EVERYTHING);
+    List<MemberNode> members = leader.joined("jobs/a", "jobs/b");
+    leader.silence("jobs", null, Duration.ofMinutes(5));
+    members.forEach(leader.cluster::kill);
+    leader.settle();
+    leader.cluster.join("jobs/a");
+    leader.run(Duration.ofMinutes(5));
 
-    assertThat(tape.news()).containsExactly("firing member-down b");
+    assertThat(recorder.newAlerts()).containsExactly("firing member-down b");
   }
 
   @Test
   void aProviderThatForgetsIsRefreshedWithoutUsingUpItsPace() {
-    tape.refresh = Duration.ofMinutes(1);
-    SimulatedLeader scene = scene(Route.EVERYTHING);
-    scene.world.kill(scene.joined("jobs/a").get(0));
-    scene.run(Duration.ofSeconds(1));
-    scene.silence("jobs", null, Duration.ofHours(1));
-    scene.run(Duration.ofSeconds(150));
+    recorder.refresh = Duration.ofMinutes(1);
+    SimulatedLeader leader = leader(Route.EVERYTHING);
+    leader.cluster.kill(leader.joined("jobs/a").get(0));
+    leader.run(Duration.ofSeconds(1));
+    leader.silence("jobs", null, Duration.ofHours(1));
+    leader.run(Duration.ofSeconds(150));
 
-    assertThat(tape.news())
+    assertThat(recorder.newAlerts())
         .containsExactly("firing member-down a", "still member-down a", "still member-down a");
-    assertThat(scene.stored(ChannelState.class)).allMatch(state -> state.usage().count() == 1);
+    assertThat(leader.stored(ChannelState.class)).allMatch(state -> state.usage().count() == 1);
   }
 
   @Test
   void aChannelThatKeepsFailingIsReportedThroughTheOthersAndLosesNothing() {
-    SimulatedLeader scene = scene(Route.EVERYTHING);
-    tape.failure = ChannelFailure.retry("timed out");
-    scene.world.kill(scene.joined("jobs/a").get(0));
-    scene.run(Duration.ofSeconds(20));
-    assertThat(other.news()).containsExactly("firing member-down a");
-    scene.run(Duration.ofSeconds(20));
-    assertThat(other.news()).containsExactly("firing channel-failing tape");
+    SimulatedLeader leader = leader(Route.EVERYTHING);
+    recorder.failure = ChannelFailure.retry("timed out");
+    leader.cluster.kill(leader.joined("jobs/a").get(0));
+    leader.run(Duration.ofSeconds(20));
+    assertThat(other.newAlerts()).containsExactly("firing member-down a");
+    leader.run(Duration.ofSeconds(20));
+    assertThat(other.newAlerts()).containsExactly("firing channel-failing tape");
 
-    tape.failure = null;
-    scene.settle();
-    assertThat(tape.news()).containsExactly("firing member-down a");
-    assertThat(other.news()).containsExactly("recovered channel-failing tape");
+    recorder.failure = null;
+    leader.settle();
+    assertThat(recorder.newAlerts()).containsExactly("firing member-down a");
+    assertThat(other.newAlerts()).containsExactly("recovered channel-failing tape");
   }
 
   @Test
   void aProvidersWaitIsObeyed() {
-    SimulatedLeader scene = scene(Route.EVERYTHING);
-    tape.failure = ChannelFailure.retryAfter("throttled", Duration.ofMinutes(10));
-    scene.world.kill(scene.joined("jobs/a").get(0));
-    scene.run(Duration.ofSeconds(1));
-    tape.failure = null;
-    scene.run(Duration.ofMinutes(9));
-    assertThat(tape.news()).isEmpty();
+    SimulatedLeader leader = leader(Route.EVERYTHING);
+    recorder.failure = ChannelFailure.retryAfter("throttled", Duration.ofMinutes(10));
+    leader.cluster.kill(leader.joined("jobs/a").get(0));
+    leader.run(Duration.ofSeconds(1));
+    recorder.failure = null;
+    leader.run(Duration.ofMinutes(9));
+    assertThat(recorder.newAlerts()).isEmpty();
 
-    scene.run(Duration.ofMinutes(2));
-    assertThat(tape.news()).containsExactly("firing member-down a");
+    leader.run(Duration.ofMinutes(2));
+    assertThat(recorder.newAlerts()).containsExactly("firing member-down a");
   }
 
   @Test
   void aPartialRefusalIsReportedButNotRepeated() {
-    SimulatedLeader scene = scene(Route.EVERYTHING);
-    tape.failure = ChannelFailure.partial("no such recipient");
-    scene.world.kill(scene.joined("jobs/a").get(0));
-    scene.run(Duration.ofSeconds(2));
-    tape.failure = null;
-    scene.run(Duration.ofMinutes(5));
-    assertThat(tape.news()).isEmpty();
-    assertThat(other.news()).containsExactly("firing member-down a", "firing channel-failing tape");
+    SimulatedLeader leader = leader(Route.EVERYTHING);
+    recorder.failure = ChannelFailure.partial("no such recipient");
+    leader.cluster.kill(leader.joined("jobs/a").get(0));
+    leader.run(Duration.ofSeconds(2));
+    recorder.failure = null;
+    leader.run(Duration.ofMinutes(5));
+    assertThat(recorder.newAlerts()).isEmpty();
+    assertThat(other.newAlerts())
+        .containsExactly("firing member-down a", "firing channel-failing tape");
 
-    scene.requests.add(new LeaderRequest("r", LeaderRequest.Action.CHANNELS_WORK, List.of("tape")));
-    scene.settle();
-    assertThat(other.news()).containsExactly("recovered channel-failing tape");
+    leader.requests.add(
+        new LeaderRequest("r", LeaderRequest.Action.CHANNELS_WORK, List.of("tape")));
+    leader.settle();
+    assertThat(other.newAlerts()).containsExactly("recovered channel-failing tape");
   }
 
   @Test
@@ -207,28 +210,29 @@ class OutboxTest {
             usual.channelAfter(),
             10_000,
             100);
-    SimulatedLeader scene = scene(small, Route.EVERYTHING);
-    fleet(scene, 150).forEach(scene.world::kill);
-    scene.settle();
+    SimulatedLeader leader = leader(small, Route.EVERYTHING);
+    fleet(leader, 150).forEach(leader.cluster::kill);
+    leader.settle();
 
-    assertThat(scene.stored(Incident.class)).hasSize(100);
-    assertThat(tape.news()).contains("firing member-down w149", "firing state-lost monitor");
-    assertThat(tape.alerts().get(99).facts().detail()).contains("limits.open-alerts");
+    assertThat(leader.stored(Incident.class)).hasSize(100);
+    assertThat(recorder.newAlerts())
+        .contains("firing member-down w149", "firing state-lost monitor");
+    assertThat(recorder.alerts().get(99).facts().detail()).contains("limits.open-alerts");
   }
 
   @Test
-  void anAttemptThatReachesSomeRecipientsCountsAndIsStillOwed() {
-    SimulatedLeader scene =
-        scene(new Route(Set.of(), Set.of(), Duration.ZERO, true, OptionalInt.of(2)));
-    tape.failure = ChannelFailure.retryForRest("one number is throttled", Duration.ZERO);
-    scene.world.kill(scene.joined("jobs/a").get(0));
-    scene.run(SimulatedLeader.STEP);
-    tape.failure = ChannelFailure.retry("one number is throttled");
-    scene.run(Duration.ofSeconds(10));
-    tape.failure = null;
-    scene.settle();
+  void anAttemptThatReachesSomeRecipientsCountsAndIsStillPending() {
+    SimulatedLeader leader =
+        leader(new Route(Set.of(), Set.of(), Duration.ZERO, true, OptionalInt.of(2)));
+    recorder.failure = ChannelFailure.retryForRest("one number is throttled", Duration.ZERO);
+    leader.cluster.kill(leader.joined("jobs/a").get(0));
+    leader.run(SimulatedLeader.STEP);
+    recorder.failure = ChannelFailure.retry("one number is throttled");
+    leader.run(Duration.ofSeconds(10));
+    recorder.failure = null;
+    leader.settle();
 
-    assertThat(tape.news()).containsExactly("firing member-down a");
-    assertThat(tape.notices).extracting(Notice::lastToday).containsExactly(true);
+    assertThat(recorder.newAlerts()).containsExactly("firing member-down a");
+    assertThat(recorder.notices).extracting(Notice::lastToday).containsExactly(true);
   }
 }

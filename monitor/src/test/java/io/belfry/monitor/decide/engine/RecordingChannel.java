@@ -13,12 +13,12 @@ import java.util.Locale;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** A channel that keeps what it takes, and refuses when told to. */
+/** A channel that records its notices, or fails with the failure that a test sets. */
 final class RecordingChannel implements Channel {
   final List<Notice> notices = new ArrayList<>();
   @Nullable ChannelFailure failure;
   @Nullable Duration refresh;
-  private int heard;
+  private int alreadyReturned;
 
   @Override
   public void send(Notice notice) throws ChannelFailure {
@@ -45,12 +45,12 @@ final class RecordingChannel implements Channel {
    * The alerts since the last call, each such as "firing member-down a" or "replaced member-down
    * a".
    */
-  List<String> news() {
+  List<String> newAlerts() {
     List<Alert> all = alerts();
-    List<String> news =
-        all.subList(heard, all.size()).stream().map(RecordingChannel::line).toList();
-    heard = all.size();
-    return news;
+    List<String> newAlerts =
+        all.subList(alreadyReturned, all.size()).stream().map(RecordingChannel::line).toList();
+    alreadyReturned = all.size();
+    return newAlerts;
   }
 
   private static String line(Alert alert) {

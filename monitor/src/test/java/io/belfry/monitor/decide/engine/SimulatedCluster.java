@@ -5,8 +5,8 @@ import io.belfry.member.format.Origin;
 import io.belfry.member.format.Problem;
 import io.belfry.monitor.decide.Policy;
 import io.belfry.monitor.decide.roster.Observation;
-import io.belfry.monitor.decide.roster.Observation.Gone;
-import io.belfry.monitor.decide.roster.Observation.Goodbye;
+import io.belfry.monitor.decide.roster.Observation.FarewellNode;
+import io.belfry.monitor.decide.roster.Observation.GoneNode;
 import io.belfry.monitor.state.GroupFolder;
 import io.belfry.monitor.state.HashedKeys;
 import io.belfry.monitor.state.MemberNode;
@@ -20,12 +20,12 @@ import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** The members' side of an imagined ZooKeeper, and what a scout would report of it. */
+/** The members' nodes in a simulated ZooKeeper, and what a watcher would observe of them. */
 final class SimulatedCluster {
   private final Map<String, MemberNode> nodes = new LinkedHashMap<>();
-  private final Map<String, Gone> touched = new LinkedHashMap<>();
-  private final List<Goodbye> farewells = new ArrayList<>();
-  private final Map<String, GroupFolder> places = new LinkedHashMap<>();
+  private final Map<String, GoneNode> touched = new LinkedHashMap<>();
+  private final List<FarewellNode> farewells = new ArrayList<>();
+  private final Map<String, GroupFolder> folders = new LinkedHashMap<>();
   private final Policy policy;
   private long zxid;
 
@@ -34,30 +34,30 @@ final class SimulatedCluster {
 
   SimulatedCluster(Policy policy) {
     this.policy = policy;
-    policy.groups().forEach(rule -> place(rule.source(), rule.group()));
+    policy.groups().forEach(rule -> folder(rule.pattern(), rule.group()));
   }
 
   /** Joins "group/name": as a foreign node if the group has a path, else as a new process. */
-  MemberNode join(String who) {
-    return put(unregistered(who, "box"));
+  MemberNode join(String ref) {
+    return put(unregistered(ref, "box"));
   }
 
-  MemberNode joinOn(String host, String who) {
-    return put(unregistered(who, host));
+  MemberNode joinOn(String host, String ref) {
+    return put(unregistered(ref, host));
   }
 
   /** A process that has no node. A name that begins with its host's is the default name. */
-  MemberNode unregistered(String who, String host) {
-    String group = who.substring(0, who.indexOf('/'));
-    String name = who.substring(group.length() + 1);
-    String source = policy.rule(group).source();
-    boolean foreign = !source.equals(GroupFolder.OWN);
-    String seat = foreign ? who : who + "@" + ++zxid;
-    place(source, group);
+  MemberNode unregistered(String ref, String host) {
+    String group = ref.substring(0, ref.indexOf('/'));
+    String name = ref.substring(group.length() + 1);
+    String pattern = policy.rule(group).pattern();
+    boolean foreign = !pattern.equals(GroupFolder.OWN);
+    String instanceKey = foreign ? ref : ref + "@" + ++zxid;
+    folder(pattern, group);
     return new MemberNode(
-        HashedKeys.of(seat),
-        HashedKeys.of(seat),
-        source,
+        HashedKeys.of(instanceKey),
+        HashedKeys.of(instanceKey),
+        pattern,
         group,
         name,
         foreign,
@@ -78,16 +78,16 @@ final class SimulatedCluster {
 
   /** A foreign client deletes its node and makes it again in the same session. */
   MemberNode recreate(MemberNode member) {
-    return put(copy(member, member.node(), ++zxid, null, List.of()));
+    return put(copy(member, member.nodeKey(), ++zxid, null, List.of()));
   }
 
   void state(MemberNode member, @Nullable Instant stalledSince, Problem... problems) {
-    put(copy(member, member.node(), member.zxid(), stalledSince, List.of(problems)));
+    put(copy(member, member.nodeKey(), member.zxid(), stalledSince, List.of(problems)));
   }
 
   void kill(MemberNode member) {
-    nodes.remove(member.node());
-    touched.put(member.node(), new Gone(member.seat(), member.node()));
+    nodes.remove(member.nodeKey());
+    touched.put(member.nodeKey(), new GoneNode(member.instanceKey(), member.nodeKey()));
   }
 
   void exit(MemberNode member, int status) {
@@ -96,13 +96,14 @@ final class SimulatedCluster {
 
   void exitLate(MemberNode member, int status, Duration age, Duration uptime) {
     var farewell = new Farewell(Origin.UNKNOWN, status == 0, status, null, age, uptime);
-    farewells.add(new Goodbye(copy(member, member.node(), ++zxid, null, List.of()), farewell));
+    farewells.add(
+        new FarewellNode(copy(member, member.nodeKey(), ++zxid, null, List.of()), farewell));
     kill(member);
   }
 
   Observation observe(boolean inFull) {
     List<MemberNode> present = new ArrayList<>();
-    List<Gone> gone = new ArrayList<>();
+    List<GoneNode> gone = new ArrayList<>();
     if (inFull) {
       present.addAll(nodes.values());
     } else {
@@ -112,25 +113,25 @@ final class SimulatedCluster {
                   .ifPresentOrElse(present::add, () -> gone.add(loss)));
     }
     touched.clear();
-    Set<String> listed = inFull ? Set.copyOf(places.keySet()) : Set.of();
+    Set<String> listed = inFull ? Set.copyOf(folders.keySet()) : Set.of();
     return new Observation(
-        List.copyOf(places.values()), listed, present, gone, List.copyOf(farewells));
+        List.copyOf(folders.values()), listed, present, gone, List.copyOf(farewells));
   }
 
   void consumeFarewells() {
     farewells.clear();
   }
 
-  private void place(String source, String group) {
-    var place =
+  private void folder(String pattern, String group) {
+    var folder =
         new GroupFolder(
-            source, group, GroupFolder.Access.WATCHED, policy.rule(group).minimum(), null);
-    places.put(place.key(), place);
+            pattern, group, GroupFolder.Access.WATCHED, policy.rule(group).minimum(), null, false);
+    folders.put(folder.key(), folder);
   }
 
   private MemberNode put(MemberNode member) {
-    nodes.put(member.node(), member);
-    touched.put(member.node(), new Gone(member.seat(), member.node()));
+    nodes.put(member.nodeKey(), member);
+    touched.put(member.nodeKey(), new GoneNode(member.instanceKey(), member.nodeKey()));
     return member;
   }
 
@@ -141,13 +142,13 @@ final class SimulatedCluster {
       @Nullable Instant stalledSince,
       List<Problem> problems) {
     return new MemberNode(
-        of.seat(),
+        of.instanceKey(),
         node,
-        of.source(),
+        of.pattern(),
         of.group(),
         of.name(),
         of.foreign(),
-        of.unnamed(),
+        of.defaultNamed(),
         zxid,
         of.session(),
         of.created(),

@@ -10,7 +10,7 @@ import io.belfry.monitor.decide.Tuning;
 import io.belfry.monitor.decide.clock.ClockOffset;
 import io.belfry.monitor.decide.outbox.OutgoingNotice;
 import io.belfry.monitor.decide.outbox.SendResults;
-import io.belfry.monitor.decide.outbox.SendResults.Receipt;
+import io.belfry.monitor.decide.outbox.SendResults.SendResult;
 import io.belfry.monitor.decide.roster.ReconnectGrace;
 import io.belfry.monitor.notice.Language;
 import io.belfry.monitor.state.ClockReading;
@@ -39,30 +39,30 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A leader, its store and its channels on an imagined clock, which a test moves step by step. */
+/** A leader, its store and its channels on a simulated clock, which a test moves step by step. */
 final class SimulatedLeader {
   static final Duration STEP = Duration.ofMillis(250);
 
-  final SimulatedCluster world;
+  final SimulatedCluster cluster;
   final Map<String, Row> store = new HashMap<>();
   final List<Silence> silences = new ArrayList<>();
   final List<LeaderRequest> requests = new ArrayList<>();
   final List<OutgoingNotice> sending = new ArrayList<>();
-  final List<Receipt> receipts = new ArrayList<>();
+  final List<SendResult> finished = new ArrayList<>();
   Instant now = Instant.parse("2026-03-01T08:00:00Z");
   Policy policy;
-  ReconnectGrace leniency = ReconnectGrace.NONE;
+  ReconnectGrace reconnectGrace = ReconnectGrace.NONE;
   Consumer<Change> onStored = change -> {};
 
   private final Random random = new Random(1);
   private ClockOffset offset = new ClockOffset();
   private int silencesSet;
   private @Nullable LeaderState state;
-  private @Nullable AlertEngine watchman;
+  private @Nullable AlertEngine engine;
 
   SimulatedLeader(Tuning tuning, List<GroupRule> groups, NamedChannel... channels) {
     policy = new Policy(groups, List.of(channels), tuning, Language.EN, null, ZoneOffset.UTC);
-    world = new SimulatedCluster(policy);
+    cluster = new SimulatedCluster(policy);
   }
 
   /** Lets time pass with everything working. */
@@ -70,7 +70,7 @@ final class SimulatedLeader {
     // Long spans go in long strides.
     Duration stride = Collections.max(List.of(STEP, time.dividedBy(400)));
     for (Instant end = now.plus(time); now.isBefore(end); now = now.plus(stride)) {
-      turn(units -> units);
+      runCycle(units -> units);
       List.copyOf(sending).forEach(this::deliver);
     }
   }
@@ -81,39 +81,39 @@ final class SimulatedLeader {
   }
 
   /**
-   * Takes one turn, and returns whether it was stored whole. If not, the term is over.
+   * Runs one cycle, and returns whether it was stored whole. If not, the leadership ends.
    *
    * @param stored how many of the journal's units reach the store, given how many there are
    */
-  boolean turn(IntUnaryOperator stored) {
-    boolean fresh = watchman == null;
+  boolean runCycle(IntUnaryOperator stored) {
+    boolean fresh = engine == null;
     if (fresh) {
       state = LeaderState.of(store.values());
       offset.read(reading(), now);
-      watchman = new AlertEngine(state, policy, "monitor", leniency, random, offset.get(), now);
+      engine = new AlertEngine(state, policy, "monitor", reconnectGrace, random, offset.get(), now);
     }
     Set<String> busy = sending.stream().map(d -> d.channel().name()).collect(Collectors.toSet());
-    List<OutgoingNotice> dispatches =
-        watchman.step(
+    List<OutgoingNotice> toSend =
+        engine.step(
             now,
-            world.observe(fresh),
+            cluster.observe(fresh),
             silences,
             requests,
-            new SendResults(List.copyOf(receipts), busy));
+            new SendResults(List.copyOf(finished), busy));
     List<List<Change>> units = state.journal().drain();
     offset.writing(state.clock().get(ClockReading.KEY).orElse(null));
     int count = stored.applyAsInt(units.size());
     units.subList(0, count).forEach(unit -> unit.forEach(this::store));
     if (count < units.size()) {
-      endTerm();
+      endLeadership();
       return false;
     }
     offset.wrote();
-    silences.removeAll(watchman.expiredSilences(now));
-    receipts.clear();
+    silences.removeAll(engine.expiredSilences(now));
+    finished.clear();
     requests.clear();
-    world.consumeFarewells();
-    sending.addAll(dispatches);
+    cluster.consumeFarewells();
+    sending.addAll(toSend);
     return true;
   }
 
@@ -129,37 +129,37 @@ final class SimulatedLeader {
     onStored.accept(change);
   }
 
-  void deliver(OutgoingNotice dispatch) {
-    sending.remove(dispatch);
-    receipts.add(send(dispatch));
+  void deliver(OutgoingNotice outgoing) {
+    sending.remove(outgoing);
+    finished.add(send(outgoing));
   }
 
-  static Receipt send(OutgoingNotice dispatch) {
+  static SendResult send(OutgoingNotice outgoing) {
     try {
-      dispatch.channel().channel().send(dispatch.notice());
-      return new Receipt(dispatch, null);
+      outgoing.channel().channel().send(outgoing.notice());
+      return new SendResult(outgoing, null);
     } catch (ChannelFailure failure) {
-      return new Receipt(dispatch, failure);
+      return new SendResult(outgoing, failure);
     }
   }
 
-  /** The next turn begins from the store and a full listing. */
-  void endTerm() {
-    watchman = null;
+  /** The next cycle begins from the store and a full listing. */
+  void endLeadership() {
+    engine = null;
   }
 
   /** The running leader's wall clock steps. */
   void stepClock(Duration step) {
     now = now.plus(step);
-    endTerm();
+    endLeadership();
     offset.stepped(step);
-    leniency = leniency.moved(step);
+    reconnectGrace = reconnectGrace.moved(step);
   }
 
   /** A new process leads, whose clock is this far ahead. */
   void restart(Duration ahead) {
     now = now.plus(ahead);
-    endTerm();
+    endLeadership();
     offset = new ClockOffset();
   }
 
@@ -191,8 +191,8 @@ final class SimulatedLeader {
 
   /** Joins the members and lets the leader see them. */
   List<MemberNode> joined(String... members) {
-    List<MemberNode> sightings = Stream.of(members).map(world::join).toList();
+    List<MemberNode> nodes = Stream.of(members).map(cluster::join).toList();
     run(STEP);
-    return sightings;
+    return nodes;
   }
 }

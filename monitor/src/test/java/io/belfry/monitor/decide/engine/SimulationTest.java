@@ -12,7 +12,7 @@ import io.belfry.monitor.decide.Policy;
 import io.belfry.monitor.decide.Tuning;
 import io.belfry.monitor.decide.outbox.OutgoingNotice;
 import io.belfry.monitor.decide.outbox.SendResults;
-import io.belfry.monitor.decide.outbox.SendResults.Receipt;
+import io.belfry.monitor.decide.outbox.SendResults.SendResult;
 import io.belfry.monitor.notice.Alert;
 import io.belfry.monitor.notice.Language;
 import io.belfry.monitor.state.Incident;
@@ -49,7 +49,7 @@ class SimulationTest {
       try {
         run.play(400);
       } catch (AssertionError | RuntimeException e) {
-        throw new AssertionError("seed " + seed + " at " + run.scene.now, e);
+        throw new AssertionError("seed " + seed + " at " + run.leader.now, e);
       }
       deaths += run.reported.values().stream().mapToInt(n -> n).sum();
       alarms += run.alarms;
@@ -62,8 +62,8 @@ class SimulationTest {
     private static final List<String> CHANNELS = List.of("one", "two");
 
     private final Random random;
-    private final SimulatedLeader scene;
-    private final Map<String, RecordingChannel> tapes =
+    private final SimulatedLeader leader;
+    private final Map<String, RecordingChannel> recorders =
         Map.of("one", new RecordingChannel(), "two", new RecordingChannel());
     private final Map<MemberRef, MemberNode> alive = new LinkedHashMap<>();
     private final Set<MemberNode> seen = new HashSet<>();
@@ -77,11 +77,11 @@ class SimulationTest {
     private final Map<String, String> taken = new HashMap<>();
 
     private final Set<String> mayRepeat = new HashSet<>();
-    private final RecordingChannel alarmTape = new RecordingChannel();
+    private final RecordingChannel alarmRecorder = new RecordingChannel();
     private final OutageAlarm alarm;
-    private List<Receipt> alarmReceipts = List.of();
-    private boolean away;
-    private @Nullable Instant awaySince;
+    private List<SendResult> alarmResults = List.of();
+    private boolean disconnected;
+    private @Nullable Instant disconnectedSince;
     private int alarms;
     private boolean moving;
 
@@ -102,14 +102,14 @@ class SimulationTest {
               usual.channelAfter(),
               10_000,
               20_000);
-      scene =
+      leader =
           new SimulatedLeader(
               tuning,
               List.of(GroupRule.plain("spiders", "/ispider")),
               CHANNELS.stream()
-                  .map(n -> tapes.get(n).named(n, Route.EVERYTHING))
+                  .map(n -> recorders.get(n).named(n, Route.EVERYTHING))
                   .toArray(NamedChannel[]::new));
-      scene.onStored = this::stored;
+      leader.onStored = this::stored;
       var unpaced =
           new Tuning(
               3,
@@ -121,7 +121,7 @@ class SimulationTest {
               usual.channelAfter(),
               1,
               1);
-      List<NamedChannel> channel = List.of(alarmTape.named("alarm", Route.EVERYTHING));
+      List<NamedChannel> channel = List.of(alarmRecorder.named("alarm", Route.EVERYTHING));
       alarm =
           new OutageAlarm(
               new Policy(List.of(), channel, unpaced, Language.EN, null, ZoneOffset.UTC),
@@ -137,38 +137,39 @@ class SimulationTest {
         }
         step(random.nextInt(12) == 0, random.nextBoolean());
       }
-      away = false;
-      tapes.values().forEach(tape -> tape.failure = null);
-      scene.silences.clear();
+      disconnected = false;
+      recorders.values().forEach(recorder -> recorder.failure = null);
+      leader.silences.clear();
       for (int i = 0; i < 80; i++) {
         step(false, true);
       }
       for (String id : everStored) {
-        CHANNELS.forEach(channel -> assertThat(owed(channel, id)).as("owed at the end").isFalse());
+        CHANNELS.forEach(
+            channel -> assertThat(pending(channel, id)).as("pending at the end").isFalse());
       }
-      for (Incident incident : scene.stored(Incident.class)) {
-        if (incident.unresolved() && incident.vacant()) {
-          assertThat(alive).as("an open death is of the dead").doesNotContainKey(incident.who());
+      for (Incident incident : leader.stored(Incident.class)) {
+        if (incident.unresolved() && incident.memberDead()) {
+          assertThat(alive).as("an open death is of the dead").doesNotContainKey(incident.ref());
         }
       }
     }
 
     private void disturbMembers() {
-      var who = new MemberRef(random.nextBoolean() ? "spiders" : "jobs", "w" + random.nextInt(6));
-      MemberNode member = alive.get(who);
+      var ref = new MemberRef(random.nextBoolean() ? "spiders" : "jobs", "w" + random.nextInt(6));
+      MemberNode member = alive.get(ref);
       int choice = random.nextInt(10);
       if (member == null) {
-        alive.put(who, scene.world.join(who.toString()));
+        alive.put(ref, leader.cluster.join(ref.toString()));
       } else if (choice < 2 || (choice < 4 && member.foreign())) {
-        scene.world.kill(member);
+        leader.cluster.kill(member);
         end(member, seen.contains(member), true);
       } else if (choice < 4) {
-        scene.world.exit(member, choice - 2);
+        leader.cluster.exit(member, choice - 2);
         end(member, true, choice == 3);
       } else if (choice == 4 && !member.foreign()) {
-        MemberNode next = scene.world.reconnect(member);
-        scene.world.kill(member);
-        alive.put(who, next);
+        MemberNode next = leader.cluster.reconnect(member);
+        leader.cluster.kill(member);
+        alive.put(ref, next);
         if (seen.contains(member)) {
           seen.add(next);
         }
@@ -176,23 +177,23 @@ class SimulationTest {
     }
 
     private void end(MemberNode member, boolean knowable, boolean death) {
-      alive.remove(member.who());
+      alive.remove(member.ref());
       if (death) {
-        died.merge(member.who(), 1, Integer::sum);
-        diedSeen.merge(member.who(), knowable ? 1 : 0, Integer::sum);
+        died.merge(member.ref(), 1, Integer::sum);
+        diedSeen.merge(member.ref(), knowable ? 1 : 0, Integer::sum);
       }
     }
 
     private void disturbMonitor() {
-      RecordingChannel tape = tapes.get(CHANNELS.get(random.nextInt(2)));
+      RecordingChannel recorder = recorders.get(CHANNELS.get(random.nextInt(2)));
       switch (random.nextInt(60)) {
-        case 0 -> away = true;
-        case 1, 2, 3, 4 -> away = false;
-        case 5 -> tape.failure = ChannelFailure.retry("busy");
-        case 6 -> tape.failure = ChannelFailure.permanent("refused");
-        case 7, 8, 9, 10, 11, 12 -> tape.failure = null;
-        case 13 -> scene.silence("jobs", null, Duration.ofSeconds(random.nextInt(40)));
-        case 14 -> scene.endTerm();
+        case 0 -> disconnected = true;
+        case 1, 2, 3, 4 -> disconnected = false;
+        case 5 -> recorder.failure = ChannelFailure.retry("busy");
+        case 6 -> recorder.failure = ChannelFailure.permanent("refused");
+        case 7, 8, 9, 10, 11, 12 -> recorder.failure = null;
+        case 13 -> leader.silence("jobs", null, Duration.ofSeconds(random.nextInt(40)));
+        case 14 -> leader.endLeadership();
         case 15 -> crash();
         case 16 -> stepClock(Duration.ofSeconds(random.nextInt(-100_000, 100_000)));
         default -> {}
@@ -200,33 +201,33 @@ class SimulationTest {
     }
 
     private void stepClock(Duration step) {
-      scene.stepClock(step);
+      leader.stepClock(step);
       moving = true;
-      alarm.clockStepped(step, scene.now);
-      awaySince = awaySince == null ? null : awaySince.plus(step);
+      alarm.clockStepped(step, leader.now);
+      disconnectedSince = disconnectedSince == null ? null : disconnectedSince.plus(step);
     }
 
-    /** The process dies: a send may or may not get through, and no receipt is stored. */
+    /** The process dies: a send may or may not get through, and no result is stored. */
     private void crash() {
-      List.copyOf(scene.sending).stream().filter(d -> random.nextBoolean()).forEach(this::deliver);
-      for (Receipt receipt : scene.receipts) {
-        String channel = receipt.dispatch().channel().name();
-        receipt
-            .dispatch()
+      List.copyOf(leader.sending).stream().filter(d -> random.nextBoolean()).forEach(this::deliver);
+      for (SendResult result : leader.finished) {
+        String channel = result.outgoing().channel().name();
+        result
+            .outgoing()
             .notice()
             .alerts()
             .forEach(alert -> mayRepeat.add(channel + " " + alert.id()));
       }
-      scene.sending.clear();
-      scene.receipts.clear();
-      scene.endTerm();
+      leader.sending.clear();
+      leader.finished.clear();
+      leader.endLeadership();
     }
 
     private void step(boolean breakInMidWrite, boolean deliver) {
-      scene.now = scene.now.plusMillis(1_000 + random.nextInt(2_000));
-      if (away) {
-        scene.endTerm();
-      } else if (scene.turn(units -> breakInMidWrite ? random.nextInt(units + 1) : units)) {
+      leader.now = leader.now.plusMillis(1_000 + random.nextInt(2_000));
+      if (disconnected) {
+        leader.endLeadership();
+      } else if (leader.runCycle(units -> breakInMidWrite ? random.nextInt(units + 1) : units)) {
         moving = false;
         seen.addAll(alive.values());
         assertThat(exceeding(diedSeen, reported)).as("W1: not reported").isEmpty();
@@ -235,31 +236,32 @@ class SimulationTest {
       }
       assertThat(exceeding(reported, died)).as("W3: called dead too often").isEmpty();
       if (deliver) {
-        List.copyOf(scene.sending).forEach(this::deliver);
+        List.copyOf(leader.sending).forEach(this::deliver);
       }
-      soundAlarm();
+      runOutageAlarm();
     }
 
     private static List<MemberRef> exceeding(
         Map<MemberRef, Integer> counts, Map<MemberRef, Integer> bounds) {
       return counts.keySet().stream()
-          .filter(who -> counts.get(who) > bounds.getOrDefault(who, 0))
+          .filter(ref -> counts.get(ref) > bounds.getOrDefault(ref, 0))
           .toList();
     }
 
-    private void soundAlarm() {
-      String trouble = away ? OutageAlarm.NO_CONNECTION : null;
-      alarmReceipts =
-          alarm.step(scene.now, trouble, new SendResults(alarmReceipts, Set.of())).stream()
+    private void runOutageAlarm() {
+      String trouble = disconnected ? OutageAlarm.NO_CONNECTION : null;
+      alarmResults =
+          alarm.step(leader.now, trouble, new SendResults(alarmResults, Set.of())).stream()
               .map(SimulatedLeader::send)
               .toList();
-      for (String line : alarmTape.news()) {
+      for (String line : alarmRecorder.newAlerts()) {
         assertThat(line)
             .isEqualTo(
                 (alarms++ % 2 == 0 ? "firing" : "recovered") + " zookeeper-unreachable monitor");
       }
-      awaySince = away ? Objects.requireNonNullElse(awaySince, scene.now) : null;
-      boolean due = away && !scene.now.isBefore(awaySince.plusSeconds(15));
+      disconnectedSince =
+          disconnected ? Objects.requireNonNullElse(disconnectedSince, leader.now) : null;
+      boolean due = disconnected && !leader.now.isBefore(disconnectedSince.plusSeconds(15));
       assertThat(alarms % 2 == 1)
           .as("W3: the alarm is on from 15 s until the return")
           .isEqualTo(due);
@@ -268,23 +270,23 @@ class SimulationTest {
     private void stored(Change change) {
       if (change.after() instanceof Incident incident) {
         everStored.add(incident.key());
-        if (incident.phase() == Incident.Phase.MUTED) {
+        if (incident.phase() == Incident.Phase.RESOLVED_SILENCED) {
           muted.add(incident.key());
         }
-        if (incident.phase() == Incident.Phase.SETTLED) {
+        if (incident.phase() == Incident.Phase.FINISHED) {
           for (String channel : CHANNELS) {
-            assertThat(owed(channel, incident.key()))
+            assertThat(pending(channel, incident.key()))
                 .as("W4: kept until %s has it", channel)
                 .isFalse();
           }
         }
         if (isNewDeath((Incident) change.before(), incident)) {
-          reported.merge(incident.who(), 1, Integer::sum);
+          reported.merge(incident.ref(), 1, Integer::sum);
         }
       } else if (change.before() instanceof Incident dropped) {
         assertThat(dropped.phase())
             .as("W4: only history is dropped")
-            .isEqualTo(Incident.Phase.SETTLED);
+            .isEqualTo(Incident.Phase.FINISHED);
         everStored.remove(dropped.key());
       }
     }
@@ -296,22 +298,22 @@ class SimulationTest {
           : after.kind() == MEMBER_DOWN && before == null && deaths == null;
     }
 
-    private boolean owed(String channel, String id) {
-      var incident = (Incident) scene.store.get("incidents/" + id);
+    private boolean pending(String channel, String id) {
+      var incident = (Incident) leader.store.get("incidents/" + id);
       String status = taken.get(channel + " " + id);
       boolean exempt =
           status == null && (muted.contains(id) || channel.equals(incident.alert().member()));
       return !exempt && !incident.alert().status().equals(status);
     }
 
-    private void deliver(OutgoingNotice dispatch) {
-      scene.deliver(dispatch);
-      if (!scene.receipts.get(scene.receipts.size() - 1).delivered()) {
+    private void deliver(OutgoingNotice outgoing) {
+      leader.deliver(outgoing);
+      if (!leader.finished.get(leader.finished.size() - 1).delivered()) {
         return;
       }
-      for (Alert alert : dispatch.notice().alerts()) {
+      for (Alert alert : outgoing.notice().alerts()) {
         assertThat(everStored.contains(alert.id())).as("W4: stored before it is sent").isTrue();
-        String key = dispatch.channel().name() + " " + alert.id();
+        String key = outgoing.channel().name() + " " + alert.id();
         String before = taken.put(key, alert.status());
         if (alert.resolved()) {
           assertThat(before).as("W4: no resolved without a firing").isNotNull();
