@@ -82,9 +82,9 @@ final class StoredJson {
     @Override
     public String[] findEnumValues(
         MapperConfig<?> config, AnnotatedClass type, Enum<?>[] values, String[] names) {
-      return Arrays.stream(values)
-          .map(value -> requireNonNull(ENUM_NAMES.get(value), value + " has no stored name"))
-          .toArray(String[]::new);
+      // In place: when Jackson reads an enum, it ignores the returned array.
+      Arrays.setAll(names, i -> requireNonNull(ENUM_NAMES.get(values[i]), values[i].name()));
+      return names;
     }
   }
 

@@ -39,7 +39,7 @@ class ClockStepTest {
   }
 
   private SimulatedLeader leader(Route route) {
-    return new SimulatedLeader(Tuning.DEFAULT, GROUPS, recorder.named("tape", route));
+    return new SimulatedLeader(Tuning.DEFAULT, GROUPS, recorder.named("recorder", route));
   }
 
   @Test
@@ -138,7 +138,7 @@ class ClockStepTest {
   @Test
   void withoutAReadingNoTimeInTheFutureHoldsLongerThanItsOwnWait() {
     SimulatedLeader leader = leader(route(ofSeconds(5), OptionalInt.empty()));
-    List<MemberNode> members = leader.joined("jobs/told", "jobs/owed", "slow/graced", "quiet/q");
+    List<MemberNode> members = leader.joined("jobs/sent", "jobs/pending", "slow/graced", "quiet/q");
     leader.cluster.kill(members.get(0));
     leader.run(ofSeconds(10));
     recorder.failure = ChannelFailure.retry("busy");
@@ -151,12 +151,12 @@ class ClockStepTest {
     leader.store.remove("clock/leader");
     leader.restart(ofDays(-400));
     leader.run(ofSeconds(6));
-    assertThat(recorder.newAlerts()).containsExactly("firing member-down owed");
+    assertThat(recorder.newAlerts()).containsExactly("firing member-down pending");
     leader.run(ofMinutes(2));
     assertThat(recorder.newAlerts())
         .containsExactly("firing member-down q", "firing member-down graced");
     leader.run(ofHours(4));
-    assertThat(recorder.newAlerts()).contains("still member-down told");
+    assertThat(recorder.newAlerts()).contains("still member-down sent");
   }
 
   @Test

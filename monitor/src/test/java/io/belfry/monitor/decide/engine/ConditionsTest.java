@@ -24,7 +24,7 @@ class ConditionsTest {
 
   private SimulatedLeader leader(GroupRule... groups) {
     return new SimulatedLeader(
-        Tuning.DEFAULT, List.of(groups), recorder.named("tape", Route.EVERYTHING));
+        Tuning.DEFAULT, List.of(groups), recorder.named("recorder", Route.EVERYTHING));
   }
 
   private List<String> newAlerts() {

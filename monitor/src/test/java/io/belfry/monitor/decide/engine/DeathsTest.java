@@ -24,7 +24,7 @@ class DeathsTest {
 
   private final RecordingChannel recorder = new RecordingChannel();
   private final SimulatedLeader leader =
-      new SimulatedLeader(Tuning.DEFAULT, GROUPS, recorder.named("tape", Route.EVERYTHING));
+      new SimulatedLeader(Tuning.DEFAULT, GROUPS, recorder.named("recorder", Route.EVERYTHING));
   private final SimulatedCluster cluster = leader.cluster;
 
   private List<String> newAlerts() {
@@ -222,7 +222,8 @@ class DeathsTest {
     cluster.kill(leader.joined("spiders/a", "spiders/b").get(0));
     leader.settle();
     var later =
-        new SimulatedLeader(Tuning.DEFAULT, List.of(), recorder.named("tape", Route.EVERYTHING));
+        new SimulatedLeader(
+            Tuning.DEFAULT, List.of(), recorder.named("recorder", Route.EVERYTHING));
     later.store.putAll(leader.store);
     later.now = leader.now;
     later.settle();

@@ -27,7 +27,10 @@ class OutboxTest {
 
   private SimulatedLeader leader(Tuning tuning, Route route) {
     return new SimulatedLeader(
-        tuning, List.of(), recorder.named("tape", route), other.named("other", Route.EVERYTHING));
+        tuning,
+        List.of(),
+        recorder.named("recorder", route),
+        other.named("other", Route.EVERYTHING));
   }
 
   private SimulatedLeader leader(Route route) {
@@ -156,12 +159,12 @@ class OutboxTest {
     leader.run(Duration.ofSeconds(20));
     assertThat(other.newAlerts()).containsExactly("firing member-down a");
     leader.run(Duration.ofSeconds(20));
-    assertThat(other.newAlerts()).containsExactly("firing channel-failing tape");
+    assertThat(other.newAlerts()).containsExactly("firing channel-failing recorder");
 
     recorder.failure = null;
     leader.settle();
     assertThat(recorder.newAlerts()).containsExactly("firing member-down a");
-    assertThat(other.newAlerts()).containsExactly("recovered channel-failing tape");
+    assertThat(other.newAlerts()).containsExactly("recovered channel-failing recorder");
   }
 
   @Test
@@ -188,12 +191,12 @@ class OutboxTest {
     leader.run(Duration.ofMinutes(5));
     assertThat(recorder.newAlerts()).isEmpty();
     assertThat(other.newAlerts())
-        .containsExactly("firing member-down a", "firing channel-failing tape");
+        .containsExactly("firing member-down a", "firing channel-failing recorder");
 
     leader.requests.add(
-        new LeaderRequest("r", LeaderRequest.Action.CHANNELS_WORK, List.of("tape")));
+        new LeaderRequest("r", LeaderRequest.Action.CHANNELS_WORK, List.of("recorder")));
     leader.settle();
-    assertThat(other.newAlerts()).containsExactly("recovered channel-failing tape");
+    assertThat(other.newAlerts()).containsExactly("recovered channel-failing recorder");
   }
 
   @Test

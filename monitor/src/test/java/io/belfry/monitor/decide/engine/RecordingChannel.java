@@ -34,7 +34,7 @@ final class RecordingChannel implements Channel {
   }
 
   NamedChannel named(String name, Route route) {
-    return new NamedChannel(name, "tape", route, this);
+    return new NamedChannel(name, "recorder", route, this);
   }
 
   List<Alert> alerts() {

@@ -37,7 +37,7 @@ class ReplacementTest {
 
   private static SimulatedLeader leader(RecordingChannel recorder) {
     var leader =
-        new SimulatedLeader(Tuning.DEFAULT, GROUPS, recorder.named("tape", Route.EVERYTHING));
+        new SimulatedLeader(Tuning.DEFAULT, GROUPS, recorder.named("recorder", Route.EVERYTHING));
     leader.cluster.sessionTimeout = ofSeconds(6);
     return leader;
   }
@@ -341,9 +341,9 @@ class ReplacementTest {
       List<Integer> statuses = random.ints(4, 0, 2).boxed().toList();
       List<Integer> order = new ArrayList<>(List.of(0, 1, 2, 3));
       Collections.shuffle(order, random);
-      for (int life : order) {
+      for (int index : order) {
         MemberNode job = run.cluster.unregistered("jobs/a", "box");
-        run.cluster.exitLate(job, statuses.get(life), ofMinutes(4L - life), ofSeconds(10));
+        run.cluster.exitLate(job, statuses.get(index), ofMinutes(4L - index), ofSeconds(10));
         run.run(SimulatedLeader.STEP.multipliedBy(random.nextInt(2)));
       }
       assertThat(dead(run)).as("%s in the order %s", statuses, order).hasSize(statuses.get(3));

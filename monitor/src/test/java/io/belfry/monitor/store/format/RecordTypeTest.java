@@ -4,8 +4,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.belfry.monitor.notice.AlertKind;
+import io.belfry.monitor.notice.Resolution;
 import io.belfry.monitor.state.ChannelState;
 import io.belfry.monitor.state.ClockReading;
+import io.belfry.monitor.state.GroupFolder;
+import io.belfry.monitor.state.Incident;
+import io.belfry.monitor.state.LeaderRequest;
+import io.belfry.monitor.state.MemberInstance;
 import io.belfry.monitor.state.Row;
 import java.io.IOException;
 import java.io.InputStream;
@@ -15,6 +21,8 @@ import java.lang.reflect.Type;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -95,6 +103,26 @@ class RecordTypeTest {
         new String(sample(name + "-v1.json"), UTF_8).replace(value, "NEW").getBytes(UTF_8);
 
     assertThatThrownBy(() -> type.parse(data)).isInstanceOf(LaterReleaseException.class);
+  }
+
+  @Test
+  void everyEnumConstantIsWrittenAndReadUnderItsStoredName() {
+    assertStoredAs(MemberInstance.Phase.values(), "LIVE LOST LEFT CRASHED");
+    assertStoredAs(Incident.Phase.values(), "GRACE OPEN RESOLVED MUTED SETTLED");
+    assertStoredAs(Incident.Stage.values(), "OFFERED TOLD DONE");
+    assertStoredAs(Resolution.Cause.values(), "RECOVERED REPLACED FORGOTTEN CLOSED");
+    assertStoredAs(
+        GroupFolder.Access.values(), "WATCHED MISSING PARTLY_READABLE UNREADABLE EXPANDED");
+    assertStoredAs(LeaderRequest.Action.values(), "FORGET CHANNELS_WORK REPORT_LOSS");
+    assertStoredAs(
+        AlertKind.values(),
+        Stream.of(AlertKind.values()).map(AlertKind::label).collect(Collectors.joining(" ")));
+  }
+
+  private static void assertStoredAs(Enum<?>[] constants, String names) {
+    String[] expected = names.split(" ", -1);
+    assertThat(StoredJson.MAPPER.convertValue(constants, String[].class)).isEqualTo(expected);
+    assertThat(StoredJson.MAPPER.convertValue(expected, constants.getClass())).isEqualTo(constants);
   }
 
   @Test
