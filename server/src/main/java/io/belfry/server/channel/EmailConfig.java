@@ -8,6 +8,7 @@ import io.belfry.monitor.channel.email.SmtpServer.Security;
 import io.belfry.server.config.Secret;
 import io.belfry.server.config.Section;
 import io.belfry.server.config.TlsConfig;
+import io.belfry.server.config.ValueParser;
 import jakarta.mail.internet.AddressException;
 import jakarta.mail.internet.InternetAddress;
 import java.io.UnsupportedEncodingException;
@@ -33,7 +34,12 @@ record EmailConfig(
     implements ProviderConfig {
 
   static EmailConfig read(Section section) {
-    String host = section.required("host", EmailConfig::checkHost);
+    String host =
+        section.required(
+            "host",
+            ValueParser.matching(
+                "[\\w.-]+|\\p{XDigit}*:\\p{XDigit}*:[\\p{XDigit}:.]*",
+                "must be only a host's name or address; the port goes in `port`."));
     // Either of `port` and `security` implies the other, and neither ever implies clear text.
     int implicitTls = Security.TLS.usualPort();
     Security security =
@@ -73,14 +79,6 @@ record EmailConfig(
 
   private static String checkAddress(String text) {
     address(text);
-    return text;
-  }
-
-  private static String checkHost(String text) {
-    if (!text.matches("[\\w.-]+|\\p{XDigit}*:\\p{XDigit}*:[\\p{XDigit}:.]*")) {
-      throw new IllegalArgumentException(
-          "must be only a host's name or address; the port goes in `port`.");
-    }
     return text;
   }
 

@@ -35,7 +35,6 @@ public interface ProviderConfig {
    */
   Channel open(Duration timeout);
 
-  /** {@code type: webhook}. */
   record Webhook(Secret<URI> url, Optional<Secret<String>> token) implements ProviderConfig {
     static Webhook read(Section section) {
       Optional<Secret<String>> token = section.optional("token", headerValue()).map(Secret::new);
@@ -48,7 +47,6 @@ public interface ProviderConfig {
     }
   }
 
-  /** {@code type: dingtalk}. */
   record DingTalk(Secret<URI> url, Optional<Secret<String>> secret) implements ProviderConfig {
     @Override
     public Channel open(Duration timeout) {
@@ -57,7 +55,6 @@ public interface ProviderConfig {
     }
   }
 
-  /** {@code type: feishu}. */
   record Feishu(Secret<URI> url, Optional<Secret<String>> secret) implements ProviderConfig {
     @Override
     public Channel open(Duration timeout) {
@@ -66,7 +63,6 @@ public interface ProviderConfig {
     }
   }
 
-  /** {@code type: wecom}. */
   record WeCom(Secret<URI> url) implements ProviderConfig {
     @Override
     public Channel open(Duration timeout) {
@@ -74,7 +70,6 @@ public interface ProviderConfig {
     }
   }
 
-  /** {@code type: slack}. */
   record Slack(Secret<URI> url) implements ProviderConfig {
     @Override
     public Channel open(Duration timeout) {
@@ -82,7 +77,6 @@ public interface ProviderConfig {
     }
   }
 
-  /** {@code type: alertmanager}. */
   record Alertmanager(
       Secret<List<URI>> urls, Optional<Secret<String>> token, Map<String, String> labels)
       implements ProviderConfig {
@@ -107,7 +101,6 @@ public interface ProviderConfig {
     }
   }
 
-  /** {@code type: twilio}. */
   record Twilio(Secret<URI> url, String account, Secret<String> token, String from, List<String> to)
       implements ProviderConfig {
     static Twilio read(Section section) {
@@ -130,7 +123,6 @@ public interface ProviderConfig {
     }
   }
 
-  /** {@code type: aliyun-sms}. */
   record AliyunSms(
       Secret<URI> url,
       String keyId,

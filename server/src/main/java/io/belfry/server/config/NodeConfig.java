@@ -21,11 +21,14 @@ public record NodeConfig(
     Secret<List<String>> apiKeys,
     Secret<List<String>> publishKeys) {
   public static final String DEFAULT_BIND = "127.0.0.1";
-  private static final int SHORTEST_KEY = 16;
 
   public static NodeConfig read(Section root) {
-    List<String> apiKeys = root.list("api-key", NodeConfig::checkKey);
-    List<String> publishKeys = root.list("publish-key", NodeConfig::checkKey);
+    var key =
+        ValueParser.matching(
+            "[!-~]{16,}",
+            "must be 16 or more ASCII characters with no spaces. Make one with: openssl rand -hex 24");
+    List<String> apiKeys = root.list("api-key", key);
+    List<String> publishKeys = root.list("publish-key", key);
     if (publishKeys.stream().anyMatch(apiKeys::contains)) {
       throw root.error("publish-key", "must differ from api-key, or it could do everything.");
     }
@@ -45,14 +48,5 @@ public record NodeConfig(
       throw new IllegalArgumentException("must be one line of at most 100 characters, with no /.");
     }
     return name;
-  }
-
-  private static String checkKey(String key) {
-    if (key.length() < SHORTEST_KEY || !key.matches("[!-~]+")) {
-      throw new IllegalArgumentException(
-          "must be %d or more ASCII characters with no spaces. Make one with: openssl rand -hex 24"
-              .formatted(SHORTEST_KEY));
-    }
-    return key;
   }
 }

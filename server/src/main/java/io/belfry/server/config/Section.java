@@ -1,6 +1,5 @@
 package io.belfry.server.config;
 
-import io.belfry.http.Urls;
 import io.belfry.server.support.UserException;
 import java.net.URI;
 import java.nio.file.Path;
@@ -138,11 +137,6 @@ public final class Section {
   public <E extends Enum<E>> E choice(String key, E fallback) {
     return optional(key, text -> ValueParser.choice(text, fallback.getDeclaringClass()))
         .orElse(fallback);
-  }
-
-  /** A URL that may hold a password or a token. */
-  public Optional<Secret<URI>> secretUrl(String key) {
-    return optional(key, Urls::parse).map(Secret::new);
   }
 
   public Optional<Secret<String>> optionalSecret(String key) {

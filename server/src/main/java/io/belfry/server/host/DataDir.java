@@ -19,16 +19,8 @@ import java.util.Properties;
  * The data directory, and the generated secrets in it, which are used if the configuration has
  * none. Nothing is written until a secret or folder is needed.
  */
-public final class DataDir {
+public record DataDir(Path path, KeyLocations locations) {
   private static final String VERSION = "1";
-
-  private final Path path;
-  private final KeyLocations locations;
-
-  DataDir(Path path, KeyLocations locations) {
-    this.path = path;
-    this.locations = locations;
-  }
 
   public Path secretsFile() {
     return path.resolve("secrets.properties");
@@ -85,11 +77,8 @@ public final class DataDir {
     String secret = secrets.getProperty(name, "").strip();
     if (!VERSION.equals(secrets.getProperty("version")) || secret.isEmpty()) {
       throw new UserException(
-          secretsFile()
-              + ": is damaged, or from a later version of Belfry. Restore it from a backup; or, if"
-              + " nothing in "
-              + path
-              + " is needed, remove that folder to start afresh.");
+          "%s: is damaged, or from a later version of Belfry. Restore it from a backup; or, if nothing in %s is needed, remove that folder to start afresh."
+              .formatted(secretsFile(), path));
     }
     return secret;
   }

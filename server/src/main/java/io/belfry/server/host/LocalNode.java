@@ -15,34 +15,14 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** A {@link NodeConfig} resolved on this machine: its address, name and data directory. */
-public final class LocalNode {
-  private final NodeConfig config;
-  private final KeyLocations locations;
-  private final DataDir dataDir;
-  private final InetAddress bind;
-
+public record LocalNode(NodeConfig config, KeyLocations locations, InetAddress bind) {
   /** Looks up the bind address, and opens nothing yet. */
   public LocalNode(NodeConfig config, KeyLocations locations) {
-    this.config = config;
-    this.locations = locations;
-    dataDir = new DataDir(config.dataDir(), locations);
-    bind = resolveBind("bind", config.bind());
-  }
-
-  public NodeConfig config() {
-    return config;
-  }
-
-  public KeyLocations locations() {
-    return locations;
+    this(config, locations, resolveBind(config.bind(), "bind", locations));
   }
 
   public DataDir dataDir() {
-    return dataDir;
-  }
-
-  public InetAddress bind() {
-    return bind;
+    return new DataDir(config.dataDir(), locations);
   }
 
   public String name() {
@@ -71,7 +51,7 @@ public final class LocalNode {
 
   /** Every accepted key; there are two while one replaces another. Commands use the first. */
   public List<String> apiKeys() {
-    return generatesApiKey() ? List.of(dataDir.apiKey()) : config.apiKeys().value();
+    return generatesApiKey() ? List.of(dataDir().apiKey()) : config.apiKeys().value();
   }
 
   public boolean generatesApiKey() {
@@ -83,7 +63,7 @@ public final class LocalNode {
     return config.tls().map(tls -> tls.openServerContext(locations)).orElse(null);
   }
 
-  public InetAddress resolveBind(String keyPath, String host) {
+  public static InetAddress resolveBind(String host, String keyPath, KeyLocations locations) {
     try {
       return InetAddress.getByName(host);
     } catch (UnknownHostException e) {

@@ -39,7 +39,7 @@ public final class WatchService implements Service {
   public static WatchService start(
       WatchConfig config, ZooKeeperConfig zookeeper, ServiceContext context) {
     LocalNode node = context.node();
-    AlertsConfig alerts = config.alerts();
+    WatchConfig.Alerts alerts = config.alerts();
     var admin = new AdminService(context.zookeeper(), alerts.language());
     new AdminRoutes(admin).mount(context.api());
     if (!context.roles().contains(Role.MONITOR)) {

@@ -79,7 +79,7 @@ public record ZooKeeperConfig(
   }
 
   public InetAddress resolveBind(LocalNode node) {
-    return node.resolveBind("zookeeper.bind", bind);
+    return LocalNode.resolveBind(bind, "zookeeper.bind", node.locations());
   }
 
   /** The connect string that a client on this machine uses. */
