@@ -76,23 +76,17 @@ public final class Gateway implements AutoCloseable {
     int count = (int) StreamSupport.stream(group.spliterator(), false).count();
     for (EventExecutor thread : group) {
       Executor executor = task -> execute(thread, task);
-      loops.put(
-          thread,
-          new GatewayLoop(
-              executor,
-              count,
-              settings,
-              log,
-              tokens,
-              windows,
-              counts,
-              wallClock,
-              monotonicClock,
-              olderGateways));
+      var loop =
+          new GatewayLoop(executor, count, settings, log, tokens, windows, counts, monotonicClock);
+      loop.tick(wallClock.millis(), olderGateways.getAsBoolean());
+      loops.put(thread, loop);
     }
     loops.forEach(
         (thread, loop) -> {
-          repeat(thread, TICK_MILLIS, loop::tick);
+          repeat(
+              thread,
+              TICK_MILLIS,
+              () -> loop.tick(wallClock.millis(), olderGateways.getAsBoolean()));
           thread.terminationFuture().addListener(ended -> loopEnded(loop));
         });
     repeat(group.next(), 5 * TICK_MILLIS, windows::sweep);

@@ -11,18 +11,16 @@ import io.belfry.push.gateway.protocol.ProtocolHandler;
 import io.belfry.push.gateway.replay.ReplayWindows;
 import io.belfry.push.gateway.settings.GatewayLimits;
 import io.belfry.push.gateway.settings.GatewaySettings;
+import io.belfry.push.gateway.transport.ClientFrameReader;
 import io.belfry.push.gateway.transport.GatewayHttpHandler;
 import io.belfry.push.gateway.transport.JsonFrameEncoder;
-import io.belfry.push.gateway.transport.LineReader;
 import io.belfry.push.log.MessageLog;
 import io.belfry.push.token.Tokens;
 import io.netty.channel.Channel;
 import io.netty.handler.codec.LineBasedFrameDecoder;
 import io.netty.handler.codec.http.HttpRequestDecoder;
 import io.netty.handler.ssl.SslHandler;
-import java.time.InstantSource;
 import java.util.concurrent.Executor;
-import java.util.function.BooleanSupplier;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 
@@ -32,9 +30,7 @@ import java.util.function.Supplier;
  */
 final class GatewayLoop {
   private final GatewaySettings settings;
-  private final InstantSource wallClock;
   private final LongSupplier monotonicClock;
-  private final BooleanSupplier olderGateways;
   private final CursorWriter cursors = new CursorWriter();
   private final ActiveConnections active = new ActiveConnections();
   private final PendingConnections pending;
@@ -52,13 +48,9 @@ final class GatewayLoop {
       Tokens tokens,
       ReplayWindows windows,
       ConnectionCounts counts,
-      InstantSource wallClock,
-      LongSupplier monotonicClock,
-      BooleanSupplier olderGateways) {
+      LongSupplier monotonicClock) {
     this.settings = settings;
-    this.wallClock = wallClock;
     this.monotonicClock = monotonicClock;
-    this.olderGateways = olderGateways;
     GatewayLimits limits = settings.limits();
     pending =
         new PendingConnections(limits, counts, Runtime.getRuntime().maxMemory() / 8 / loopCount);
@@ -69,7 +61,6 @@ final class GatewayLoop {
             new ProtocolHandler(
                 connection, encoder, settings, tokens, counts, active, scheduler, monotonicClock);
     httpOptions = GatewayHttpHandler.Options.of(limits);
-    cursors.update(wallClock.millis(), olderGateways.getAsBoolean());
   }
 
   void acceptHttp(Channel channel, Supplier<String> probeBody) {
@@ -82,9 +73,10 @@ final class GatewayLoop {
 
   void acceptTcp(Channel channel) {
     ClientConnection connection = addConnection(channel);
-    var reader = new LineReader(connection, protocols.create(connection, JsonFrameEncoder.LINES));
-    var decoder = new LineBasedFrameDecoder(settings.limits().frameBytes(), true, true);
-    channel.pipeline().addLast(decoder, reader);
+    ProtocolHandler protocol = protocols.create(connection, JsonFrameEncoder.LINES);
+    int maxBytes = settings.limits().frameBytes();
+    channel.pipeline().addLast(new LineBasedFrameDecoder(maxBytes, true, true));
+    channel.pipeline().addLast(new ClientFrameReader(connection, protocol, maxBytes));
     pending.keepSocketsWithinLimit();
   }
 
@@ -99,10 +91,10 @@ final class GatewayLoop {
     return connection;
   }
 
-  void tick() {
+  /** Must be called once before the first connection, to choose the version of cursors. */
+  void tick(long wallMillis, boolean olderGateways) {
     long now = monotonicClock.getAsLong();
-    long wallMillis = wallClock.millis();
-    cursors.update(wallMillis, olderGateways.getAsBoolean());
+    cursors.update(wallMillis, olderGateways);
     pending.closeExpired(now);
     buffers.closeSlowConnections(now);
     active.tick(now, wallMillis);

@@ -108,7 +108,7 @@ class DeliverySimulationTest {
 
   private record SimulatedGateway(ReplayWindows windows, ConnectionCounts counts) {}
 
-  private record Loop(GatewayLoop gatewayLoop, Queue<Runnable> tasks) {
+  private record Loop(GatewayLoop gatewayLoop, Runnable tick, Queue<Runnable> tasks) {
     void run(int most) {
       for (int i = 0; i < most && !tasks.isEmpty(); i++) {
         tasks.remove().run();
@@ -177,18 +177,10 @@ class DeliverySimulationTest {
       for (int i = 0; i < 2; i++) {
         Queue<Runnable> tasks = new ArrayDeque<>();
         var loop =
-            new GatewayLoop(
-                tasks::add,
-                2,
-                settings,
-                log,
-                tokens,
-                windows,
-                counts,
-                clock,
-                () -> now,
-                () -> writesOldCursors);
-        loops.add(new Loop(loop, tasks));
+            new GatewayLoop(tasks::add, 2, settings, log, tokens, windows, counts, () -> now);
+        Runnable tick = () -> loop.tick(clock.millis(), writesOldCursors);
+        tick.run();
+        loops.add(new Loop(loop, tick, tasks));
       }
     }
 
@@ -307,7 +299,7 @@ class DeliverySimulationTest {
 
     private void tick() {
       now += ActiveConnections.TICK_MILLIS;
-      loops.forEach(loop -> loop.gatewayLoop().tick());
+      loops.forEach(loop -> loop.tick().run());
       gateways.forEach(gateway -> gateway.windows().sweep());
     }
 

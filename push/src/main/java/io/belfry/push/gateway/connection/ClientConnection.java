@@ -32,9 +32,6 @@ public final class ClientConnection extends ChannelInboundHandlerAdapter {
 
     /** Sends the last frame, and closes the connection. */
     void bye(ByeReason reason, String detail);
-
-    /** The bytes of new messages that wait in the replay window for this client. */
-    long backlogBytes();
   }
 
   private static final Logger LOG = LoggerFactory.getLogger(ClientConnection.class);
@@ -50,6 +47,7 @@ public final class ClientConnection extends ChannelInboundHandlerAdapter {
 
   private @Nullable Listener listener;
   private long queuedBytes;
+  private long backlogBytes;
   private long lastActiveAt;
   private boolean ignoringInput;
   private boolean closing;
@@ -98,7 +96,12 @@ public final class ClientConnection extends ChannelInboundHandlerAdapter {
 
   /** What is queued here, and the new messages that wait for the client. */
   long bytesBehind() {
-    return queuedBytes + (listener == null ? 0 : listener.backlogBytes());
+    return queuedBytes + backlogBytes;
+  }
+
+  /** Counts new messages that the client could not take. A negative number counts them off. */
+  public void addBacklog(long bytes) {
+    backlogBytes = Math.max(0, backlogBytes + bytes);
   }
 
   /** Whether the event loop's memory for output allows a write of that size now. */

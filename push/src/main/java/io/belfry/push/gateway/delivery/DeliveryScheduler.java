@@ -116,7 +116,7 @@ public final class DeliveryScheduler {
     for (int left = dueFanouts.size(); left > 0; left--) {
       PartitionFanout fanout = dueFanouts.remove();
       fanout.advance();
-      sharedAdvanced |= fanout.partition() == log.sharedPartition();
+      sharedAdvanced |= fanout.partition == log.sharedPartition();
     }
     flush();
     if (!awaitingFanouts.isEmpty()) {
@@ -166,17 +166,18 @@ public final class DeliveryScheduler {
       fanouts.put(partition, fanout);
       fanout.advance(); // It has no subscribers yet, so this only finds its position.
     }
-    return fanout.retain();
+    fanout.retain();
+    return fanout;
   }
 
   void releaseFanout(PartitionFanout fanout) {
     if (fanout.release()) {
-      fanouts.remove(fanout.partition());
+      fanouts.remove(fanout.partition);
     }
   }
 
   CompletableFuture<End> requestEnd(PartitionFanout fanout) {
-    return log.end(fanout.partition());
+    return log.end(fanout.partition);
   }
 
   private void scheduleAdvance(PartitionFanout fanout) {

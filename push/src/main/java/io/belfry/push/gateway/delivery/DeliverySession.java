@@ -87,7 +87,6 @@ public final class DeliverySession {
   private @Nullable Request request;
   private @Nullable Ends ends;
   private long fingerprint;
-  private long backlogBytes;
 
   /** When the user was disconnected. A session that resumes from before ends after its replay. */
   private long disconnectedStep = NOT_DISCONNECTED;
@@ -145,8 +144,8 @@ public final class DeliverySession {
     endsRequested = true;
     scheduler.whenDone(
         scheduler
-            .requestEnd(own.fanout())
-            .thenCombine(scheduler.requestEnd(shared.fanout()), Ends::new),
+            .requestEnd(own.fanout)
+            .thenCombine(scheduler.requestEnd(shared.fanout), Ends::new),
         answer -> {
           endsRequested = false;
           ends = state == State.ACTIVE ? null : answer.orEarlier(ends);
@@ -166,7 +165,7 @@ public final class DeliverySession {
     if (state == State.CLOSED || target == null) {
       return;
     }
-    if (!own.fanout().hasReached(target.own()) || !shared.fanout().hasReached(target.shared())) {
+    if (!own.fanout.hasReached(target.own()) || !shared.fanout.hasReached(target.shared())) {
       scheduler.awaitFanouts(this);
       return;
     }
@@ -178,7 +177,7 @@ public final class DeliverySession {
     if (starting) {
       fingerprint = newFingerprint;
       start(requireNonNull(request));
-    } else if (own.fanout().isInEpoch(own.epoch()) || !endIfDisconnectIsSkipped()) {
+    } else if (own.fanout.isInEpoch(own.epoch()) || !endIfDisconnectIsSkipped()) {
       fingerprint = newFingerprint;
       boolean ownChanged = own.enterEpoch();
       if (shared.enterEpoch() || ownChanged) {
@@ -213,7 +212,7 @@ public final class DeliverySession {
   }
 
   private boolean resume(String text) {
-    ResumePoint point = ResumePoint.of(text, user(), fingerprint, own.fanout(), shared.fanout());
+    ResumePoint point = ResumePoint.of(text, user(), fingerprint, own.fanout, shared.fanout);
     if (point.disconnect() != null) {
       disconnectedStep = point.disconnect().step();
     }
@@ -290,7 +289,7 @@ public final class DeliverySession {
       return;
     }
     if (allLive()) {
-      backlogBytes = 0;
+      connection.addBacklog(Long.MIN_VALUE); // Nothing waits any more.
     } else if (!connection.blocked()) {
       scheduler.scheduleCatchUp(this);
     }
@@ -320,7 +319,7 @@ public final class DeliverySession {
       }
       ByteBuf out = connection.encodeBuffer();
       counts.countSent(encoder.messages(out, this));
-      backlogBytes = Math.max(0, backlogBytes - out.readableBytes());
+      connection.addBacklog(-out.readableBytes());
       connection.write(out);
     }
   }
@@ -372,12 +371,7 @@ public final class DeliverySession {
   }
 
   void addBacklog(long bytes) {
-    backlogBytes += bytes;
-  }
-
-  /** New messages that came while the client was behind, less what it has taken since. */
-  public long backlogBytes() {
-    return backlogBytes;
+    connection.addBacklog(bytes);
   }
 
   public String cursor() {
@@ -435,7 +429,7 @@ public final class DeliverySession {
     topics.clearWaiting();
     for (PartitionSubscription source : List.of(own, shared)) {
       source.close();
-      scheduler.releaseFanout(source.fanout());
+      scheduler.releaseFanout(source.fanout);
     }
   }
 }

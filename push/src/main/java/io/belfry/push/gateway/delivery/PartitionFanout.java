@@ -18,10 +18,10 @@ import java.util.function.Consumer;
  */
 final class PartitionFanout {
   private final Consumer<PartitionFanout> schedule;
-  private final int partition;
+  final int partition;
   private final AtomicBoolean due = new AtomicBoolean();
   private final ReplayWindow.Follower follower = new ReplayWindow.Follower(this::windowChanged);
-  private final ReplayWindow window;
+  final ReplayWindow window;
   private final Map<String, Subscribers> subscribersByName = new HashMap<>();
   private final List<Subscribers> withNewRecords = new ArrayList<>();
   private int references;
@@ -38,14 +38,6 @@ final class PartitionFanout {
     this.schedule = schedule;
     this.partition = partition;
     this.window = windows.follow(partition, follower);
-  }
-
-  int partition() {
-    return partition;
-  }
-
-  ReplayWindow window() {
-    return window;
   }
 
   boolean isInEpoch(long wantedEpoch) {
@@ -80,9 +72,8 @@ final class PartitionFanout {
     return next;
   }
 
-  PartitionFanout retain() {
+  void retain() {
     references++;
-    return this;
   }
 
   /** Returns whether that was the last reference, which closes the fanout. */
@@ -148,9 +139,9 @@ final class PartitionFanout {
     next = slice.from();
     for (PartitionSubscription subscription : subscriptions) {
       if (newEpoch) {
-        subscription.session().sync();
+        subscription.session.sync();
       } else {
-        subscription.session().skipTrimmedRecords();
+        subscription.session.skipTrimmedRecords();
       }
     }
   }
@@ -173,9 +164,9 @@ final class PartitionFanout {
   private void disconnect(LogRecord record) {
     for (String user : record.names()) {
       Subscribers subscribers = subscribersByName.get(user);
-      for (PartitionSubscription subscription :
-          subscribers == null ? List.<PartitionSubscription>of() : subscribers.toList()) {
-        subscription.session().disconnect(TimedCursor.step(record.timeMillis()));
+      if (subscribers != null) {
+        long disconnectStep = TimedCursor.step(record.timeMillis());
+        subscribers.toList().forEach(each -> each.session.disconnect(disconnectStep));
       }
     }
   }

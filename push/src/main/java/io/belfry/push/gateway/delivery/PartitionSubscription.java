@@ -16,8 +16,8 @@ import org.jspecify.annotations.Nullable;
  * it reaches the fanout, which it never passes. Owned by its event loop.
  */
 final class PartitionSubscription {
-  private final DeliverySession session;
-  private final PartitionFanout fanout;
+  final DeliverySession session;
+  final PartitionFanout fanout;
 
   /** Immutable, which for the usual single name is one object instead of two. */
   private List<String> names = List.of();
@@ -41,14 +41,6 @@ final class PartitionSubscription {
     this.fanout = fanout;
   }
 
-  DeliverySession session() {
-    return session;
-  }
-
-  PartitionFanout fanout() {
-    return fanout;
-  }
-
   long epoch() {
     return epoch;
   }
@@ -58,7 +50,7 @@ final class PartitionSubscription {
   }
 
   boolean windowHasEpoch() {
-    return fanout.window().isInEpoch(epoch);
+    return fanout.window.isInEpoch(epoch);
   }
 
   List<String> names() {
@@ -124,12 +116,12 @@ final class PartitionSubscription {
 
   /** Whether a record that the client has yet to get may be gone from the window. */
   boolean hasLost() {
-    return !live && from < fanout.next() && fanout.window().hasLost(epoch, names, from);
+    return !live && from < fanout.next() && fanout.window.hasLost(epoch, names, from);
   }
 
   /** The user's latest disconnect, if it lies ahead of the position. */
   @Nullable Disconnect disconnectAhead(String user) {
-    ReplayWindow window = fanout.window();
+    ReplayWindow window = fanout.window;
     Disconnect latest = window.latestDisconnect(user);
     if (latest == null) {
       return null;
@@ -147,8 +139,7 @@ final class PartitionSubscription {
       return false;
     }
     // Going on from the edge of the loss would give a slow client one gap after another.
-    from =
-        fanout.window().hasLost(epoch, names, Math.max(from, joinedAt)) ? fanout.next() : joinedAt;
+    from = fanout.window.hasLost(epoch, names, Math.max(from, joinedAt)) ? fanout.next() : joinedAt;
     return true;
   }
 
@@ -169,7 +160,7 @@ final class PartitionSubscription {
     if (live || from >= fanout.next()) {
       return false;
     }
-    RecipientIndex.Page page = fanout.window().page(epoch, names, from, fanout.next());
+    RecipientIndex.Page page = fanout.window.page(epoch, names, from, fanout.next());
     if (page == null) {
       return false;
     }

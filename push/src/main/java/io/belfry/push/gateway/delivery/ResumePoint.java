@@ -22,11 +22,11 @@ record ResumePoint(@Nullable Cursor from, @Nullable Disconnect disconnect) {
     if (from != null && (from.userOffset() > own.next() || from.sharedOffset() > shared.next())) {
       from = null;
     }
-    Disconnect latest = own.window().latestDisconnect(user);
+    Disconnect latest = own.window.latestDisconnect(user);
     if (latest == null) {
       return new ResumePoint(from, null);
     }
-    boolean readHere = own.window().hasRead(latest, own.epoch());
+    boolean readHere = own.window.hasRead(latest, own.epoch());
     if (readHere && from != null) {
       return new ResumePoint(from, latest.offset() >= from.userOffset() ? latest : null);
     }

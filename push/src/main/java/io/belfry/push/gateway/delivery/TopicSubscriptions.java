@@ -60,15 +60,15 @@ public final class TopicSubscriptions {
       }
       waiting.put(topic, Optional.empty());
       scheduler.whenDone(
-          scheduler.requestEnd(shared.fanout()),
+          scheduler.requestEnd(shared.fanout),
           end -> startAt(topic, end),
-          failure -> startAt(topic, new End(shared.epoch(), shared.fanout().next())));
+          failure -> startAt(topic, new End(shared.epoch(), shared.fanout.next())));
     }
   }
 
   public void unsubscribe(String topic) {
     drop(topic);
-    shared.session().send(ControlFrame.of("unsubscribed").with("topic", topic));
+    shared.session.send(ControlFrame.of("unsubscribed").with("topic", topic));
   }
 
   public void refresh(Claims renewed) {
@@ -152,10 +152,10 @@ public final class TopicSubscriptions {
   }
 
   private void acknowledge(String topic) {
-    shared.session().send(ControlFrame.of("subscribed").with("topic", topic));
+    shared.session.send(ControlFrame.of("subscribed").with("topic", topic));
   }
 
   private void refuse(String topic, String detail) {
-    shared.session().send(ControlFrame.of("refused").with("topic", topic).with("detail", detail));
+    shared.session.send(ControlFrame.of("refused").with("topic", topic).with("detail", detail));
   }
 }

@@ -261,18 +261,6 @@ public final class ProtocolHandler implements ClientConnection.Listener, Deliver
   }
 
   @Override
-  public long backlogBytes() {
-    return session == null ? 0 : session.backlogBytes();
-  }
-
-  public void frameTooLarge() {
-    int limit = settings.limits().frameBytes();
-    bye(
-        ByeReason.FRAME_TOO_LARGE,
-        "a frame is larger than limits.client-frame (" + limit + " bytes)");
-  }
-
-  @Override
   public void bye(ByeReason reason, String detail) {
     if (reason == ByeReason.HELLO_TIMEOUT && state != State.AWAITING_HELLO) {
       bye(ByeReason.UNAVAILABLE, "the log or the identity provider did not answer in time");

@@ -13,8 +13,10 @@ public final class RecentDisconnects {
   private static final int OVERHEAD_BYTES = 140;
 
   /**
+   * Where a disconnect record lies in the log.
+   *
    * @param window the id of the window that read it
-   * @param step when the store took it, in the steps of {@link AppendTimes}
+   * @param step when the store took it, in the steps of a cursor
    */
   public record Disconnect(long window, long epoch, long offset, long step) {}
 

@@ -27,7 +27,7 @@ public final class RecipientIndex {
 
   private record Candidate(long offset, int position) {}
 
-  private final OffHeapRecords records;
+  final OffHeapRecords records;
   private Map<String, RecipientQueue> byName = new HashMap<>();
 
   /** Below this offset, anybody's records may be missing. */
@@ -35,10 +35,6 @@ public final class RecipientIndex {
 
   RecipientIndex(OffHeapRecords records) {
     this.records = records;
-  }
-
-  OffHeapRecords records() {
-    return records;
   }
 
   @Nullable RecipientQueue find(String name) {

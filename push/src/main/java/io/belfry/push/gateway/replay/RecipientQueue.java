@@ -67,7 +67,7 @@ final class RecipientQueue {
     int low = 0;
     for (int high = size(); low < high; ) {
       int middle = (low + high) >>> 1;
-      if (index.records().offset(get(middle)) < offset) {
+      if (index.records.offset(get(middle)) < offset) {
         low = middle + 1;
       } else {
         high = middle;

@@ -48,7 +48,7 @@ final class ReplayBuffer {
 
   /** Returns false if there was no memory for the record. */
   synchronized boolean add(RecipientIndex index, LogRecord record, byte[] stored, long now) {
-    OffHeapRecords records = index.records();
+    OffHeapRecords records = index.records;
     int position;
     try {
       position = records.add(record, stored, now);
@@ -87,14 +87,6 @@ final class ReplayBuffer {
     return index.hasLost(names, from) ? null : index.page(names, from, to);
   }
 
-  /** Drops the records that were read before that time. */
-  void expire(RecipientIndex index, long oldestKept) {
-    boolean more = true;
-    while (more) {
-      more = expireSome(index, oldestKept);
-    }
-  }
-
   /** Drops all of a partition. Whoever needs what lies below the offset gets a gap. */
   synchronized void restartAt(RecipientIndex index, long offset) {
     for (RecipientQueue queue : index.queues()) {
@@ -106,8 +98,9 @@ final class ReplayBuffer {
     index.restartAt(offset);
   }
 
-  private synchronized boolean expireSome(RecipientIndex index, long oldestKept) {
-    OffHeapRecords records = index.records();
+  /** Drops some records that were read before that time. Returns whether there may be more. */
+  synchronized boolean expireSome(RecipientIndex index, long oldestKept) {
+    OffHeapRecords records = index.records;
     int left = EXPIRY_BATCH;
     for (; left > 0; left--) {
       int position = records.oldest();
@@ -134,7 +127,7 @@ final class ReplayBuffer {
   }
 
   private void dropOldest(RecipientQueue queue) {
-    OffHeapRecords records = queue.index.records();
+    OffHeapRecords records = queue.index.records;
     int position = queue.get(0);
     queue.removeFirst();
     queue.droppedTo = records.offset(position) + 1;

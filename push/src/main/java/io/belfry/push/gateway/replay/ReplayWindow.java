@@ -208,7 +208,8 @@ public final class ReplayWindow implements MessageLog.Reader {
 
   /** Drops what this gateway read more than the replay time ago. */
   void expire() {
-    buffer.expire(index, monotonicClock.getAsLong() - replay.toMillis());
+    long oldestKept = monotonicClock.getAsLong() - replay.toMillis();
+    while (buffer.expireSome(index, oldestKept)) {}
   }
 
   /** Frees the memory. A call from the log that is still under way adds nothing. */

@@ -150,7 +150,7 @@ public final class GatewayHttpHandler extends SimpleChannelInboundHandler<HttpOb
     ChannelPipeline pipeline = context.pipeline();
     ProtocolHandler protocol = protocols.create(connection, JsonFrameEncoder.WEB_SOCKET);
     int maxBytes = options.frames().maxFramePayloadLength();
-    pipeline.replace(this, "frames", new WebSocketReader(connection, protocol, maxBytes));
+    pipeline.replace(this, "frames", new ClientFrameReader(connection, protocol, maxBytes));
     // Last, because the old decoder hands on at once any bytes that came behind the request.
     pipeline.replace(
         HttpRequestDecoder.class, "decoder", new WebSocket13FrameDecoder(options.frames()));

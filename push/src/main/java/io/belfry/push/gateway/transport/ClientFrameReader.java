@@ -7,6 +7,7 @@ import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.SimpleChannelInboundHandler;
+import io.netty.handler.codec.TooLongFrameException;
 import io.netty.handler.codec.http.websocketx.BinaryWebSocketFrame;
 import io.netty.handler.codec.http.websocketx.CloseWebSocketFrame;
 import io.netty.handler.codec.http.websocketx.CorruptedWebSocketFrameException;
@@ -17,50 +18,57 @@ import io.netty.handler.codec.http.websocketx.WebSocketFrame;
 import java.io.ByteArrayOutputStream;
 import org.jspecify.annotations.Nullable;
 
-/** Passes a WebSocket's text messages to its protocol handler. Owned by its event loop. */
-final class WebSocketReader extends SimpleChannelInboundHandler<WebSocketFrame> {
+/** Passes TCP lines or WebSocket text messages to the protocol handler. Owned by its event loop. */
+public final class ClientFrameReader extends SimpleChannelInboundHandler<Object> {
   private final int maxBytes;
   private final ClientConnection connection;
   private final ProtocolHandler protocol;
   private @Nullable ByteArrayOutputStream fragments;
 
-  WebSocketReader(ClientConnection connection, ProtocolHandler protocol, int maxBytes) {
-    super(WebSocketFrame.class);
+  public ClientFrameReader(ClientConnection connection, ProtocolHandler protocol, int maxBytes) {
+    super(Object.class);
     this.maxBytes = maxBytes;
     this.connection = connection;
     this.protocol = protocol;
   }
 
   @Override
-  protected void channelRead0(ChannelHandlerContext context, WebSocketFrame frame) {
-    if (frame instanceof CloseWebSocketFrame) {
+  protected void channelRead0(ChannelHandlerContext context, Object frame) {
+    if (frame instanceof ByteBuf line) {
+      if (line.isReadable()) {
+        protocol.receive(ByteBufUtil.getBytes(line));
+      }
+    } else if (frame instanceof CloseWebSocketFrame) {
       connection.write(JsonFrameEncoder.close(connection.encodeBuffer()));
       connection.close();
-    } else if (frame instanceof PingWebSocketFrame) {
-      pong(frame.content());
+    } else if (frame instanceof PingWebSocketFrame ping) {
+      // RFC 6455 lets pongs be skipped, and a client that only writes must not fill our memory.
+      if (!connection.blocked()) {
+        connection.write(JsonFrameEncoder.pong(connection.encodeBuffer(), ping.content()));
+      }
     } else if (frame instanceof BinaryWebSocketFrame) {
       protocol.bye(ByeReason.BAD_FRAME, "frames must be text, not binary");
-    } else if (!(frame instanceof PongWebSocketFrame)) {
-      text(ByteBufUtil.getBytes(frame.content()), frame.isFinalFragment());
+    } else if (frame instanceof WebSocketFrame part && !(part instanceof PongWebSocketFrame)) {
+      text(ByteBufUtil.getBytes(part.content()), part.isFinalFragment());
     }
   }
 
   @Override
   public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
-    if (!(cause instanceof CorruptedWebSocketFrameException corrupt)) {
+    if (cause instanceof TooLongFrameException) {
+      frameTooLarge();
+    } else if (!(cause instanceof CorruptedWebSocketFrameException corrupt)) {
       connection.fail(cause);
     } else if (corrupt.closeStatus().equals(WebSocketCloseStatus.MESSAGE_TOO_BIG)) {
-      protocol.frameTooLarge();
+      frameTooLarge();
     } else {
       protocol.bye(ByeReason.BAD_FRAME, "not a valid WebSocket frame: " + cause.getMessage());
     }
   }
 
-  private void pong(ByteBuf payload) {
-    // RFC 6455 lets pongs be skipped, and a client that only writes must not fill our memory.
-    if (!connection.blocked()) {
-      connection.write(JsonFrameEncoder.pong(connection.encodeBuffer(), payload));
-    }
+  private void frameTooLarge() {
+    String detail = "a frame is larger than limits.client-frame (" + maxBytes + " bytes)";
+    protocol.bye(ByeReason.FRAME_TOO_LARGE, detail);
   }
 
   private void text(byte[] part, boolean last) {
@@ -71,7 +79,7 @@ final class WebSocketReader extends SimpleChannelInboundHandler<WebSocketFrame> 
     ByteArrayOutputStream joined = fragments == null ? new ByteArrayOutputStream() : fragments;
     fragments = last ? null : joined;
     if (joined.size() + part.length > maxBytes) {
-      protocol.frameTooLarge();
+      frameTooLarge();
       return;
     }
     joined.writeBytes(part);
