@@ -153,8 +153,8 @@ final class PartitionSubscription {
   }
 
   /**
-   * Makes the next page from the window pending, if the track is behind. Returns whether there is
-   * nothing more to send before a disconnect.
+   * Makes the next page from the window pending, if it is behind. Returns whether there is nothing
+   * more to send before a disconnect.
    */
   boolean readPage() {
     if (live || from >= fanout.next()) {

@@ -1,7 +1,10 @@
 package io.belfry.push.gateway.protocol;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.belfry.push.json.JsonException;
 import io.belfry.push.json.JsonReader;
+import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -10,6 +13,9 @@ public record ClientFrame(
     Type type, String token, String cursor, List<String> topics, @Nullable String ref) {
   /** Deep enough for any data that a frame of an unknown type may carry. */
   private static final int MAX_DEPTH = 1024;
+
+  /** Nearly every frame is this one, and a comparison costs far less than a parser. */
+  private static final byte[] PLAIN_PONG = "{\"type\":\"pong\"}".getBytes(UTF_8);
 
   static final String KNOWN_TYPES = "hello, subscribe, unsubscribe, refresh or pong";
 
@@ -24,29 +30,38 @@ public record ClientFrame(
 
   /** Skips fields that it does not know, so that a later client can talk to this gateway. */
   static ClientFrame parse(byte[] bytes) throws JsonException {
-    String name = readType(new JsonReader(bytes, MAX_DEPTH));
-    Type type =
-        switch (name) {
-          case "hello" -> Type.HELLO;
-          case "subscribe" -> Type.SUBSCRIBE;
-          case "unsubscribe" -> Type.UNSUBSCRIBE;
-          case "refresh" -> Type.REFRESH;
-          case "pong" -> Type.PONG;
-          default -> Type.UNKNOWN;
-        };
+    if (Arrays.equals(bytes, PLAIN_PONG)) {
+      return new ClientFrame(Type.PONG, "", "", List.of(), null);
+    }
+    try {
+      return read(bytes, false);
+    } catch (JsonException e) {
+      // An unknown type may use a known key for another kind of value.
+      ClientFrame frame = read(bytes, true);
+      if (frame.type != Type.UNKNOWN) {
+        throw e;
+      }
+      return frame;
+    }
+  }
+
+  private static ClientFrame read(byte[] bytes, boolean onlyTypeAndRef) throws JsonException {
+    String name = "";
     String token = "";
     String cursor = "";
     String topic = null;
     String ref = null;
     List<String> topics = List.of();
     JsonReader json = new JsonReader(bytes, MAX_DEPTH);
+    json.requireObject();
     for (String key = json.nextKey(); key != null; key = json.nextKey()) {
       if (key.equals("ref") && json.isText()) {
         ref = json.text(key);
-      } else if (type == Type.UNKNOWN || json.isNull()) {
-        json.skipValue(); // An unknown type may use a known key for another kind of value.
+      } else if (json.isNull() || (onlyTypeAndRef && !key.equals("type"))) {
+        json.skipValue();
       } else {
         switch (key) {
+          case "type" -> name = json.text(key);
           case "token" -> token = json.text(key);
           case "cursor" -> cursor = json.text(key);
           case "topic" -> topic = json.text(key);
@@ -56,7 +71,8 @@ public record ClientFrame(
       }
     }
     json.end();
-    if (type != Type.SUBSCRIBE && type != Type.UNSUBSCRIBE) {
+    Type type = typeOf(name);
+    if (onlyTypeAndRef || (type != Type.SUBSCRIBE && type != Type.UNSUBSCRIBE)) {
       return new ClientFrame(type, token, cursor, topics, ref);
     }
     if (topic == null) {
@@ -65,16 +81,16 @@ public record ClientFrame(
     return new ClientFrame(type, token, cursor, List.of(topic), ref);
   }
 
-  /** The type decides how the other keys are read, and may come after them. */
-  private static String readType(JsonReader json) throws JsonException {
-    json.requireObject();
-    for (String key = json.nextKey(); key != null; key = json.nextKey()) {
-      if (key.equals("type") && !json.isNull()) {
-        return json.text(key);
-      }
-      json.skipValue();
-    }
-    throw new JsonException("type must be " + KNOWN_TYPES);
+  private static Type typeOf(String name) throws JsonException {
+    return switch (name) {
+      case "hello" -> Type.HELLO;
+      case "subscribe" -> Type.SUBSCRIBE;
+      case "unsubscribe" -> Type.UNSUBSCRIBE;
+      case "refresh" -> Type.REFRESH;
+      case "pong" -> Type.PONG;
+      case "" -> throw new JsonException("type must be " + KNOWN_TYPES);
+      default -> Type.UNKNOWN;
+    };
   }
 
   @Override

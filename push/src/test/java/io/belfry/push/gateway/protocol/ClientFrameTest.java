@@ -2,6 +2,7 @@ package io.belfry.push.gateway.protocol;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.belfry.push.json.JsonException;
 import io.belfry.push.json.Mutations;
@@ -36,6 +37,14 @@ class ClientFrameTest {
 
     assertThat(ClientFrame.parse(json.getBytes(UTF_8)).type()).isEqualTo(type);
     assertThat(ClientFrame.KNOWN_TYPES).contains(name);
+  }
+
+  @Test
+  void aKnownTypeWithAWrongFieldIsAnErrorThatNamesIt() {
+    byte[] json = "{\"topic\":{},\"type\":\"subscribe\"}".getBytes(UTF_8);
+
+    assertThatThrownBy(() -> ClientFrame.parse(json))
+        .hasMessageContaining("topic must be a string");
   }
 
   @Test
