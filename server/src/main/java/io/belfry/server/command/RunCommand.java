@@ -5,17 +5,14 @@ import io.belfry.server.run.Runner;
 import io.belfry.server.support.UserException;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.Stack;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.IParameterConsumer;
-import picocli.CommandLine.Model.ArgSpec;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
 
 @Command(
     name = "run",
@@ -69,12 +66,14 @@ public final class RunCommand implements Callable<Integer> {
               + " For a container or unit, in which no process can stay behind.")
   private Duration linger = Duration.ZERO;
 
-  @Parameters(
-      arity = "1..*",
-      paramLabel = "COMMAND",
-      parameterConsumer = RemainingArguments.class,
-      description = "The program and arguments.")
+  @Parameters(arity = "1..*", paramLabel = "COMMAND", description = "The program and arguments.")
   private List<String> command = List.of();
+
+  /** All arguments after the program's name go to the program, with or without {@code --}. */
+  @Spec
+  void stopAtTheProgram(CommandSpec spec) {
+    spec.parser().stopAtPositional(true);
+  }
 
   @Override
   public Integer call() throws InterruptedException {
@@ -87,17 +86,5 @@ public final class RunCommand implements Callable<Integer> {
         new Runner.Options(
             group, name, zookeeper, sessionTimeout, progressFile, stallAfter, linger),
         command);
-  }
-
-  /** All arguments after the program's name go to the program, with or without {@code --}. */
-  static final class RemainingArguments implements IParameterConsumer {
-    @Override
-    public void consumeParameters(Stack<String> arguments, ArgSpec parameter, CommandSpec run) {
-      List<String> rest = new ArrayList<>();
-      while (!arguments.isEmpty()) {
-        rest.add(arguments.pop());
-      }
-      parameter.setValue(rest);
-    }
   }
 }
