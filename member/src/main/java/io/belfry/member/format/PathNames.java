@@ -15,12 +15,10 @@ public final class PathNames {
       return name.replace(".", "%2E");
     }
     var segment = new StringBuilder();
-    name.codePoints()
-        .forEach(
-            point -> {
-              String character = Character.toString(point);
-              segment.append(needsEscape(point) ? URLEncoder.encode(character, UTF_8) : character);
-            });
+    for (int point : name.codePoints().toArray()) {
+      String character = Character.toString(point);
+      segment.append(needsEscape(point) ? URLEncoder.encode(character, UTF_8) : character);
+    }
     return segment.toString();
   }
 

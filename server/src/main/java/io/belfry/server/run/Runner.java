@@ -30,9 +30,9 @@ public final class Runner {
     try {
       // Started before it is reported, so that the program never waits for ZooKeeper.
       SupervisedProcess program = SupervisedProcess.start(command);
-      reporter.reportStart(program.pid());
+      Runnable reportProgress = reporter.reportStart(program.pid());
       if (options.progressFile() != null) {
-        new ProgressFile(options.progressFile()).watch(options.stall(), reporter::reportProgress);
+        new ProgressFile(options.progressFile()).watch(options.stall(), reportProgress);
       }
       exit = program.awaitExit();
     } catch (StartException failure) {

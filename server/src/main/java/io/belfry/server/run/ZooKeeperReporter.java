@@ -57,17 +57,15 @@ final class ZooKeeperReporter {
     senderThread.setDaemon(true);
   }
 
-  /** Joins the group. Also sends, in the background, what earlier runs have left in the spool. */
-  void reportStart(long pid) {
+  /**
+   * Joins the group, and sends in the background what earlier runs have left in the spool.
+   *
+   * @return reports progress; any thread may call it
+   */
+  Runnable reportStart(long pid) {
     member = builder.pid(pid).join();
     senderThread.start();
-  }
-
-  /** Any thread that was started after {@link #reportStart} may call this. */
-  void reportProgress() {
-    if (member != null) {
-      member.progress();
-    }
+    return member::progress;
   }
 
   /** For a program that could not start, this is the only call. */

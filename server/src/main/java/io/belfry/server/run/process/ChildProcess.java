@@ -10,6 +10,6 @@ sealed interface ChildProcess permits NativeProcess, JdkProcess {
   /** Sends a signal such as {@code TERM} to any process. One that is gone is no error. */
   void send(String signal, long pid);
 
-  /** Returns once the signals that this process has been sent so far have reached the JVM. */
-  void flushSignals() throws InterruptedException;
+  /** Waits until the signals sent to this process have reached the JVM, where that is cheap. */
+  default void flushSignals() throws InterruptedException {}
 }

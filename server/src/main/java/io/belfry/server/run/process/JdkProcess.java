@@ -72,9 +72,4 @@ record JdkProcess(Process process) implements ChildProcess {
       LOG.warn("Cannot pass SIG{} on to the program: {}", signal, failure.getMessage());
     }
   }
-
-  @Override
-  public void flushSignals() {
-    // Sending a signal takes a new process here. SupervisedProcess waits briefly instead.
-  }
 }

@@ -25,14 +25,7 @@ public final class ProgressFile {
   /** Polls on a thread of its own, so that a hung mount is a stall and blocks nothing else. */
   public void watch(Duration stall, Runnable onProgress) {
     long pauseMs = Math.max(1, Math.min(1000, stall.toMillis() / 10));
-    PeriodicTask.start(
-        "progress-file",
-        Duration.ofMillis(pauseMs),
-        () -> {
-          if (changed()) {
-            onProgress.run();
-          }
-        });
+    ConditionPoller.start("progress-file", Duration.ofMillis(pauseMs), this::changed, onProgress);
   }
 
   /** A file that is missing or cannot be read shows no progress. */

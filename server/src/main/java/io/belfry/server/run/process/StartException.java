@@ -4,10 +4,6 @@ package io.belfry.server.run.process;
 public final class StartException extends Exception {
   private static final long serialVersionUID = 1;
 
-  // A shell's statuses for a program that cannot start.
-  private static final int NOT_EXECUTABLE = 126;
-  private static final int NOT_FOUND = 127;
-
   private final boolean notFound;
 
   StartException(String reason, boolean notFound) {
@@ -15,7 +11,8 @@ public final class StartException extends Exception {
     this.notFound = notFound;
   }
 
+  /** As a shell gives it: 127 for a program that is not found, and 126 for any other failure. */
   public int status() {
-    return notFound ? NOT_FOUND : NOT_EXECUTABLE;
+    return notFound ? 127 : 126;
   }
 }

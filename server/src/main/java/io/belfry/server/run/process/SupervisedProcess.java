@@ -2,6 +2,7 @@ package io.belfry.server.run.process;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import com.sun.jna.Function;
 import com.sun.jna.Platform;
 import io.belfry.push.support.Failures;
 import io.belfry.server.support.Signals;
@@ -29,6 +30,7 @@ public final class SupervisedProcess {
   private static final long LONG_SIGNAL_LAG_MS = 500;
 
   private static final long ORPHAN_POLL_MS = 50;
+  private static final Duration QUIT_POLL = Duration.ofMillis(100);
 
   private final ChildProcess process;
   private final ProcessTree tree;
@@ -54,7 +56,7 @@ public final class SupervisedProcess {
       }
     }
     if (libc != null) {
-      QuitSignal.handle(libc, () -> started.join().onSignal("QUIT"));
+      handleQuit(libc, () -> started.join().onSignal("QUIT"));
     }
     ChildProcess process =
         libc == null
@@ -63,6 +65,18 @@ public final class SupervisedProcess {
     var program = new SupervisedProcess(process, unrelated);
     started.complete(program);
     return program;
+  }
+
+  /**
+   * Catches SIGQUIT, for which the JVM would print a thread dump. The JVM refuses a Java handler
+   * for it, and it is not safe to enter Java from a native one. So the handler is the C function
+   * {@code alarm}, which is safe there. It gets the signal's number, 3, and sets a timer for that
+   * many seconds. A thread sees the timer and cancels it.
+   */
+  private static void handleQuit(LibC libc, Runnable action) {
+    libc.alarm(0);
+    libc.signal(Signals.number("QUIT"), Function.getFunction(Platform.C_LIBRARY_NAME, "alarm"));
+    ConditionPoller.start("SIGQUIT", QUIT_POLL, () -> libc.alarm(0) != 0, action);
   }
 
   private static @Nullable LibC loadLibC() {

@@ -3,16 +3,20 @@ package io.belfry.server.run.process;
 import io.belfry.push.support.Loop;
 import java.time.Duration;
 import java.util.concurrent.ExecutionException;
+import java.util.function.BooleanSupplier;
 
 /** A {@link Loop} that also retries after an {@link Error}, which must not end {@code run}. */
-final class PeriodicTask {
-  private PeriodicTask() {}
+final class ConditionPoller {
+  private ConditionPoller() {}
 
-  static void start(String name, Duration pause, Runnable task) {
+  /** Runs {@code action} each time that it finds {@code condition} true. */
+  static void start(String name, Duration pause, BooleanSupplier condition, Runnable action) {
     Loop.Step step =
         () -> {
           try {
-            task.run();
+            if (condition.getAsBoolean()) {
+              action.run();
+            }
           } catch (Error failure) {
             throw new ExecutionException(failure);
           }

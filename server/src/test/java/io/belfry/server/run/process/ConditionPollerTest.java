@@ -8,13 +8,14 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.Test;
 
-class PeriodicTaskTest {
+class ConditionPollerTest {
   @Test
   void goesOnAfterAnError() throws InterruptedException {
     var calls = new CountDownLatch(3);
-    PeriodicTask.start(
+    ConditionPoller.start(
         "test",
         Duration.ofMillis(1),
+        () -> true,
         () -> {
           calls.countDown();
           if (calls.getCount() > 0) {
