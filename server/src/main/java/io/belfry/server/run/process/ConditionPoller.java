@@ -1,17 +1,17 @@
 package io.belfry.server.run.process;
 
-import io.belfry.push.support.Loop;
+import io.belfry.push.support.RetryLoop;
 import java.time.Duration;
 import java.util.concurrent.ExecutionException;
 import java.util.function.BooleanSupplier;
 
-/** A {@link Loop} that also retries after an {@link Error}, which must not end {@code run}. */
+/** A {@link RetryLoop} that also retries an {@link Error}, which must not end {@code run}. */
 final class ConditionPoller {
   private ConditionPoller() {}
 
   /** Runs {@code action} each time that it finds {@code condition} true. */
   static void start(String name, Duration pause, BooleanSupplier condition, Runnable action) {
-    Loop.Step step =
+    RetryLoop.Step step =
         () -> {
           try {
             if (condition.getAsBoolean()) {
@@ -21,6 +21,6 @@ final class ConditionPoller {
             throw new ExecutionException(failure);
           }
         };
-    new Loop(name, pause, step).start();
+    new RetryLoop(name, pause, step).start();
   }
 }
