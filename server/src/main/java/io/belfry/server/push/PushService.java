@@ -170,16 +170,12 @@ public final class PushService implements Service {
     String logDown = "Cannot use the log (%s): no messages flow".formatted(stores.logAddress);
     problems.watch("log", () -> Optional.of(logDown).filter(text -> !stores.log.reachable()));
     if (config.stores().logStore() == StoreConfig.LogStore.KAFKA) {
+      RedisStores redis = stores.redis.orElseThrow();
+      String presenceDown =
+          "Cannot use presence (%s): messages flow, but user look-ups fail"
+              .formatted(redis.address());
       problems.watch(
-          "presence",
-          () ->
-              stores
-                  .redis
-                  .filter(redis -> !redis.reachable())
-                  .map(RedisStores::address)
-                  .map(
-                      "Cannot use presence (%s): messages flow, but user look-ups fail"
-                          ::formatted));
+          "presence", () -> Optional.of(presenceDown).filter(text -> !redis.reachable()));
     }
     problems.watch("name", () -> local.flatMap(LocalGateway::nameConflict));
     problems.start();

@@ -69,7 +69,7 @@ public sealed interface InletConfig {
   record KafkaTopic(Optional<KafkaSettings> kafka, KafkaSource.Settings settings)
       implements InletConfig {
     static KafkaTopic read(Section section, StoreConfig stores) {
-      String topic = section.required("topic", StoreConfig::checkTopic);
+      String topic = section.required("topic", StoreConfig.TOPIC_NAME);
       return new KafkaTopic(
           StoreConfig.readKafka(section).or(stores::kafka),
           new KafkaSource.Settings(
@@ -78,7 +78,7 @@ public sealed interface InletConfig {
               section.optional("user", Recipient::parse).orElse(null),
               section.optional("data", EventField::parse).orElse(null),
               section
-                  .optional("rejected-topic", StoreConfig::checkTopic)
+                  .optional("rejected-topic", StoreConfig.TOPIC_NAME)
                   .orElse(stores.kafkaTopic() + ".rejected")));
     }
 

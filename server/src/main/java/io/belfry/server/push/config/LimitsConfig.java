@@ -10,7 +10,7 @@ final class LimitsConfig {
   /** A log record gives an id 65,535 bytes, and escaping can make it six times as long. */
   private static final int LONGEST_NAME = 8 << 10;
 
-  /** The scanner recurses, on an event loop's stack. */
+  /** Each level of nesting costs memory while a request is parsed. */
   private static final int DEEPEST_JSON = 1000;
 
   private LimitsConfig() {}

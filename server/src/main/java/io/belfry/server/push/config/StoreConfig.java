@@ -6,6 +6,7 @@ import io.belfry.push.redis.RedisSettings;
 import io.belfry.server.config.KeyLocations;
 import io.belfry.server.config.Secret;
 import io.belfry.server.config.Section;
+import io.belfry.server.config.ValueParser;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -15,6 +16,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 
 /** The {@code redis} and {@code kafka} sections, and the size of the log. */
 public record StoreConfig(
@@ -26,6 +28,10 @@ public record StoreConfig(
     LogSettings log) {
   /** Ten gateways get equal shares to within a tenth, at little cost to Redis and Kafka. */
   private static final int DEFAULT_PARTITIONS = 64;
+
+  static final Function<String, String> TOPIC_NAME =
+      ValueParser.matching(
+          "[\\w.-]{1,240}", "must be a Kafka topic's name: ASCII letters, digits and ._- only.");
 
   /** Where the log is kept. Presence is in Redis, unless the log is in memory. */
   public enum LogStore {
@@ -45,7 +51,7 @@ public record StoreConfig(
         redis.optionalSecret("sentinel-password"),
         redis.path("ca-certificate"),
         readKafka(kafka),
-        kafka.optional("topic", StoreConfig::checkTopic).orElse("belfry.log"),
+        kafka.optional("topic", TOPIC_NAME).orElse("belfry.log"),
         new LogSettings(
             push.integer("partitions", DEFAULT_PARTITIONS, 1, 1024),
             push.positiveDuration("replay", Duration.ofMinutes(2)),
@@ -79,14 +85,6 @@ public record StoreConfig(
     if (kafka.isEmpty() && (section.has("topic") || section.has("properties"))) {
       throw section.missing("bootstrap");
     }
-  }
-
-  static String checkTopic(String name) {
-    if (!name.matches("[\\w.-]{1,240}")) {
-      throw new IllegalArgumentException(
-          "must be a Kafka topic's name: ASCII letters, digits and ._- only.");
-    }
-    return name;
   }
 
   /** Reads {@code bootstrap} and {@code properties}. */

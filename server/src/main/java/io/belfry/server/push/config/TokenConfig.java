@@ -17,7 +17,6 @@ import java.net.URI;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /** The {@code tokens} section. */
 public record TokenConfig(TokenSettings settings) {
@@ -43,7 +42,8 @@ public record TokenConfig(TokenSettings settings) {
                       + " client id. Tokens must hold it in aud, or have no aud and hold it in"
                       + " client_id."));
     }
-    if (jwksUrl != null && "account".equals(audience) && isKeycloak(issuer)) {
+    boolean keycloak = issuer != null && issuer.contains("/realms/");
+    if (jwksUrl != null && "account".equals(audience) && keycloak) {
       throw section.error(
           "audience",
           "must not be \"account\", which Keycloak puts in the tokens of every application in the"
@@ -51,10 +51,6 @@ public record TokenConfig(TokenSettings settings) {
     }
     return new TokenConfig(
         new TokenSettings(secrets, jwksUrl, issuer, audience, userClaim, topics, nameBytes));
-  }
-
-  private static boolean isKeycloak(@Nullable String issuer) {
-    return issuer != null && issuer.contains("/realms/");
   }
 
   /** Checks a topic's name, or a prefix of one followed by a star. */
