@@ -1,6 +1,7 @@
 package io.belfry.push.json;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Map.entry;
 
 import io.netty.buffer.ByteBufUtil;
 import java.nio.ByteBuffer;
@@ -47,17 +48,19 @@ public final class JsonReader {
 
   /** Jackson's messages may quote the document, so they only select one of Belfry's. */
   private static final Map<String, String> EXPECTED_BY_PHRASE =
-      Map.of(
-          "separate Object entries", "',' or '}'",
-          "separate Array entries", "',' or ']'",
-          "close marker for Object", "',' or '}'",
-          "close marker for Array", "',' or ']'",
-          "double-quote to start", "a key in double quotes",
-          "a colon", "':'",
-          "closing quote", CLOSING_QUOTE,
-          "unquoted character", CLOSING_QUOTE,
-          "character escape", "a JSON escape (write a backslash as \\\\)",
-          "numeric value", "a digit");
+      Map.ofEntries(
+          entry("separate Object entries", "',' or '}'"),
+          entry("separate Array entries", "',' or ']'"),
+          entry("close marker for Object", "',' or '}'"),
+          entry("close marker for Array", "',' or ']'"),
+          entry("double-quote to start", "a key in double quotes"),
+          entry("a colon", "':'"),
+          entry("closing quote", CLOSING_QUOTE),
+          entry("end-of-input in property name", CLOSING_QUOTE),
+          entry("unquoted character", CLOSING_QUOTE),
+          entry("Unrecognized character escape", "a JSON escape (write a backslash as \\\\)"),
+          entry("a hex-digit", "four hex digits after \\u"),
+          entry("numeric value", "a digit"));
 
   private final byte[] bytes;
   private final CharBuffer chars;
@@ -80,11 +83,9 @@ public final class JsonReader {
     chars = CharBuffer.allocate(bytes.length);
     UTF_8.newDecoder().decode(in, chars, true);
     utf8End = in.position();
-    parser =
-        FACTORY.createParser(ObjectReadContext.empty(), chars.array(), 0, chars.flip().limit());
-    if (next() == null) {
-      throw expected("a JSON value", chars.limit());
-    }
+    LoneSurrogates.maskInKeys(chars.flip());
+    parser = FACTORY.createParser(ObjectReadContext.empty(), chars.array(), 0, chars.limit());
+    next();
   }
 
   public boolean isObject() {
@@ -152,14 +153,15 @@ public final class JsonReader {
   }
 
   public boolean bool(String what) throws JsonException {
-    if (!parser.currentToken().isBoolean()) {
+    if (!parser.hasToken(JsonToken.VALUE_TRUE) && !parser.hasToken(JsonToken.VALUE_FALSE)) {
       throw new JsonException(what + " must be true or false");
     }
     return parser.getBooleanValue();
   }
 
   public double number(String what) throws JsonException {
-    if (!parser.currentToken().isNumeric()) {
+    if (!parser.hasToken(JsonToken.VALUE_NUMBER_INT)
+        && !parser.hasToken(JsonToken.VALUE_NUMBER_FLOAT)) {
       throw new JsonException(what + " must be a number");
     }
     return Double.parseDouble(parser.getString());
@@ -184,6 +186,7 @@ public final class JsonReader {
         throw new JsonException("nested deeper than limits.json-depth (" + maxDepth + ")");
       }
     }
+    throw expected("a JSON value", chars.limit());
   }
 
   /** Checks that only white space follows. */
@@ -216,7 +219,7 @@ public final class JsonReader {
   }
 
   private long tokenStart() {
-    return parser.currentTokenLocation().getCharOffset();
+    return parser.hasCurrentToken() ? parser.currentTokenLocation().getCharOffset() : chars.limit();
   }
 
   /** Only moves forward, so that a whole document costs one pass. */
@@ -234,7 +237,9 @@ public final class JsonReader {
             .map(Map.Entry::getValue)
             .findAny()
             .orElse("a JSON value");
-    return expected(what, e.getLocation().getCharOffset());
+    long offset = e.getLocation().getCharOffset();
+    boolean cutByDecoder = offset >= chars.limit() && utf8End < bytes.length;
+    return expected(cutByDecoder ? "text in UTF-8" : what, offset);
   }
 
   private JsonException expected(String what, long offset) {

@@ -1,4 +1,4 @@
-/** A strict JSON reader that hands values on as the bytes they came in. */
+/** Reads untrusted JSON strictly, and copies payloads without changing them. */
 @NullMarked
 package io.belfry.push.json;
 

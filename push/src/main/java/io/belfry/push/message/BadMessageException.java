@@ -15,7 +15,7 @@ public final class BadMessageException extends Exception {
     this.tooLarge = tooLarge;
   }
 
-  /** Whether a limit in bytes refused it. */
+  /** Whether it exceeds a limit in bytes. */
   public boolean tooLarge() {
     return tooLarge;
   }

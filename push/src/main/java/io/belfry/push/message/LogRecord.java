@@ -10,7 +10,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A record of the log: one message with all its recipients in one partition, or an order to
+ * A record of the log: one message with all its recipients in one partition, or a command to
  * disconnect. Immutable. The stored form, with lengths as unsigned 16-bit big-endian numbers:
  *
  * <pre>

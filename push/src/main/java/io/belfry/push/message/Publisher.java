@@ -10,8 +10,8 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 
 /**
- * The way into the log. Checking and appending are separate steps, so that an inlet can set a bad
- * entry aside and append the good ones together. Thread-safe, and never blocks.
+ * Writes messages to the log. Checking and appending are separate steps, so that an inlet can
+ * reject a bad entry and append the good ones together. Thread-safe, and never blocks.
  */
 public final class Publisher {
   private final MessageLog log;
@@ -63,9 +63,9 @@ public final class Publisher {
     List<Entry> entries = new ArrayList<>(messages.size());
     long bytes = 0;
     for (Message message : messages) {
-      for (Map.Entry<Integer, List<String>> share : byPartition(message).entrySet()) {
+      for (Map.Entry<Integer, List<String>> part : byPartition(message).entrySet()) {
         byte[] record =
-            LogRecord.write(message.kind(), share.getValue(), message.id(), message.data());
+            LogRecord.write(message.kind(), part.getValue(), message.id(), message.data());
         bytes += record.length;
         if (bytes > limits.fanOutBytes()) {
           throw new BadMessageException(
@@ -74,7 +74,7 @@ public final class Publisher {
                   + " bytes): split it, or use a topic",
               true);
         }
-        entries.add(new Entry(share.getKey(), record));
+        entries.add(new Entry(part.getKey(), record));
       }
     }
     return entries;
@@ -88,11 +88,11 @@ public final class Publisher {
     if (names.size() == 1) {
       return Map.of(partition(names.get(0)), names);
     }
-    Map<Integer, List<String>> shares = new HashMap<>();
+    Map<Integer, List<String>> parts = new HashMap<>();
     for (String user : names) {
-      shares.computeIfAbsent(partition(user), p -> new ArrayList<>()).add(user);
+      parts.computeIfAbsent(partition(user), p -> new ArrayList<>()).add(user);
     }
-    return shares;
+    return parts;
   }
 
   private int partition(String user) {

@@ -117,10 +117,11 @@ final class RequestParser {
       return null;
     }
     return switch (key) {
-      case "user" -> List.of(counted(name("user")));
+      case "user" -> List.of(countRecipient(name("user")));
       case "users" -> users();
-      case "topic" -> List.of(counted(Names.checkTopic(json.text("topic"), limits.nameBytes())));
-      default -> json.bool("everyone") ? List.of(counted(LogRecord.EVERYONE)) : null;
+      case "topic" ->
+          List.of(countRecipient(Names.checkTopic(json.text("topic"), limits.nameBytes())));
+      default -> json.bool("everyone") ? List.of(countRecipient(LogRecord.EVERYONE)) : null;
     };
   }
 
@@ -130,7 +131,7 @@ final class RequestParser {
     }
     Set<String> users = new LinkedHashSet<>();
     while (json.nextElement()) {
-      users.add(counted(name("a name in users")));
+      users.add(countRecipient(name("a name in users")));
     }
     return users.isEmpty() ? null : List.copyOf(users);
   }
@@ -139,7 +140,7 @@ final class RequestParser {
     return Names.check(what, json.text(what), limits.nameBytes());
   }
 
-  private String counted(String recipient) throws BadMessageException {
+  private String countRecipient(String recipient) throws BadMessageException {
     if (++recipients > limits.recipients()) {
       throw new BadMessageException(
           "more recipients or entries than limits.recipients (" + limits.recipients() + ")");

@@ -3,7 +3,7 @@ package io.belfry.push.token;
 import java.util.List;
 
 /**
- * What a valid token says.
+ * The claims of a valid token.
  *
  * @param topics names, or prefixes followed by {@code *}; includes those granted to every token
  */

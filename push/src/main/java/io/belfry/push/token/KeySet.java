@@ -1,12 +1,6 @@
 package io.belfry.push.token;
 
-import com.nimbusds.jose.Algorithm;
-import com.nimbusds.jose.JWSAlgorithm;
-import com.nimbusds.jose.JWSHeader;
 import com.nimbusds.jose.jwk.JWK;
-import com.nimbusds.jose.jwk.JWKMatcher;
-import com.nimbusds.jose.jwk.KeyType;
-import com.nimbusds.jose.jwk.KeyUse;
 import com.nimbusds.jose.util.JSONObjectUtils;
 import io.belfry.http.HttpFailure;
 import io.belfry.http.OutboundClient;
@@ -19,7 +13,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 
 /** The public keys that an identity provider lists. */
 public record KeySet(List<JWK> keys) {
@@ -43,16 +36,15 @@ public record KeySet(List<JWK> keys) {
     if (!response.successful()) {
       throw new IOException("HTTP " + response.status());
     }
-    return parse(response.body()).orElseThrow(() -> new IOException("the answer is no key set"));
-  }
-
-  private static Optional<KeySet> parse(String json) {
     try {
-      return Optional.ofNullable(JSONObjectUtils.parse(json))
-          .map(set -> set.get("keys") instanceof List<?> entries ? usable(entries) : null);
-    } catch (ParseException quotesTheAnswer) {
-      return Optional.empty();
+      Map<String, Object> set = JSONObjectUtils.parse(response.body());
+      if (set != null && set.get("keys") instanceof List<?> entries) {
+        return usable(entries);
+      }
+    } catch (ParseException e) {
+      // Its message may quote the answer.
     }
+    throw new IOException("the answer is no key set");
   }
 
   private static KeySet usable(List<?> entries) {
@@ -65,30 +57,9 @@ public record KeySet(List<JWK> keys) {
           keys.add(JWK.parse(key));
         }
       } catch (ParseException unusable) {
-        // RFC 7517 says to skip such a key, so that it does not cost the others.
+        // RFC 7517 says to skip such a key, and use the others. JWKSet.parse would refuse them all.
       }
     }
     return new KeySet(List.copyOf(keys));
-  }
-
-  /**
-   * The keys that may have signed a token with this header. A certificate's thumbprint in the
-   * header is not compared, since many providers list their keys without one.
-   */
-  List<JWK> candidates(JWSHeader header) {
-    JWSAlgorithm algorithm = header.getAlgorithm();
-    boolean edwards = JWSAlgorithm.Family.ED.contains(algorithm);
-    var matcher =
-        new JWKMatcher.Builder()
-            .keyType(edwards ? KeyType.OKP : KeyType.forAlgorithm(algorithm))
-            .keyUses(KeyUse.SIGNATURE, null);
-    if (!edwards) {
-      // An Edwards key fits only one algorithm, which has two names.
-      matcher.algorithms(new Algorithm[] {algorithm, null});
-    }
-    if (header.getKeyID() != null) {
-      matcher.keyIDs(header.getKeyID(), null);
-    }
-    return keys.stream().filter(matcher.build()::matches).toList();
   }
 }

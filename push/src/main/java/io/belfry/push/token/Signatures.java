@@ -1,12 +1,19 @@
 package io.belfry.push.token;
 
+import com.nimbusds.jose.Algorithm;
 import com.nimbusds.jose.JOSEException;
 import com.nimbusds.jose.JWSAlgorithm;
+import com.nimbusds.jose.JWSHeader;
 import com.nimbusds.jose.JWSObject;
 import com.nimbusds.jose.crypto.factories.DefaultJWSVerifierFactory;
 import com.nimbusds.jose.jwk.AsymmetricJWK;
 import com.nimbusds.jose.jwk.Curve;
 import com.nimbusds.jose.jwk.JWK;
+import com.nimbusds.jose.jwk.JWKMatcher;
+import com.nimbusds.jose.jwk.JWKSelector;
+import com.nimbusds.jose.jwk.JWKSet;
+import com.nimbusds.jose.jwk.KeyType;
+import com.nimbusds.jose.jwk.KeyUse;
 import com.nimbusds.jose.jwk.OctetKeyPair;
 import com.nimbusds.jose.util.ByteUtils;
 import java.security.GeneralSecurityException;
@@ -14,9 +21,10 @@ import java.security.KeyFactory;
 import java.security.Signature;
 import java.security.spec.X509EncodedKeySpec;
 import java.util.HexFormat;
+import java.util.List;
 import java.util.Map;
 
-/** Checks a token's signature against a public key. */
+/** Checks a token's signature against public keys. */
 final class Signatures {
   /** What comes before a raw public key in its X.509 form (RFC 8410). */
   private static final Map<Curve, String> X509_PREFIXES =
@@ -24,11 +32,32 @@ final class Signatures {
 
   private Signatures() {}
 
-  static boolean supports(JWSAlgorithm algorithm) {
-    return JWSAlgorithm.Family.SIGNATURE.contains(algorithm);
+  /**
+   * The keys that may have signed a token with this header. A certificate's thumbprint in the
+   * header is not compared, since many providers list their keys without one.
+   */
+  static List<JWK> candidates(JWSHeader header, JWKSet keys) {
+    JWSAlgorithm algorithm = header.getAlgorithm();
+    boolean edwards = JWSAlgorithm.Family.ED.contains(algorithm);
+    var matcher =
+        new JWKMatcher.Builder()
+            .keyType(edwards ? KeyType.OKP : KeyType.forAlgorithm(algorithm))
+            .keyUses(KeyUse.SIGNATURE, null);
+    if (!edwards) {
+      // An Edwards key fits only one algorithm, which has two names.
+      matcher.algorithms(new Algorithm[] {algorithm, null});
+    }
+    if (header.getKeyID() != null) {
+      matcher.keyIDs(header.getKeyID(), null);
+    }
+    return new JWKSelector(matcher.build()).select(keys);
   }
 
-  static boolean isSignedBy(JWSObject jws, JWK key) {
+  static boolean isSignedByAny(JWSObject jws, List<JWK> keys) {
+    return keys.stream().anyMatch(key -> isSignedBy(jws, key));
+  }
+
+  private static boolean isSignedBy(JWSObject jws, JWK key) {
     try {
       if (key instanceof OctetKeyPair edwards) {
         return isSignedByEdwards(jws, edwards);

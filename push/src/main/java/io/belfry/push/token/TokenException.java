@@ -2,15 +2,17 @@ package io.belfry.push.token;
 
 import java.util.concurrent.CompletionException;
 
-/** Why a token was not accepted. The message may be shown to its bearer, and never quotes it. */
+/**
+ * Why a token was not accepted. The message may be shown to the client, and never quotes the token.
+ */
 public final class TokenException extends Exception {
   private static final long serialVersionUID = 1;
 
-  /** What the bearer can do about it. */
+  /** What the client can do about it. */
   public enum Reason {
     INVALID,
     EXPIRED,
-    /** The token could not be checked, and may well be good: retry later. */
+    /** The token could not be checked, and may be valid: retry later. */
     UNAVAILABLE
   }
 

@@ -2,17 +2,24 @@ package io.belfry.push.token;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.nimbusds.jose.JOSEException;
+import com.nimbusds.jose.JOSEObject;
+import com.nimbusds.jose.JOSEObjectType;
+import com.nimbusds.jose.JWSAlgorithm;
+import com.nimbusds.jose.JWSHeader;
+import com.nimbusds.jose.crypto.MACSigner;
+import com.nimbusds.jose.crypto.MACVerifier;
+import com.nimbusds.jose.util.Base64URL;
+import com.nimbusds.jose.util.JSONObjectUtils;
 import com.nimbusds.jwt.JWTClaimsSet;
-import io.belfry.push.json.JsonException;
-import io.belfry.push.json.JsonScanner;
+import com.nimbusds.jwt.SignedJWT;
 import io.micrometer.core.instrument.MeterRegistry;
-import java.security.MessageDigest;
+import java.text.ParseException;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.Arrays;
 import java.util.Base64;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -21,38 +28,31 @@ import org.jspecify.annotations.Nullable;
 
 /** Verifies and mints client tokens. Thread-safe, and never blocks. */
 public final class Tokens {
-  private static final String HS256_HEADER = encode("{\"alg\":\"HS256\",\"typ\":\"JWT\"}");
+  private static final JWSHeader MINTED_HEADER =
+      new JWSHeader.Builder(JWSAlgorithm.HS256).type(JOSEObjectType.JWT).build();
 
-  /** A token's header with its dot, and the secrets for its algorithm. None if that is no HMAC. */
-  private record Header(String text, List<Secret> secrets) {}
-
-  private final TokenSettings providerRules;
-  private final TokenSettings secretRules;
+  private final TokenSettings secretSettings;
   private final InstantSource clock;
-  private final Map<String, List<Secret>> secretsByAlgorithm = new HashMap<>();
+  private final List<MACVerifier> secrets;
+  private final ClaimsVerifier secretClaims;
   private final @Nullable IdentityProvider provider;
-  private final RefusalCounts refusals;
-
-  /** That of the latest token that a secret signed. An application signs them all alike. */
-  private volatile Header usualHeader;
+  private final ClaimsVerifier providerClaims;
+  private final RefusalMetrics refusals;
 
   public Tokens(TokenSettings settings, InstantSource clock) {
     this(settings, clock, System::nanoTime);
   }
 
-  /** The wall clock judges a token's times, and the monotonic one times all else. */
+  /** The wall clock is only for the times in a token. All else uses the monotonic clock. */
   Tokens(TokenSettings settings, InstantSource clock, LongSupplier nanoClock) {
-    this.providerRules = settings;
-    this.secretRules = settings.forSecrets();
+    this.secretSettings = settings.forSecrets();
     this.clock = clock;
-    for (String algorithm : Secret.ALGORITHMS.keySet()) {
-      secretsByAlgorithm.put(
-          algorithm, settings.secrets().stream().map(text -> new Secret(text, algorithm)).toList());
-    }
+    this.secrets = settings.secrets().stream().map(Tokens::macVerifier).toList();
+    this.secretClaims = new ClaimsVerifier(secretSettings, clock);
     this.provider =
         settings.jwksUrl() == null ? null : new IdentityProvider(settings.jwksUrl(), nanoClock);
-    this.refusals = new RefusalCounts(nanoClock);
-    this.usualHeader = new Header(HS256_HEADER + ".", secrets("HS256"));
+    this.providerClaims = new ClaimsVerifier(settings, clock);
+    this.refusals = new RefusalMetrics(nanoClock);
   }
 
   /** Publishes how many tokens were refused, by reason. */
@@ -65,25 +65,12 @@ public final class Tokens {
    * Read a failure with {@link TokenException#of}.
    */
   public CompletableFuture<Claims> verify(String token) {
-    byte[] bytes = token.getBytes(UTF_8);
-    int payloadAt = token.indexOf('.') + 1;
-    int signatureAt = token.lastIndexOf('.') + 1;
     try {
-      if (payloadAt == signatureAt || bytes.length != token.length()) {
-        throw malformed();
-      }
-      Header header = usualHeader;
-      boolean usual = token.startsWith(header.text());
-      if (!usual) {
-        String algorithm = algorithm(decode(bytes, 0, payloadAt - 1));
-        header = new Header(token.substring(0, payloadAt), secrets(algorithm));
-      }
-      if (!header.secrets().isEmpty()) {
-        checkSignature(header, bytes, signatureAt - 1, decode(bytes, signatureAt, bytes.length));
-        if (!usual) {
-          usualHeader = header;
-        }
-        return claims(decode(bytes, payloadAt, signatureAt - 1), secretRules);
+      Base64URL[] parts = JOSEObject.split(token);
+      JWSAlgorithm algorithm = algorithm(parts[0]);
+      if (!secrets.isEmpty() && JWSAlgorithm.Family.HMAC_SHA.contains(algorithm)) {
+        checkHmac(algorithm, parts);
+        return claims(decode(parts[1]), secretClaims);
       }
       if (provider == null) {
         throw new TokenException(
@@ -93,7 +80,9 @@ public final class Tokens {
       return provider
           .verify(token)
           .exceptionallyCompose(failure -> refuse(TokenException.of(failure)))
-          .thenCompose(payload -> claims(payload, providerRules));
+          .thenCompose(payload -> claims(payload, providerClaims));
+    } catch (ParseException | JOSEException e) {
+      return refuse(malformed());
     } catch (TokenException e) {
       return refuse(e);
     }
@@ -101,30 +90,33 @@ public final class Tokens {
 
   /** Whether there is a secret to sign with. */
   public boolean canMint() {
-    return !secretRules.secrets().isEmpty();
+    return !secrets.isEmpty();
   }
 
   /** Signs a token with the first secret. */
-  public String mint(String user, Duration life, List<String> topics) {
+  public String mint(String user, Duration lifetime, List<String> topics) {
     Instant now = clock.instant();
     JWTClaimsSet claims =
         new JWTClaimsSet.Builder()
-            .claim(secretRules.userClaim(), user)
+            .claim(secretSettings.userClaim(), user)
             .claim("iat", now.getEpochSecond())
-            .claim("exp", now.plus(life).getEpochSecond())
+            .claim("exp", now.plus(lifetime).getEpochSecond())
             .claim("topics", topics.isEmpty() ? null : topics)
-            .issuer(secretRules.issuer())
-            .audience(secretRules.audience())
+            .issuer(secretSettings.issuer())
+            .audience(secretSettings.audience())
             .build();
-    String signed = HS256_HEADER + "." + encode(claims.toString());
-    return signed
-        + "."
-        + encode(secrets("HS256").get(0).sign(signed.getBytes(UTF_8), signed.length()));
+    SignedJWT token = new SignedJWT(MINTED_HEADER, claims);
+    try {
+      token.sign(new MACSigner(secrets.get(0).getSecret()));
+    } catch (JOSEException e) {
+      throw new IllegalStateException("every Java runtime has HS256", e);
+    }
+    return token.serialize();
   }
 
-  private CompletableFuture<Claims> claims(byte[] payload, TokenSettings rules) {
+  private CompletableFuture<Claims> claims(byte[] payload, ClaimsVerifier verifier) {
     try {
-      return CompletableFuture.completedFuture(ClaimsReader.read(payload, rules, clock.millis()));
+      return CompletableFuture.completedFuture(verifier.verify(payload));
     } catch (TokenException e) {
       return refuse(e);
     }
@@ -135,56 +127,56 @@ public final class Tokens {
     return CompletableFuture.failedFuture(refusal);
   }
 
-  private List<Secret> secrets(String algorithm) {
-    return secretsByAlgorithm.getOrDefault(algorithm, List.of());
-  }
-
-  private static void checkSignature(
-      Header header, byte[] token, int signedLength, byte[] signature) throws TokenException {
-    for (Secret secret : header.secrets()) {
-      if (MessageDigest.isEqual(secret.sign(token, signedLength), signature)) {
+  private void checkHmac(JWSAlgorithm algorithm, Base64URL[] parts)
+      throws TokenException, JOSEException {
+    if (parts.length != 3) {
+      throw malformed();
+    }
+    decode(parts[2]);
+    byte[] signed = (parts[0] + "." + parts[1]).getBytes(UTF_8);
+    for (MACVerifier secret : secrets) {
+      if (secret.verify(new JWSHeader(algorithm), signed, parts[2])) {
         return;
       }
     }
     throw new TokenException(Refusal.SIGNATURE, "the token is not signed with tokens.secret");
   }
 
-  private static String algorithm(byte[] header) throws TokenException {
-    JsonScanner json = new JsonScanner(header, ClaimsReader.MAX_DEPTH);
-    String algorithm = "";
-    try {
-      for (json.beginObject(); json.hasKey(); ) {
-        switch (json.key()) {
-          case "alg" -> algorithm = json.text("alg");
-          case "crit" ->
-              throw new TokenException(Refusal.MALFORMED, "the token needs an extension (crit)");
-          default -> json.value();
-        }
-      }
-      json.end();
-    } catch (JsonException e) {
+  /** {@link JWSHeader#parse} would refuse fields that HMAC does not use, such as a numeric kid. */
+  private static JWSAlgorithm algorithm(Base64URL header) throws ParseException, TokenException {
+    Map<String, Object> fields = JSONObjectUtils.parse(new String(decode(header), UTF_8));
+    if (fields == null) {
       throw malformed();
     }
-    return algorithm;
+    if (fields.containsKey("crit")) {
+      throw new TokenException(Refusal.MALFORMED, "the token needs an extension (crit)");
+    }
+    return JWSAlgorithm.parse(String.valueOf(fields.get("alg")));
+  }
+
+  /** Refuses characters that are not Base64, which Nimbus would skip. */
+  private static byte[] decode(Base64URL part) throws TokenException {
+    try {
+      return Base64.getUrlDecoder().decode(part.toString());
+    } catch (IllegalArgumentException e) {
+      throw malformed();
+    }
   }
 
   private static TokenException malformed() {
     return new TokenException(Refusal.MALFORMED, "the token is not a JWT");
   }
 
-  private static byte[] decode(byte[] token, int from, int to) throws TokenException {
+  /**
+   * Nimbus wants 64 bytes for HS512, but other libraries sign with fewer. HMAC itself pads a key
+   * with zeros to at least that length, so the same padding here changes no signature.
+   */
+  private static MACVerifier macVerifier(String secret) {
+    byte[] key = secret.getBytes(UTF_8);
     try {
-      return Base64.getUrlDecoder().decode(Arrays.copyOfRange(token, from, to));
-    } catch (IllegalArgumentException e) {
-      throw malformed();
+      return new MACVerifier(Arrays.copyOf(key, Math.max(key.length, 64)));
+    } catch (JOSEException e) {
+      throw new IllegalStateException("the key is long enough", e);
     }
-  }
-
-  private static String encode(String json) {
-    return encode(json.getBytes(UTF_8));
-  }
-
-  private static String encode(byte[] bytes) {
-    return Base64.getUrlEncoder().withoutPadding().encodeToString(bytes);
   }
 }

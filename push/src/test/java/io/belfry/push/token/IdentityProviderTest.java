@@ -77,15 +77,15 @@ class IdentityProviderTest {
   }
 
   @Test
-  void fetchesOnceForManyTokensWithoutHoldingTheCaller() throws Exception {
+  void fetchesOnceForManyTokensWithoutBlockingTheCaller() throws Exception {
     status = new CompletableFuture<>();
     String token = sign(rsa, CLAIMS);
-    var verdicts = Stream.generate(() -> tokens.verify(token)).limit(20).toList();
-    assertThat(verdicts).noneMatch(CompletableFuture::isDone);
+    var results = Stream.generate(() -> tokens.verify(token)).limit(20).toList();
+    assertThat(results).noneMatch(CompletableFuture::isDone);
 
     status.complete(200);
 
-    assertThat(verdicts).allMatch(verdict -> verdict.join().user().equals("7"));
+    assertThat(results).allMatch(result -> result.join().user().equals("7"));
     assertThat(tokens.verify(token).join().user()).isEqualTo("7");
     assertThat(fetches).hasValue(1);
   }
@@ -99,8 +99,8 @@ class IdentityProviderTest {
     String publicKey = rsa.toPublicJWK().toJSONString();
     assertThat(refusal(tokens, TokensTest.sign(JWSAlgorithm.HS256, publicKey, CLAIMS)))
         .hasMessageContaining("algorithm");
-    JWK impostor = new RSAKeyGenerator(2048).keyID("rsa").generate();
-    assertThat(refusal(tokens, sign(impostor, CLAIMS)).reason()).isEqualTo(Reason.INVALID);
+    JWK otherKey = new RSAKeyGenerator(2048).keyID("rsa").generate();
+    assertThat(refusal(tokens, sign(otherKey, CLAIMS)).reason()).isEqualTo(Reason.INVALID);
   }
 
   @Test
@@ -127,13 +127,32 @@ class IdentityProviderTest {
   }
 
   @Test
-  void anOutageMeansRetryLaterAndKnownKeysGoOn() throws Exception {
+  void anOutageMeansRetryLaterAndKnownKeysStillWork() throws Exception {
     tokens.verify(sign(rsa, CLAIMS)).join();
     status = CompletableFuture.completedFuture(503);
     seconds.addAndGet(3600);
 
     assertThat(refusal(tokens, sign(ec, CLAIMS)).reason()).isEqualTo(Reason.UNAVAILABLE);
     assertThat(tokens.verify(sign(rsa, CLAIMS)).join().user()).isEqualTo("7");
+  }
+
+  @Test
+  void oldKeysWorkWhileTheProviderHangs() throws Exception {
+    String token = sign(rsa, CLAIMS);
+    tokens.verify(token).join();
+    status = new CompletableFuture<>();
+    seconds.addAndGet(3600);
+    var needsNewKey = tokens.verify(sign(ec, CLAIMS));
+    await().atMost(PATIENCE).until(() -> fetches.get() == 2);
+
+    assertThat(tokens.verify(token).join().user()).isEqualTo("7");
+    assertThat(needsNewKey).isNotDone();
+
+    seconds.addAndGet(1);
+    status.complete(503);
+    assertThat(needsNewKey.handle((claims, e) -> TokenException.of(e).reason()).join())
+        .isEqualTo(Reason.UNAVAILABLE);
+    assertThat(fetches).hasValue(2);
   }
 
   @Test

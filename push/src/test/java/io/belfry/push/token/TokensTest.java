@@ -1,5 +1,6 @@
 package io.belfry.push.token;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -11,17 +12,21 @@ import com.nimbusds.jose.JWSObject;
 import com.nimbusds.jose.Payload;
 import com.nimbusds.jose.crypto.MACSigner;
 import com.nimbusds.jose.crypto.MACVerifier;
+import com.nimbusds.jose.util.Base64URL;
 import com.nimbusds.jwt.JWTClaimsSet;
 import com.nimbusds.jwt.PlainJWT;
 import com.nimbusds.jwt.SignedJWT;
 import io.belfry.push.json.Mutations;
 import io.belfry.push.token.TokenException.Reason;
+import java.security.GeneralSecurityException;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Random;
+import javax.crypto.Mac;
+import javax.crypto.spec.SecretKeySpec;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -70,6 +75,40 @@ class TokensTest {
     }
   }
 
+  @Test
+  void acceptsAShortSecretWithHs512AndANumericKeyId() throws Exception {
+    String token = signBytes("{\"alg\":\"HS512\",\"kid\":1}", ALICE.getBytes(UTF_8));
+    assertThat(tokens.verify(token).join().user()).isEqualTo("alice");
+  }
+
+  @Test
+  void neverChangesAUsersName() throws Exception {
+    Tokens longNames = new Tokens(TokenSettings.of(OLD_SECRET), CLOCK);
+    String header = "{\"alg\":\"HS512\"}";
+    byte[] large = ALICE.replace("\"alice\"", "18446744073709551615").getBytes(UTF_8);
+    byte[] notUtf8 = ALICE.replace("alice", "é").getBytes(ISO_8859_1);
+
+    assertThat(longNames.verify(signBytes(header, large)).join().user())
+        .isEqualTo("18446744073709551615");
+    assertThat(refusal(longNames, signBytes(header, notUtf8))).hasMessageContaining("UTF-8");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          null                         | not a JWT
+          {                            | not a JWT
+          {}                           | algorithm
+          {"alg":"none"}               | algorithm
+          {"alg":"HS512","crit":["x"]} | crit
+          """)
+  void saysWhatIsWrongWithAHeader(String header, String cause) throws Exception {
+    assertThat(refusal(tokens, signBytes(header, ALICE.getBytes(UTF_8))))
+        .hasMessageContaining(cause);
+  }
+
   @ParameterizedTest
   @CsvSource(
       delimiter = '|',
@@ -105,7 +144,7 @@ class TokensTest {
   }
 
   @Test
-  void aHeaderThatWasGoodBeforeVouchesForNothingElse() throws Exception {
+  void aValidTokenDoesNotMakeSimilarOnesValid() throws Exception {
     String good = sign(JWSAlgorithm.HS256, SECRET, ALICE);
     String forged = sign(JWSAlgorithm.HS256, SECRET + "x", ALICE);
     for (int round = 0; round < 2; round++) {
@@ -116,17 +155,17 @@ class TokensTest {
   }
 
   @Test
-  void aDamagedTokenNeverSaysAnythingElse() {
+  void aDamagedTokenIsRefusedOrHasTheSameClaims() {
     String token = tokens.mint("alice", Duration.ofHours(1), List.of());
     Claims original = tokens.verify(token).join();
     Random random = new Random(4);
     for (int i = 0; i < 10_000; i++) {
-      Object verdict =
+      Object result =
           tokens
               .verify(new String(Mutations.of(token.getBytes(UTF_8), random), UTF_8))
               .handle((claims, e) -> e == null ? claims : TokenException.of(e).reason())
               .join();
-      assertThat(verdict).isIn(original, Reason.INVALID);
+      assertThat(result).isIn(original, Reason.INVALID);
     }
   }
 
@@ -134,6 +173,14 @@ class TokensTest {
     Throwable failure = tokens.verify(token).handle((claims, e) -> e).join();
     assertThat(failure).as("the refusal").isNotNull();
     return TokenException.of(failure);
+  }
+
+  /** Signs with HS512 and the short secret, which Nimbus's signer refuses to do. */
+  private static String signBytes(String header, byte[] claims) throws GeneralSecurityException {
+    String signed = Base64URL.encode(header) + "." + Base64URL.encode(claims);
+    Mac mac = Mac.getInstance("HmacSHA512");
+    mac.init(new SecretKeySpec(OLD_SECRET.getBytes(UTF_8), "HmacSHA512"));
+    return signed + "." + Base64URL.encode(mac.doFinal(signed.getBytes(UTF_8)));
   }
 
   static String sign(JWSAlgorithm algorithm, String secret, String claims) throws JOSEException {

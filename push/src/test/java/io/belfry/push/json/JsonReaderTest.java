@@ -13,12 +13,13 @@ import java.util.List;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import tools.jackson.core.JacksonException;
 import tools.jackson.core.JsonParser;
 import tools.jackson.databind.json.JsonMapper;
 
-class JsonScannerTest {
+class JsonReaderTest {
   private static final List<String> SAMPLES =
       List.of(
           "{ \"a\" : [1, -0, 1.10, 2e+5, 9007199254740993],\r\n\t\"b\": {\"c\": null}}",
@@ -28,9 +29,9 @@ class JsonScannerTest {
 
   @Test
   void dropsOnlyWhiteSpaceOutsideStrings() throws Exception {
-    assertThat(scan(SAMPLES.get(0).getBytes(UTF_8)))
+    assertThat(read(SAMPLES.get(0).getBytes(UTF_8)))
         .isEqualTo("{\"a\":[1,-0,1.10,2e+5,9007199254740993],\"b\":{\"c\":null}}");
-    assertThat(scan(SAMPLES.get(1).getBytes(UTF_8)))
+    assertThat(read(SAMPLES.get(1).getBytes(UTF_8)))
         .isEqualTo("[true,false,{},[],[[]],\"a b\\\" \\\\\",\"\\u00e9\\ud83d\\n\"]");
   }
 
@@ -42,7 +43,7 @@ class JsonScannerTest {
       byte[] input = Mutations.of(SAMPLES.get(i % SAMPLES.size()).getBytes(UTF_8), random);
       List<String> ours;
       try {
-        ours = jacksonTokens(scan(input).getBytes(UTF_8));
+        ours = jacksonTokens(read(input).getBytes(UTF_8));
         assertThat(ours).isNotEmpty();
         accepted++;
       } catch (JsonException refused) {
@@ -56,26 +57,71 @@ class JsonScannerTest {
   @ParameterizedTest
   @ValueSource(strings = {"c080", "e08080", "eda080", "f0808080", "f4908080", "f5808080", "e4b8"})
   void refusesWhatIsNotUtf8(String hex) {
-    assertThatThrownBy(() -> scan(HexFormat.of().parseHex("22" + hex + "22")))
+    assertThatThrownBy(() -> read(HexFormat.of().parseHex("22" + hex + "22")))
         .hasMessageContaining("UTF-8");
   }
 
   @Test
   void saysThatUtf16IsNotUtf8() {
-    assertThatThrownBy(() -> scan("{}".getBytes(UTF_16))).hasMessageContaining("must be UTF-8");
+    assertThatThrownBy(() -> read("{}".getBytes(UTF_16))).hasMessageContaining("must be UTF-8");
   }
 
   @Test
   void decodesEscapesInText() throws Exception {
     byte[] json = "\"\\u901a\\/\\\\\\\"\\b\\f\\n\\r\\t\\ud83d\\udd14\"".getBytes(UTF_8);
-    assertThat(new JsonScanner(json, 1).text("it")).isEqualTo("通/\\\"\b\f\n\r\t🔔");
+    assertThat(new JsonReader(json, 1).text("it")).isEqualTo("通/\\\"\b\f\n\r\t🔔");
   }
 
-  private static String scan(byte[] input) throws JsonException {
-    JsonScanner scanner = new JsonScanner(input, 128);
-    JsonValue value = scanner.value();
-    scanner.end();
-    return value.toString();
+  @Test
+  void keepsHalfOfASurrogatePairInAKeyOrValue() throws Exception {
+    String document = "{\"\\ud83d\\udd14\":\"\\ud83d\",\"a\\uD83D\":{\"\\udd14\\\\ud83d\":1}}";
+    assertThat(read(document.getBytes(UTF_8))).isEqualTo(document);
+
+    JsonReader json = new JsonReader(document.getBytes(UTF_8), 1);
+    assertThat(json.nextKey()).isEqualTo("🔔");
+    assertThat(json.text("it")).isEqualTo("\ud83d");
+  }
+
+  @Test
+  void hasNoLimitOnNumbersOrKeys() throws Exception {
+    String document = "{\"%s\":[%<s,0.%<s]}".formatted("7".repeat(100_000));
+    assertThat(read(document.getBytes(UTF_8))).isEqualTo(document);
+  }
+
+  /** Also fails if a new version of Jackson changes a phrase that selects a message. */
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '`',
+      textBlock =
+          """
+          ``            | a JSON value at byte 0, found the end
+          ["钟",secret] | a JSON value at byte 7, found 's'
+          {"a":1 "b"}   | ',' or '}' at byte 7, found '"'
+          [1 2]         | ',' or ']' at byte 3, found '2'
+          {"a":1        | ',' or '}' at byte 6, found the end
+          [1            | ',' or ']' at byte 2, found the end
+          {a:1}         | a key in double quotes at byte 1, found 'a'
+          {"a" 1}       | ':' at byte 5, found '1'
+          {"a           | a closing quote
+          "a            | a closing quote
+          "a\tb"        | a closing quote
+          "\\x"         | a JSON escape
+          "\\u12"       | four hex digits
+          [1.]          | a digit
+          {} {}         | the end of the JSON at byte 3, found '{'
+          """)
+  void saysWhatItExpectedWithoutQuotingTheDocument(String document, String expected) {
+    assertThatThrownBy(() -> read(document.getBytes(UTF_8)))
+        .hasMessageStartingWith("expected " + expected)
+        .hasMessageNotContaining("secret");
+  }
+
+  private static String read(byte[] input) throws JsonException {
+    JsonReader json = new JsonReader(input, 128);
+    byte[] value = JsonText.compact(json.rawValue());
+    json.end();
+    return new String(value, UTF_8);
   }
 
   /** Every token with its text, or none if this is not exactly one value in strict UTF-8. */

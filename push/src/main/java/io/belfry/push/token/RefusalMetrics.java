@@ -12,9 +12,9 @@ import java.util.function.LongSupplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Counts refused tokens, and logs each kind now and then. Thread-safe. */
-final class RefusalCounts {
-  private static final Logger LOG = LoggerFactory.getLogger(RefusalCounts.class);
+/** Counts refused tokens, and logs each reason at most once a minute. Thread-safe. */
+final class RefusalMetrics {
+  private static final Logger LOG = LoggerFactory.getLogger(RefusalMetrics.class);
 
   /** Anybody can send a bad token, and must not be able to fill the log. */
   private static final long LOG_EVERY_NANOS = Duration.ofMinutes(1).toNanos();
@@ -24,7 +24,7 @@ final class RefusalCounts {
   private final Map<Refusal, Count> counts = new EnumMap<>(Refusal.class);
   private final LongSupplier nanoClock;
 
-  RefusalCounts(LongSupplier nanoClock) {
+  RefusalMetrics(LongSupplier nanoClock) {
     this.nanoClock = nanoClock;
     for (Refusal refusal : Refusal.values()) {
       counts.put(refusal, new Count(new LongAdder(), new AtomicLong(nanoClock.getAsLong())));
