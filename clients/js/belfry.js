@@ -2,20 +2,30 @@
 
 /** @import { Client, Handlers, Message, Options, Outage } from "./types.js" */
 
+/**
+ * @typedef {{cursor?: string} & (
+ *   | {type: "welcome", gateway: string}
+ *   | {type: "messages", messages: Message[]}
+ *   | {type: "subscribed" | "unsubscribed" | "refused", topic: string, detail?: string}
+ *   | {type: "bye", reason: string, retry: string, detail?: string}
+ *   | {type: "ping" | "gap"}
+ * )} Frame
+ */
+
 // Times are in milliseconds.
-const FIRST_WAIT = 100;
-const LONGEST_WAIT = 10_000;
-const LATER = 1000;
-/** A connection that lasts this long ends the outage. A shorter one keeps the waits growing. */
-const STABLE = 2000;
+const FIRST_BACKOFF = 100;
+const MAX_BACKOFF = 10_000;
+const RETRY_LATER_DELAY = 1000;
+/** A connection that lasts this long resets the backoff. */
+const STABLE_AFTER = 2000;
 const TOKEN_TIMEOUT = 30_000;
-const SOONEST_RENEWAL = 500;
-/** A timer set for longer fires at once. */
-const LONGEST_TIMER = 2 ** 31 - 1;
-const MOST_EXCLUDED = 8;
-/** As many as the largest batch, which a publisher repeats whole. */
-const IDS_KEPT = 10_000;
-const IDS_KEPT_FOR = 600_000;
+const MIN_RENEWAL_DELAY = 500;
+/** `setTimeout` fires at once if it is given a longer delay. */
+const MAX_TIMER_DELAY = 2 ** 31 - 1;
+const MAX_EXCLUDED = 8;
+/** The size of the largest batch, because a publisher's retry repeats the whole batch. */
+const MAX_RECENT_IDS = 10_000;
+const RECENT_ID_LIFETIME = 600_000;
 
 /** @type {typeof import("./types.js").connect} */
 export function connect(options) {
@@ -23,11 +33,11 @@ export function connect(options) {
 }
 
 /**
- * Keeps a client connected.
+ * Keeps a client connected, by these steps:
  *
  *     get a token -> ask the dispatcher (unless direct) -> open and say hello -> welcomed
  *     any step fails -> wait -> start again
- *     closed, told "never", or a token that cannot be replaced is refused -> stopped
+ *     close(), a bye with retry "never", or the refusal of a fixed token -> stopped
  *
  * @implements {Client}
  */
@@ -36,25 +46,26 @@ class Session {
   #address;
   #connectTimeout;
   #silenceTimeout;
-  #inbox;
+  #state;
   /** @type {Set<string>} */
   #excluded = new Set();
-  #waitCeiling = FIRST_WAIT;
+  #backoff = FIRST_BACKOFF;
   /** Aborted when the attempt is abandoned, so that its late answers are ignored. */
   #attempt = new AbortController();
   /** @type {ReturnType<typeof setTimeout> | undefined} The next attempt, or the token's renewal. */
-  #alarm;
-  /** @type {Link | undefined} */
-  #link;
+  #timer;
+  /** @type {(url: string) => Socket} Replaced before the first attempt. */
+  #openSocket = (url) => new WebSocket(url);
+  /** @type {Connection | undefined} */
+  #connection;
   #token = "";
   #gateway = "";
   /** @type {number | undefined} */
   #welcomedAt;
-  #delivered = false;
   #renewing = false;
   #lastWarning = "";
   /** @type {{resolve(gateway: string): void, reject(reason: Error): void} | undefined} */
-  #readiness;
+  #settleReady;
 
   /** @param {Options} options */
   constructor(options) {
@@ -72,12 +83,20 @@ class Session {
     if (!this.#direct && (this.#address.username || this.#address.password)) {
       throw new TypeError("take user:password@ out of the URL: the token needs the same header");
     }
-    this.#inbox = new Inbox(options, topics.map(String), options.cursor ?? undefined);
+    this.#state = new ReceiveState(options, topics.map(String), options.cursor ?? undefined);
     /** @type {Promise<string>} */
-    this.ready = new Promise((resolve, reject) => (this.#readiness = { resolve, reject }));
-    // An application need not wait for it, and Node exits on a rejection that nobody handles.
+    this.ready = new Promise((resolve, reject) => (this.#settleReady = { resolve, reject }));
+    // The application may ignore `ready`, and Node exits on an unhandled rejection.
     this.ready.catch(() => {});
-    this.#alarm = setTimeout(() => this.#connect());
+    this.#await(
+      loadSocketFactory,
+      MAX_TIMER_DELAY,
+      (factory) => {
+        this.#openSocket = factory;
+        this.#connect();
+      },
+      (why) => this.#stop(why),
+    );
   }
 
   get connected() {
@@ -85,25 +104,25 @@ class Session {
   }
 
   get cursor() {
-    return this.#inbox.cursor;
+    return this.#state.cursor;
   }
 
   /** @param {string} name */
   subscribe(name) {
     const topic = String(name);
-    if (this.#inbox.add(topic)) this.#link?.send({ type: "subscribe", topic });
+    if (this.#state.add(topic)) this.#connection?.send({ type: "subscribe", topic });
   }
 
   /** @param {string} name */
   unsubscribe(name) {
     const topic = String(name);
-    if (this.#inbox.drop(topic)) this.#link?.send({ type: "unsubscribe", topic });
+    if (this.#state.remove(topic)) this.#connection?.send({ type: "unsubscribe", topic });
   }
 
   close() {
-    this.#inbox.shut = true;
+    this.#state.closed = true;
     this.#abandonAttempt();
-    this.#readiness?.reject(new Error("the client was closed"));
+    this.#settleReady?.reject(new Error("the client was closed"));
   }
 
   get #direct() {
@@ -115,14 +134,14 @@ class Session {
   }
 
   #connect() {
-    if (this.#token) return this.#locate();
+    if (this.#token) return this.#findGateway();
     this.#fetchToken(
-      () => this.#locate(),
+      () => this.#findGateway(),
       (why) => this.#retry("token", `could not get a token: ${why}`),
     );
   }
 
-  #locate() {
+  #findGateway() {
     const { origin } = this.#address;
     if (this.#direct) return this.#open(origin, this.#address);
     this.#await(
@@ -133,13 +152,13 @@ class Session {
           body: JSON.stringify({ exclude: [...this.#excluded] }),
           signal,
         });
-        // A proxy's error page is not JSON, and its status says enough.
+        // A proxy's error page is not JSON. Only its status is used.
         return { response, reply: await response.json().catch(() => undefined) };
       },
       this.#connectTimeout,
-      ({ response, reply }) => this.#assigned(response, reply),
+      ({ response, reply }) => this.#onAssigned(response, reply),
       (why) => {
-        // With the dispatcher out of reach too, the gateways were probably not to blame.
+        // The dispatcher is unreachable too, so the fault is probably in the client's network.
         this.#excluded.clear();
         this.#retry("network", `cannot reach ${origin}: ${why}`);
       },
@@ -150,7 +169,7 @@ class Session {
    * @param {Response} response
    * @param {{gateway?: string, ws?: string, detail?: string} | undefined} reply
    */
-  #assigned({ status, headers }, reply) {
+  #onAssigned({ status, headers }, reply) {
     const refusal = reply?.detail ? `${reply.detail} (HTTP ${status})` : `HTTP ${status}`;
     if (status === 401) {
       this.#replaceToken(refusal);
@@ -171,46 +190,62 @@ class Session {
   #open(gateway, address) {
     this.#gateway = gateway;
     try {
-      this.#link = new Link(
-        new URL(address, this.#address).href.replace(/^http/, "ws"),
-        (text) => this.#receive(text),
-        (why) => this.#lost(why),
+      this.#connection = new Connection(
+        this.#openSocket(new URL(address, this.#address).href.replace(/^http/, "ws")),
+        (text) => this.#onFrame(text),
+        (why) => this.#onConnectionLost(why),
       );
     } catch (error) {
-      // A page on https may not open a plain WebSocket, for one.
-      return this.#lost(describe(error));
+      // For example, a browser refuses a WebSocket without TLS on an https page.
+      return this.#onConnectionLost(describe(error));
     }
-    this.#link.tolerateSilence(this.#connectTimeout);
-    for (const frame of this.#inbox.greeting(this.#token)) this.#link.send(frame);
+    this.#connection.setSilenceLimit(this.#connectTimeout);
+    for (const frame of this.#state.openingFrames(this.#token)) this.#connection.send(frame);
   }
 
   /** @param {string} text */
-  #receive(text) {
+  #onFrame(text) {
+    /** @type {Frame} */
     let frame;
     try {
       frame = JSON.parse(text);
-      this.#inbox.accept(frame, text);
+      this.#state.accept(frame, text);
     } catch {
-      return this.#lost("unreadable frame");
+      return this.#onConnectionLost("unreadable frame");
     }
-    if (this.#inbox.shut) return;
-    if (frame.type === "welcome") this.#welcome(frame.gateway);
-    else if (frame.type === "messages") this.#delivered = true;
-    else if (frame.type === "refused") this.#refused(frame);
-    else if (frame.type === "ping") this.#link?.send({ type: "pong" });
-    else if (frame.type === "bye") this.#bye(frame);
+    if (this.#state.closed) return;
+    switch (frame.type) {
+      case "welcome":
+        return this.#onWelcome(frame.gateway);
+      case "messages":
+        this.#backoff = FIRST_BACKOFF;
+        return;
+      case "refused":
+        return this.#onRefused(frame);
+      case "ping":
+        return this.#connection?.send({ type: "pong" });
+      case "bye":
+        return this.#onBye(frame);
+      case "gap":
+      case "subscribed":
+      case "unsubscribed":
+        return;
+      default:
+        // A newer gateway's frame is ignored. The type check fails if a known one is missing above.
+        /** @satisfies {never} */ (frame);
+    }
   }
 
   /** @param {string} gateway */
-  #welcome(gateway) {
+  #onWelcome(gateway) {
     this.#gateway = gateway;
     this.#welcomedAt = performance.now();
     this.#excluded.clear();
     this.#lastWarning = "";
-    this.#link?.tolerateSilence(this.#silenceTimeout);
-    this.#planRenewal();
-    this.#readiness?.resolve(gateway);
-    this.#inbox.tell((to) => to.onConnected?.(gateway));
+    this.#connection?.setSilenceLimit(this.#silenceTimeout);
+    this.#scheduleRenewal();
+    this.#settleReady?.resolve(gateway);
+    this.#state.notify((app) => app.onConnected?.(gateway));
   }
 
   /**
@@ -218,43 +253,47 @@ class Session {
    *
    * @param {{topic: string, detail?: string}} frame
    */
-  #refused({ topic, detail }) {
-    const inbox = this.#inbox;
-    if (!inbox.topics.has(topic)) return;
-    if (!this.#renewable || inbox.retried.has(topic)) {
-      inbox.giveUp(topic, detail);
-    } else if (inbox.starting.has(topic)) {
-      inbox.awaitingToken.add(topic);
+  #onRefused({ topic, detail }) {
+    const state = this.#state;
+    if (!state.topics.has(topic)) return;
+    if (!this.#renewable || state.retried.has(topic)) {
+      state.giveUp(topic, detail);
+    } else if (state.subscribing.has(topic)) {
+      state.awaitingToken.add(topic);
       this.#renew();
     } else {
-      // Its messages are owed from the cursor on, and only a hello can ask for those.
-      inbox.retried = new Set(inbox.topics);
+      // The topic must resume from the cursor, and only a hello can ask for that.
+      state.retried = new Set(state.topics);
       this.#token = "";
       this.#retry("token", `the topic ${topic} was refused: ${detail}`);
     }
   }
 
   /** @param {{reason: string, detail?: string, retry: string}} frame */
-  #bye({ reason: code, detail, retry }) {
+  #onBye({ reason: code, detail, retry }) {
     const reason = detail ? `${code} (${detail})` : code;
-    if (code === "frame-too-large" && !this.connected && this.#inbox.shortenHello())
+    if (code === "frame-too-large" && !this.connected && this.#state.shortenHello())
       this.#retry("unavailable", `${this.#gateway}: ${reason}`);
     else if (retry === "never") this.#stop(`${this.#gateway} ended the connection: ${reason}`);
     else if (retry === "new-token") this.#replaceToken(reason);
-    else if (retry === "elsewhere") this.#lost(reason);
+    else if (retry === "elsewhere") this.#onConnectionLost(reason);
     else
-      this.#retry(this.connected ? "dropped" : "unavailable", `${this.#gateway}: ${reason}`, LATER);
+      this.#retry(
+        this.connected ? "dropped" : "unavailable",
+        `${this.#gateway}: ${reason}`,
+        RETRY_LATER_DELAY,
+      );
   }
 
   /**
-   * Excluding a gateway reports it, so only a failure to connect does that. An open connection
-   * also breaks when a laptop sleeps or a phone changes network.
+   * The dispatcher probes an excluded gateway, so only a failure to connect excludes one. An open
+   * connection also breaks when a laptop sleeps or a phone changes network.
    *
    * @param {string} why
    */
-  #lost(why) {
+  #onConnectionLost(why) {
     if (this.connected) return this.#retry("dropped", `${this.#gateway}: ${why}`);
-    this.#excluded = new Set([...this.#excluded.add(this.#gateway)].slice(-MOST_EXCLUDED));
+    this.#excluded = new Set([...this.#excluded.add(this.#gateway)].slice(-MAX_EXCLUDED));
     this.#retry(this.#direct ? "network" : "gateway", `cannot reach ${this.#gateway}: ${why}`);
   }
 
@@ -267,88 +306,88 @@ class Session {
   }
 
   /**
-   * Renews after half of the token's remaining life. If it shows no expiry ahead, the gateway says
-   * when it is time.
+   * Renews after half of the token's remaining life. A token with no future expiry is replaced
+   * only when the gateway refuses it.
    */
-  #planRenewal() {
+  #scheduleRenewal() {
     const left = timeLeft(this.#token);
     if (!this.#renewable || !(left > 0)) return;
-    const delay = Math.min(Math.max(left / 2, SOONEST_RENEWAL), LONGEST_TIMER);
-    this.#alarm = setTimeout(() => this.#renew(), delay);
+    const delay = Math.min(Math.max(left / 2, MIN_RENEWAL_DELAY), MAX_TIMER_DELAY);
+    this.#timer = setTimeout(() => this.#renew(), delay);
   }
 
   /** Gives the gateway a new token, and then asks again for the topics that wait for one. */
   #renew() {
     if (this.#renewing) return;
     this.#renewing = true;
-    clearTimeout(this.#alarm);
-    const inbox = this.#inbox;
-    // A topic that is refused later may have been granted later, so it waits for the next token.
-    const topics = [...inbox.awaitingToken];
-    const goOn = () => {
-      for (const topic of topics.filter((each) => inbox.awaitingToken.delete(each))) {
-        inbox.retried.add(topic);
-        this.#link?.send({ type: "subscribe", topic });
+    clearTimeout(this.#timer);
+    const state = this.#state;
+    // A topic that is refused during this fetch waits for the next: its grant may be newer.
+    const topics = [...state.awaitingToken];
+    const resubscribe = () => {
+      for (const topic of topics.filter((each) => state.awaitingToken.delete(each))) {
+        state.retried.add(topic);
+        this.#connection?.send({ type: "subscribe", topic });
       }
       this.#renewing = false;
-      if (inbox.awaitingToken.size > 0) this.#renew();
-      else this.#planRenewal();
+      if (state.awaitingToken.size > 0) this.#renew();
+      else this.#scheduleRenewal();
     };
     this.#fetchToken(
       () => {
-        this.#link?.send({ type: "refresh", token: this.#token });
-        goOn();
+        this.#connection?.send({ type: "refresh", token: this.#token });
+        resubscribe();
       },
       (why) => {
         console.warn("Could not renew the Belfry token:", why);
-        goOn();
+        resubscribe();
       },
     );
   }
 
   /**
-   * @param {() => void} then
-   * @param {(why: string) => void} otherwise
+   * @param {() => void} onSuccess
+   * @param {(why: string) => void} onFailure
    */
-  #fetchToken(then, otherwise) {
+  #fetchToken(onSuccess, onFailure) {
     const { token } = this.#options;
     this.#await(
       async () => checkedToken(typeof token === "function" ? await token() : token),
       TOKEN_TIMEOUT,
       (fetched) => {
         this.#token = fetched;
-        then();
+        onSuccess();
       },
-      otherwise,
+      onFailure,
     );
   }
 
   /**
-   * The first wait is short, because a dead gateway's neighbours are ready at once. Later ones
-   * double. Each is random, so that clients that failed together do not return together.
+   * The first wait is short, because the other gateways can take the client at once. Later ones
+   * double. Each is random, so that clients that failed together do not retry together.
    *
    * @param {Outage["cause"]} cause
    * @param {string} detail
    */
   #retry(cause, detail, atLeast = 0) {
     const now = performance.now();
-    if (this.#delivered || now - (this.#welcomedAt ?? now) > STABLE) this.#waitCeiling = FIRST_WAIT;
+    if (now - (this.#welcomedAt ?? now) > STABLE_AFTER) this.#backoff = FIRST_BACKOFF;
     this.#abandonAttempt();
-    const retryIn = Math.round(Math.max(this.#waitCeiling / 2, atLeast) * (1 + Math.random()));
-    this.#waitCeiling = Math.min(this.#waitCeiling * 2, LONGEST_WAIT);
-    this.#alarm = setTimeout(() => this.#connect(), retryIn);
+    const retryIn = Math.round(Math.max(this.#backoff / 2, atLeast) * (1 + Math.random()));
+    this.#backoff = Math.min(this.#backoff * 2, MAX_BACKOFF);
+    this.#timer = setTimeout(() => this.#connect(), retryIn);
     const retryNow = () => {
       this.#abandonAttempt();
       this.#connect();
     };
     globalThis.addEventListener?.("online", retryNow, { signal: this.#attempt.signal });
-    this.#inbox.tell((to) =>
-      to.onOutage ? to.onOutage({ cause, detail, retryIn }) : this.#warn(cause, detail),
+    this.#state.notify((app) =>
+      app.onOutage ? app.onOutage({ cause, detail, retryIn }) : this.#warn(cause, detail),
     );
   }
 
   /**
-   * A dropped connection is usually mended at once. If it is not, another cause follows.
+   * `dropped` is not logged: the first retry usually works, and otherwise another cause follows.
    *
    * @param {Outage["cause"]} cause
    * @param {string} detail
@@ -363,9 +402,9 @@ class Session {
   #stop(why) {
     const reason = new Error(why);
     this.#abandonAttempt();
-    this.#readiness?.reject(reason);
-    this.#inbox.tell((to) =>
-      to.onStopped ? to.onStopped(reason) : console.error("The Belfry client stopped:", why),
+    this.#settleReady?.reject(reason);
+    this.#state.notify((app) =>
+      app.onStopped ? app.onStopped(reason) : console.error("The Belfry client stopped:", why),
     );
     this.close();
   }
@@ -373,55 +412,54 @@ class Session {
   #abandonAttempt() {
     this.#attempt.abort();
     this.#attempt = new AbortController();
-    clearTimeout(this.#alarm);
-    this.#link?.close();
-    this.#link = undefined;
+    clearTimeout(this.#timer);
+    this.#connection?.close();
+    this.#connection = undefined;
     this.#welcomedAt = undefined;
-    this.#delivered = false;
     this.#renewing = false;
   }
 
   /**
-   * Goes on when `step` ends or times out, unless its attempt was abandoned meanwhile.
+   * Continues when `step` ends or times out, unless its attempt was abandoned meanwhile.
    *
    * @template T
    * @param {(signal: AbortSignal) => Promise<T>} step
    * @param {number} timeout
-   * @param {(result: T) => void} then
-   * @param {(why: string) => void} otherwise
+   * @param {(result: T) => void} onSuccess
+   * @param {(why: string) => void} onFailure
    */
-  #await(step, timeout, then, otherwise) {
+  #await(step, timeout, onSuccess, onFailure) {
     const { signal } = this.#attempt;
     /** @type {Promise<never>} */
     const deadline = new Promise((_, reject) => {
-      this.#alarm = setTimeout(() => reject(new Error("timed out")), timeout);
+      this.#timer = setTimeout(() => reject(new Error("timed out")), timeout);
     });
-    const timer = this.#alarm;
+    const timer = this.#timer;
     Promise.race([step(signal), deadline])
       .finally(() => clearTimeout(timer))
       .then(
-        (result) => signal.aborted || then(result),
-        (error) => signal.aborted || otherwise(describe(error)),
+        (result) => signal.aborted || onSuccess(result),
+        (error) => signal.aborted || onFailure(describe(error)),
       );
   }
 }
 
-/** What outlives a connection: the cursor, the topics and the ids seen. It calls the handlers. */
-class Inbox {
+/** The cursor, the topics and the recent ids, which outlive a connection. Calls the handlers. */
+class ReceiveState {
   #handlers;
   /** @type {Map<string, number>} When each message with an id was seen, oldest first. */
   #seenAt = new Map();
   #shortHello = false;
   /** @type {Set<string>} Topics that were left out of hello, and have no answer yet. */
-  #restarting = new Set();
-  #gapOwed = false;
+  #omitted = new Set();
+  #gapPending = false;
   /** @type {Set<string>} Topics that were asked for after hello, and have not started yet. */
-  starting = new Set();
+  subscribing = new Set();
   /** @type {Set<string>} Refused topics that wait for a new token. */
   awaitingToken = new Set();
   /** @type {Set<string>} Topics that have had their new token. The next refusal is final. */
   retried = new Set();
-  shut = false;
+  closed = false;
 
   /**
    * @param {Handlers} handlers
@@ -435,26 +473,26 @@ class Inbox {
   }
 
   /**
-   * The frames that open a connection. A topic that was added during an outage is named in hello
-   * too, so it misses nothing since.
+   * The frames that open a connection. Hello also names a topic that was added during the outage,
+   * so that topic is replayed from the cursor.
    *
    * @param {string} token
    */
-  greeting(token) {
-    this.#restarting = new Set(this.#shortHello ? this.topics : []);
-    this.starting = new Set(this.#restarting);
+  openingFrames(token) {
+    this.#omitted = new Set(this.#shortHello ? this.topics : []);
+    this.subscribing = new Set(this.#omitted);
     this.awaitingToken.clear();
-    this.#gapOwed ||= this.#restarting.size > 0;
+    this.#gapPending ||= this.#omitted.size > 0;
     const topics = this.#shortHello ? [] : [...this.topics];
     return [
       { type: "hello", token, cursor: this.cursor, topics },
-      ...[...this.#restarting].map((topic) => ({ type: "subscribe", topic })),
+      ...[...this.#omitted].map((topic) => ({ type: "subscribe", topic })),
     ];
   }
 
   /**
    * Topics that were added one by one may not fit in one frame. Leaves them out of hello until the
-   * next welcome, and tells whether that shortens it.
+   * next welcome, and returns whether that shortens it.
    */
   shortenHello() {
     if (this.#shortHello || this.topics.size === 0) return false;
@@ -465,13 +503,13 @@ class Inbox {
   add(topic) {
     if (this.topics.has(topic)) return false;
     this.topics.add(topic);
-    this.starting.add(topic);
+    this.subscribing.add(topic);
     return true;
   }
 
   /** @param {string} topic */
-  drop(topic) {
-    this.#settle(topic);
+  remove(topic) {
+    this.#clearPending(topic);
     return this.topics.delete(topic);
   }
 
@@ -480,56 +518,59 @@ class Inbox {
    * @param {string | undefined} why
    */
   giveUp(topic, why) {
-    this.drop(topic);
-    this.tell((to) =>
-      to.onRefused ? to.onRefused(topic) : console.warn("Belfry refused a topic:", topic, why),
+    this.remove(topic);
+    this.notify((app) =>
+      app.onRefused ? app.onRefused(topic) : console.warn("Belfry refused a topic:", topic, why),
     );
-    this.#tellOwedGap();
+    this.#notifyPendingGap();
   }
 
   /** @param {string} topic */
-  #settle(topic) {
-    for (const set of [this.#restarting, this.starting, this.awaitingToken, this.retried]) {
+  #clearPending(topic) {
+    for (const set of [this.#omitted, this.subscribing, this.awaitingToken, this.retried]) {
       set.delete(topic);
     }
   }
 
   /**
-   * @param {{type: string, cursor?: string, topic: string, messages: Message[]}} frame
+   * @param {Frame} frame
    * @param {string} text the same frame as it arrived
    */
-  accept({ type, cursor, topic, messages }, text) {
+  accept(frame, text) {
+    const { type, cursor } = frame;
     if (type === "messages") {
       const raws = rawPayloads(text);
-      messages.forEach((message, i) => this.#deliver({ ...message, raw: raws[i] ?? "null" }));
+      frame.messages.forEach((message, i) => this.#deliver({ ...message, raw: raws[i] ?? "null" }));
     } else if (type === "welcome") {
       this.#shortHello = false;
     } else if (type === "gap") {
-      this.#tellGap();
-    } else if (type === "subscribed" && this.topics.has(topic)) {
-      this.#settle(topic);
-      this.tell((to) => to.onSubscribed?.(topic));
+      this.#notifyGap();
+    } else if (type === "subscribed" && this.topics.has(frame.topic)) {
+      this.#clearPending(frame.topic);
+      this.notify((app) => app.onSubscribed?.(frame.topic));
     }
-    if (cursor) this.#tellOwedGap();
+    if (cursor) this.#notifyPendingGap();
     // Last, so that a saved cursor never passes a message that the handler has not had.
-    if (cursor && !this.shut) this.cursor = cursor;
+    if (cursor && !this.closed) this.cursor = cursor;
   }
 
-  /** Only when all have restarted, or a message could fall after the application's reload. */
-  #tellOwedGap() {
-    if (!this.#gapOwed || this.#restarting.size > 0) return;
-    this.#gapOwed = false;
-    this.#tellGap();
+  /** Waits for all omitted topics, or one could lose a message after the application's reload. */
+  #notifyPendingGap() {
+    if (!this.#gapPending || this.#omitted.size > 0) return;
+    this.#gapPending = false;
+    this.#notifyGap();
   }
 
-  #tellGap() {
-    this.tell((to) => (to.onGap ? to.onGap() : console.warn("Belfry messages may be missing.")));
+  #notifyGap() {
+    this.notify((app) =>
+      app.onGap ? app.onGap() : console.warn("Belfry messages may be missing."),
+    );
   }
 
   /** @param {(handlers: Handlers) => unknown} call */
-  async tell(call) {
+  async notify(call) {
     try {
-      if (!this.shut) await call(this.#handlers);
+      if (!this.closed) await call(this.#handlers);
     } catch (error) {
       console.error("A Belfry handler threw; going on with the next event", error);
     }
@@ -538,7 +579,7 @@ class Inbox {
   /** @param {Message} message */
   #deliver(message) {
     const wanted = message.topic === undefined || this.topics.has(message.topic);
-    if (wanted && this.#isNew(message)) this.tell((to) => to.onMessage?.(message));
+    if (wanted && this.#isNew(message)) this.notify((app) => app.onMessage?.(message));
   }
 
   /** @param {Message} message */
@@ -546,10 +587,10 @@ class Inbox {
     if (id === undefined) return true;
     const now = performance.now();
     for (const [oldest, at] of this.#seenAt) {
-      if (now - at < IDS_KEPT_FOR && this.#seenAt.size <= IDS_KEPT) break;
+      if (now - at < RECENT_ID_LIFETIME && this.#seenAt.size <= MAX_RECENT_IDS) break;
       this.#seenAt.delete(oldest);
     }
-    // One id with two audiences, or with two payloads, is two messages.
+    // The same id with another recipient or another payload is another message.
     const key = JSON.stringify([topic, everyone, id, fingerprint(raw)]);
     if (this.#seenAt.has(key)) return false;
     this.#seenAt.set(key, now);
@@ -557,36 +598,39 @@ class Inbox {
   }
 }
 
-/** One WebSocket to a gateway. It says once why it ended, and after `close` says nothing. */
-class Link {
+/** One WebSocket to a gateway. It calls `onEnd` at most once, and nothing after `close`. */
+class Connection {
   #socket;
   #onEnd;
   /** @type {string[] | undefined} Frames that wait for the socket to open. */
   #unsent = [];
   /** @type {ReturnType<typeof setTimeout> | undefined} */
-  #watchdog;
-  #heardAt = performance.now();
+  #silenceTimer;
+  #lastReadAt = performance.now();
   #closed = false;
 
   /**
-   * @param {string} url
+   * @param {Socket} socket
    * @param {(text: string) => void} onFrame
    * @param {(why: string) => void} onEnd
    */
-  constructor(url, onFrame, onEnd) {
+  constructor(socket, onFrame, onEnd) {
+    this.#socket = socket;
     this.#onEnd = onEnd;
-    const inNode = !globalThis.WebSocket || globalThis.navigator?.userAgent?.startsWith("Node.js");
-    this.#socket = (inNode ? nodeSocket : standardSocket)(url, {
-      opened: () => {
-        this.#unsent?.forEach((text) => this.#socket.send(text));
-        this.#unsent = undefined;
-      },
-      received: (text) => {
-        this.#heardAt = performance.now();
-        if (!this.#closed) onFrame(text);
-      },
-      ended: (why) => this.#end(why),
-    });
+    socket.onopen = () => {
+      this.#unsent?.forEach((text) => socket.send(text));
+      this.#unsent = undefined;
+    };
+    socket.onmessage = ({ data }) => {
+      this.#lastReadAt = performance.now();
+      if (!this.#closed) onFrame(data);
+    };
+    socket.onerror = (/** @type {Event & {error?: unknown}} */ { error }) =>
+      this.#end(error ? describe(error) : "the connection failed");
+    socket.onclose = () => this.#end("the connection closed");
+    socket.on?.("unexpected-response", (_, { statusCode }) =>
+      this.#end(`HTTP ${statusCode} in place of a WebSocket`),
+    );
   }
 
   /** @param {object} frame */
@@ -595,21 +639,21 @@ class Link {
     else this.#socket.send(JSON.stringify(frame));
   }
 
-  /** @param {number} limit ends the link once nothing has arrived for this long */
-  tolerateSilence(limit) {
-    clearTimeout(this.#watchdog);
-    const left = limit - (performance.now() - this.#heardAt);
-    this.#watchdog = setTimeout(
-      () => (left > 0 ? this.tolerateSilence(limit) : this.#end(`nothing heard for ${limit} ms`)),
+  /** @param {number} limit ends the connection once nothing has arrived for this long */
+  setSilenceLimit(limit) {
+    clearTimeout(this.#silenceTimer);
+    const left = limit - (performance.now() - this.#lastReadAt);
+    this.#silenceTimer = setTimeout(
+      () => (left > 0 ? this.setSilenceLimit(limit) : this.#end(`nothing heard for ${limit} ms`)),
       Math.max(left, 0),
     );
   }
 
   close() {
-    if (this.#closed) return;
     this.#closed = true;
-    clearTimeout(this.#watchdog);
-    this.#socket.close();
+    clearTimeout(this.#silenceTimer);
+    if (this.#socket.terminate) this.#socket.terminate();
+    else this.#socket.close();
   }
 
   /** @param {string} why */
@@ -620,106 +664,26 @@ class Link {
   }
 }
 
-/**
- * @callback OpenSocket
- * @param {string} url
- * @param {{opened(): void, received(text: string): void, ended(why: string): void}} events
- * @returns {{send(text: string): void, close(): void}}
- */
-
-/** @type {OpenSocket} */
-function standardSocket(url, { opened, received, ended }) {
-  const socket = new WebSocket(url);
-  socket.onopen = opened;
-  socket.onmessage = ({ data }) => received(data);
-  socket.onerror = () => ended("the connection failed");
-  socket.onclose = () => ended("the connection closed");
-  return socket;
-}
-
-const [CONTINUATION, TEXT, CLOSE, PING, PONG] = [0, 1, 8, 9, 10];
+/** @typedef {WebSocket & Partial<Pick<import("ws").WebSocket, "on" | "terminate">>} Socket */
 
 /**
- * Speaks the part of RFC 6455 that a gateway uses. Node before version 22 has no WebSocket, and the
- * later one cannot hang up on a silent gateway, whose socket then keeps the process alive.
- * It asks for Node's modules at run time, where a bundler for browsers does not look.
+ * Node uses the `ws` package if it is installed. Node 20 has no WebSocket, and that of later
+ * versions waits for a silent gateway to confirm a close, which keeps the process alive.
  *
- * @type {OpenSocket}
+ * @returns {Promise<(url: string) => Socket>}
  */
-function nodeSocket(url, { opened, received, ended }) {
-  const { randomBytes } = process.getBuiltinModule("node:crypto");
-  const http = process.getBuiltinModule(url.startsWith("wss") ? "node:https" : "node:http");
-  const request = http.get(url.replace(/^ws/, "http"), {
-    agent: false,
-    headers: {
-      Connection: "Upgrade",
-      Upgrade: "websocket",
-      "Sec-WebSocket-Version": "13",
-      "Sec-WebSocket-Key": randomBytes(16).toString("base64"),
-    },
-  });
-  const write = (/** @type {number} */ opcode, /** @type {Buffer} */ payload) =>
-    request.socket?.write(maskedFrame(opcode, payload, randomBytes(4)));
-
-  request.on("error", (error) => ended(describe(error)));
-  request.on("response", ({ statusCode }) => ended(`HTTP ${statusCode} in place of a WebSocket`));
-  request.on("upgrade", (_, socket, head) => {
-    let unread = Buffer.alloc(0);
-    /** @type {Buffer[]} */
-    const fragments = [];
-    const read = (/** @type {Buffer} */ chunk) => {
-      unread = Buffer.concat([unread, chunk]);
-      for (let frame; (frame = firstFrame(unread)); unread = unread.subarray(frame.size)) {
-        if (frame.opcode === PING) write(PONG, frame.payload);
-        if (frame.opcode === CLOSE) ended("the connection closed");
-        if (frame.opcode !== TEXT && frame.opcode !== CONTINUATION) continue;
-        fragments.push(frame.payload);
-        if (frame.last) received(Buffer.concat(fragments.splice(0)).toString("utf8"));
-      }
-    };
-    socket.setNoDelay().on("data", read);
-    socket.on("error", (error) => ended(describe(error)));
-    socket.on("close", () => ended("the connection closed"));
-    opened();
-    read(head);
-  });
-  return {
-    send: (text) => write(TEXT, Buffer.from(text, "utf8")),
-    close() {
-      // After an upgrade the request no longer closes its socket.
-      request.destroy();
-      request.socket?.destroy();
-    },
-  };
-}
-
-/** @param {Buffer} bytes from a server, which may hold less than one frame */
-function firstFrame(bytes) {
-  if (bytes.length < 2) return undefined;
-  const short = bytes.readUInt8(1) & 0x7f;
-  const start = short === 127 ? 10 : short === 126 ? 4 : 2;
-  if (bytes.length < start) return undefined;
-  const size =
-    start +
-    (short === 127 ? bytes.readUIntBE(4, 6) : short === 126 ? bytes.readUInt16BE(2) : short);
-  if (bytes.length < size) return undefined;
-  const first = bytes.readUInt8(0);
-  return { last: first >= 0x80, opcode: first & 0x0f, payload: bytes.subarray(start, size), size };
-}
-
-/**
- * @param {number} opcode
- * @param {Buffer} payload
- * @param {Buffer} mask
- */
-function maskedFrame(opcode, payload, mask) {
-  const { length } = payload;
-  const extended = Buffer.alloc(length < 126 ? 0 : length < 65_536 ? 2 : 8);
-  if (extended.length === 2) extended.writeUInt16BE(length);
-  if (extended.length === 8) extended.writeUIntBE(length, 2, 6);
-  const short = extended.length === 8 ? 127 : Math.min(length, 126);
-  const masked = payload.map((byte, i) => byte ^ mask.readUInt8(i % 4));
-  return Buffer.concat([Buffer.of(0x80 | opcode, 0x80 | short), extended, mask, masked]);
+async function loadSocketFactory() {
+  if (!globalThis.WebSocket || globalThis.navigator?.userAgent?.startsWith("Node.js")) {
+    try {
+      // The name is in a variable, so that a bundler for browsers does not look for the package.
+      const name = "ws";
+      const ws = await import(/* webpackIgnore: true */ /* @vite-ignore */ name);
+      return (url) => new ws.WebSocket(url, { perMessageDeflate: false });
+    } catch {
+      if (!globalThis.WebSocket) throw new Error("there is no WebSocket; run `npm install ws`");
+    }
+  }
+  return (url) => new WebSocket(url);
 }
 
 /**
@@ -791,7 +755,7 @@ function route(base, path) {
 }
 
 /**
- * A token without the line end that a file adds. `fetch` would quote a bad one in its error.
+ * Trims a file's line end. Checks the rest, because `fetch` would quote a bad token in its error.
  *
  * @param {unknown} token
  */
@@ -802,7 +766,7 @@ function checkedToken(token) {
 
 /** @param {number} milliseconds */
 function checkedTimeout(milliseconds) {
-  if (milliseconds > 0) return Math.min(milliseconds, LONGEST_TIMER);
+  if (milliseconds > 0) return Math.min(milliseconds, MAX_TIMER_DELAY);
   throw new TypeError(`a time-out must be a positive number of milliseconds, not ${milliseconds}`);
 }
 

@@ -102,6 +102,46 @@ test("an unknown frame is ignored, but its cursor is kept", async (t) => {
   assert.equal(client.cursor, "c9");
 });
 
+test("new fields, features and the refusal of an unknown frame disturb nothing", async (t) => {
+  const events = [];
+  const handlers = ["onMessage", "onGap", "onRefused", "onOutage", "onStopped"].map((name) => [
+    name,
+    (event) => events.push([name, event?.raw]),
+  ]);
+  const gateway = await scriptedGateway(t);
+  const token = t.mock.fn(() => "t");
+  const client = connect({ gateway: gateway.url, token, ...Object.fromEntries(handlers) });
+  t.after(() => client.close());
+  const peer = await gateway.accept();
+
+  peer.send({ type: "refused", topic: "", detail: "unknown type of frame" });
+  peer.send({ type: "welcome", gateway: "gw-1", features: ["novelty"], cursor: "c0" });
+  peer.send({ type: "refused", ref: "c1", detail: "unknown type of frame", cursor: "c1" });
+  peer.send({ type: "novelty", messages: 7, topic: {}, retry: "never" });
+  peer.send({ type: "messages", new: {}, messages: [{ data: 1, new: [] }], cursor: "c2" });
+  await settle(peer);
+
+  assert.deepEqual(events, [["onMessage", "1"]]);
+  assert.deepEqual([client.connected, client.cursor, token.mock.callCount()], [true, "c2", 1]);
+});
+
+test("a proxy gets the URL's password, and its refusal is reported by status", async (t) => {
+  const gateway = await scriptedGateway(t);
+  const outages = [];
+  const client = connect({
+    gateway: gateway.url.replace("//", "//ops:p%40ss+1@"),
+    token: "t",
+    onOutage: ({ detail }) => outages.push(detail),
+  });
+  t.after(() => client.close());
+
+  await gateway.refuse(502);
+  const { headers } = await gateway.accept();
+
+  assert.equal(headers.authorization, `Basic ${btoa("ops:p@ss+1")}`);
+  assert.deepEqual(outages, [`cannot reach ${gateway.url}: HTTP 502 in place of a WebSocket`]);
+});
+
 test("closing inside a handler does not move the cursor past unhandled messages", async (t) => {
   const received = [];
   const { client, peer } = await connected(t, {

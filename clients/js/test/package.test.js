@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { execFile } from "node:child_process";
-import { mkdtemp, rm, writeFile } from "node:fs/promises";
+import { copyFile, mkdtemp, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { test } from "node:test";
@@ -19,16 +19,22 @@ export function printOne(gateway) {
   client.cursor?.toFixed;
 }`;
 
-test("a separate project installs the packed client, checks its types and runs it", async (t) => {
+/** An empty project outside the repository, and a function that runs a command in it. */
+async function project(t) {
   const cwd = await mkdtemp(join(tmpdir(), "belfry app "));
   t.after(() => rm(cwd, { recursive: true }));
   const run = async (command, ...args) =>
     (await promisify(execFile)(command, args, { cwd })).stdout;
   await writeFile(join(cwd, "package.json"), '{"type":"module"}');
+  return { cwd, run };
+}
+
+test("a separate project installs the packed client, checks its types and runs it", async (t) => {
+  const { cwd, run } = await project(t);
   await writeFile(join(cwd, "app.js"), PROGRAM);
 
   const archive = (await run("npm", "pack", "--silent", CLIENT)).trim();
-  await run("npm", "install", "--offline", "--no-audit", `./${archive}`);
+  await run("npm", "install", "--prefer-offline", "--no-audit", `./${archive}`);
   await run(TSC, "--checkJs", "--noEmit", "--strict", "--module", "nodenext", "app.js");
   const gateway = await scriptedGateway(t);
   const start = `import("./app.js").then((app) => app.printOne("${gateway.url}"))`;
@@ -37,4 +43,21 @@ test("a separate project installs the packed client, checks its types and runs i
 
   // It exits by itself, so closing left no timer or socket behind.
   assert.equal(await output, '"你好"\n');
+});
+
+test("a copy without `ws` uses Node's own WebSocket, or names the fix if there is none", async (t) => {
+  const { cwd, run } = await project(t);
+  await copyFile(join(CLIENT, "belfry.js"), join(cwd, "belfry.js"));
+  await writeFile(join(cwd, "app.js"), PROGRAM.replace("belfry-client", "./belfry.js"));
+  const gateway = await scriptedGateway(t);
+  const start = `import("./app.js").then((app) => app.printOne("${gateway.url}"))`;
+
+  const without = `delete globalThis.WebSocket; console.error = console.log; ${start}`;
+  assert.match(await run(process.execPath, "--eval", without), /stopped: .*npm install ws/);
+
+  const output = run(process.execPath, "--experimental-websocket", "--eval", start);
+  const peer = await gateway.accept();
+  peer.send({ type: "messages", messages: [{ data: 1 }] });
+  peer.socket.resume().end();
+  assert.equal(await output, "1\n");
 });

@@ -14,6 +14,10 @@ export async function scriptedGateway(test) {
   test.after(() => server.close());
   return {
     url: `http://127.0.0.1:${server.address().port}`,
+    async refuse(status) {
+      const [, socket] = await once(server, "upgrade");
+      socket.on("error", () => {}).end(`HTTP/1.1 ${status} No\r\nContent-Length: 0\r\n\r\n`);
+    },
     async accept() {
       const [request, socket] = await once(server, "upgrade");
       test.after(() => socket.destroy());
@@ -27,7 +31,8 @@ export async function scriptedGateway(test) {
           `Sec-WebSocket-Accept: ${proof}\r\n\r\n`,
       );
       const hello = JSON.parse((await readFrame(socket)).text);
-      return { socket, hello, send: (json) => socket.write(frame(0x81, JSON.stringify(json))) };
+      const send = (json) => socket.write(frame(0x81, JSON.stringify(json)));
+      return { socket, hello, send, headers: request.headers };
     },
   };
 }
