@@ -1,5 +1,10 @@
 package io.belfry.client;
 
+import io.belfry.client.ClientSession.Settings;
+import io.belfry.client.internal.JdkTransport;
+import io.belfry.client.internal.SerialExecutor;
+import io.belfry.client.internal.Transport;
+import io.belfry.client.internal.Urls;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.time.Duration;
@@ -26,15 +31,17 @@ import org.jspecify.annotations.Nullable;
  * <p>Any thread may call it. Its own threads do not keep the JVM alive: wait on {@link #closed()}.
  */
 public final class BelfryClient implements AutoCloseable {
-  private final Lane lane;
-  private final Inbox inbox;
-  private final Session session;
+  private final SerialExecutor executor;
+  private final ReceiveState received;
+  private final ClientSession session;
 
-  private BelfryClient(Settings settings, Lane lane, Inbox inbox) {
-    this.lane = lane;
-    this.inbox = inbox;
-    this.session = new Session(settings, lane, inbox);
-    lane.onFailure(session::crashed);
+  /** Starts to connect. */
+  BelfryClient(
+      Settings settings, Transport transport, SerialExecutor executor, ReceiveState received) {
+    this.executor = executor;
+    this.received = received;
+    this.session = new ClientSession(settings, transport, executor, received);
+    executor.execute(session::connect);
   }
 
   /** Starts a client that asks the dispatcher at {@code url} which gateway to use. */
@@ -59,45 +66,39 @@ public final class BelfryClient implements AutoCloseable {
 
   /** Tells whether a gateway has welcomed the client and, as far as it knows, is still there. */
   public boolean isConnected() {
-    return session.isConnected();
+    return session.isWelcomed() && !received.isClosed();
   }
 
   /** Returns the place after the last message handled, for {@link Builder#cursor}. */
   public @Nullable String cursor() {
-    return inbox.cursor();
+    return received.cursor();
   }
 
   /** Adds a topic, whether or not the client is connected just now. */
   public void subscribe(String topic) {
-    lane.execute(() -> session.want(topic, true));
+    executor.execute(() -> session.subscribe(topic));
   }
 
   /** Removes a topic, whether or not the client is connected just now. */
   public void unsubscribe(String topic) {
-    lane.execute(() -> session.want(topic, false));
+    executor.execute(() -> session.unsubscribe(topic));
   }
 
   /** Disconnects for good. A call of the listener that has begun may still finish. */
   @Override
   public void close() {
-    inbox.shut();
-    lane.execute(() -> session.stop(null));
-  }
-
-  static ThreadFactory daemon(String name) {
-    return task -> {
-      Thread thread = new Thread(task, name);
-      thread.setDaemon(true);
-      return thread;
-    };
+    received.close();
+    executor.execute(() -> session.stop(null));
   }
 
   /** A client's options. Only a token, or a source of tokens, is required. */
   public static final class Builder {
+    private static final ThreadFactory OWN_THREADS = SerialExecutor.daemonThreads("belfry-client");
+
     private final URI address;
     private final boolean direct;
     private final List<String> topics = new ArrayList<>();
-    private @Nullable Tokens tokens;
+    private @Nullable TokenSource tokens;
     private @Nullable String cursor;
     private @Nullable HttpClient http;
     private @Nullable ScheduledExecutorService scheduler;
@@ -111,13 +112,13 @@ public final class BelfryClient implements AutoCloseable {
 
     /** Uses one token. The client stops when it expires. */
     public Builder token(String token) {
-      tokens = Tokens.fixed(token);
+      tokens = TokenSource.fixed(token);
       return this;
     }
 
     /** Calls {@code source} at the start, before a token expires and after one is refused. */
     public Builder tokens(Callable<String> source) {
-      tokens = Tokens.from(source);
+      tokens = TokenSource.from(source);
       return this;
     }
 
@@ -165,19 +166,18 @@ public final class BelfryClient implements AutoCloseable {
       if (tokens == null) {
         throw new IllegalStateException("call token(...) or tokens(...) before connect(...)");
       }
-      HttpClient web = Objects.requireNonNullElseGet(http, () -> Http.Shared.CLIENT);
       ScheduledExecutorService threads =
           Objects.requireNonNullElseGet(
-              scheduler, () -> Executors.newSingleThreadScheduledExecutor(daemon("belfry-client")));
+              scheduler, () -> Executors.newSingleThreadScheduledExecutor(OWN_THREADS));
       BelfryClient client =
           new BelfryClient(
-              new Settings(address, direct, tokens, web, connectTimeout, silenceTimeout),
-              new Lane(threads),
-              new Inbox(listener, topics, cursor));
+              new Settings(address, direct, tokens, connectTimeout, silenceTimeout),
+              new JdkTransport(http),
+              new SerialExecutor(threads),
+              new ReceiveState(listener, topics, cursor));
       if (scheduler == null) {
         client.session.closed.whenComplete((none, failure) -> threads.shutdown());
       }
-      client.lane.execute(client.session::connect);
       return client;
     }
 

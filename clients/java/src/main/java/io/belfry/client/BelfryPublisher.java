@@ -2,9 +2,12 @@ package io.belfry.client;
 
 import static java.util.stream.Collectors.joining;
 
+import io.belfry.client.internal.Backoff;
+import io.belfry.client.internal.JdkTransport;
+import io.belfry.client.internal.Transport;
+import io.belfry.client.internal.Urls;
 import java.net.URI;
 import java.net.http.HttpClient;
-import java.net.http.HttpResponse;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
@@ -27,27 +30,27 @@ public final class BelfryPublisher {
   private final URI address;
   private final String key;
   private final @Nullable HttpClient http;
-  private final Duration patience;
+  private final Duration retryLimit;
 
-  private BelfryPublisher(URI address, String key, @Nullable HttpClient http, Duration patience) {
+  private BelfryPublisher(URI address, String key, @Nullable HttpClient http, Duration retryLimit) {
     this.address = address;
     this.key = key;
     this.http = http;
-    this.patience = patience;
+    this.retryLimit = retryLimit;
   }
 
   /** A publisher for the HTTP API at {@code url}, with the publish key or the API key. */
   public static BelfryPublisher create(String url, String key) {
     return new BelfryPublisher(
         Urls.bearerRoute(url, "/v1/messages"),
-        Http.credential("key", key),
+        TokenSource.checkCredential("key", key),
         null,
         Duration.ofSeconds(30));
   }
 
   /** The same on your HTTP client, say for a proxy or private CA. */
   public BelfryPublisher withHttpClient(HttpClient client) {
-    return new BelfryPublisher(address, key, client, patience);
+    return new BelfryPublisher(address, key, client, retryLimit);
   }
 
   /** The same, but it starts no further try after {@code limit}. Default: 30 s. */
@@ -73,29 +76,29 @@ public final class BelfryPublisher {
   }
 
   private void post(String body) throws InterruptedException {
-    HttpClient web = Objects.requireNonNullElseGet(http, () -> Http.Shared.CLIENT);
+    Transport transport = new JdkTransport(http);
     Backoff backoff = new Backoff(new Random());
     long start = System.nanoTime();
     while (true) {
       BelfryException failure;
       Duration atLeast = Duration.ZERO;
       try {
-        HttpResponse<String> response = Http.post(web, address, key, body, REQUEST_TIMEOUT).get();
-        int status = response.statusCode();
+        Transport.Response response = transport.post(address, key, body, REQUEST_TIMEOUT).get();
+        int status = response.status();
         if (status == 202) {
           return;
         }
-        failure = new BelfryException(Http.describe(response), status);
+        failure = new BelfryException(BelfryException.describe(response), status);
         if (status < 500 && status != 408 && status != 429) {
           throw failure;
         }
-        atLeast = Http.retryAfter(response);
+        atLeast = response.retryAfter();
       } catch (ExecutionException e) {
-        String why = Http.describe(Objects.requireNonNullElse(e.getCause(), e));
-        failure = new BelfryException("cannot reach " + Urls.show(address) + ": " + why, 0);
+        String why = Transport.describe(Objects.requireNonNullElse(e.getCause(), e));
+        failure = new BelfryException("cannot reach " + Urls.redact(address) + ": " + why, 0);
       }
       Duration delay = backoff.next(atLeast);
-      if (delay.plusNanos(System.nanoTime() - start).compareTo(patience) > 0) {
+      if (delay.plusNanos(System.nanoTime() - start).compareTo(retryLimit) > 0) {
         throw failure;
       }
       Thread.sleep(delay.toMillis());

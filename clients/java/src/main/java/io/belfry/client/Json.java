@@ -96,19 +96,34 @@ public final class Json {
     return elements;
   }
 
-  static String object(Consumer<JsonGenerator> fields) {
+  /** JSON text that {@link #object} writes as it is. */
+  record Raw(String json) {}
+
+  /** Writes names and values in turn as an object. A null value leaves its field out. */
+  static String object(@Nullable Object... namesAndValues) {
     return write(
         out -> {
           out.writeStartObject();
-          fields.accept(out);
+          for (int i = 0; i < namesAndValues.length; i += 2) {
+            Object value = namesAndValues[i + 1];
+            if (value != null) {
+              writeValue(out.writeName((String) namesAndValues[i]), value);
+            }
+          }
           out.writeEndObject();
         });
   }
 
-  static void writeStrings(JsonGenerator out, String name, Collection<String> values) {
-    out.writeArrayPropertyStart(name);
-    values.forEach(out::writeString);
-    out.writeEndArray();
+  private static void writeValue(JsonGenerator out, Object value) {
+    if (value instanceof Raw raw) {
+      out.writeRawValue(raw.json());
+    } else if (value instanceof Collection<?> strings) {
+      out.writeArray(strings.toArray(String[]::new), 0, strings.size());
+    } else if (value instanceof Boolean flag) {
+      out.writeBoolean(flag);
+    } else {
+      out.writeString((String) value);
+    }
   }
 
   private static String write(Consumer<JsonGenerator> content) {

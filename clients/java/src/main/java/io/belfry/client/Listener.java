@@ -17,7 +17,7 @@ public interface Listener {
 
   /** Messages may be missing. Load the state from your backend again. By default it is logged. */
   default void onGap() {
-    Lane.LOG.log(Level.WARNING, "Belfry messages may be missing.");
+    ClientLog.LOG.log(Level.WARNING, "Belfry messages may be missing.");
   }
 
   /** The topic's messages arrive from now on. Repeated after each outage. */
@@ -25,18 +25,18 @@ public interface Listener {
 
   /** The client has given the topic up, after one new token if it can. By default it is logged. */
   default void onRefused(String topic) {
-    Lane.LOG.log(Level.WARNING, "Belfry refused a topic: {0}", topic);
+    ClientLog.LOG.log(Level.WARNING, "Belfry refused a topic: {0}", topic);
   }
 
   /**
    * The client is not connected, and tries again after {@code retryIn}. By default it is logged.
    */
   default void onOutage(Outage outage, Duration retryIn) {
-    OutageLog.warn(outage);
+    ClientLog.logOutage(outage);
   }
 
   /** The client gave up for good, say because its only token expired. By default it is logged. */
   default void onStopped(BelfryException reason) {
-    Lane.LOG.log(Level.ERROR, "The Belfry client stopped: {0}", reason.getMessage());
+    ClientLog.LOG.log(Level.ERROR, "The Belfry client stopped: {0}", reason.getMessage());
   }
 }

@@ -28,17 +28,6 @@ public record Message(String data, @Nullable String topic, boolean everyone, @Nu
   /** Returns the message as one line of JSON, the way a gateway writes it. */
   public String toJson() {
     return Json.object(
-        out -> {
-          if (topic != null) {
-            out.writeStringProperty("topic", topic);
-          }
-          if (everyone) {
-            out.writeBooleanProperty("everyone", true);
-          }
-          if (id != null) {
-            out.writeStringProperty("id", id);
-          }
-          out.writeName("data").writeRawValue(data);
-        });
+        "topic", topic, "everyone", everyone ? true : null, "id", id, "data", new Json.Raw(data));
   }
 }

@@ -12,15 +12,15 @@ import java.util.Map;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** Recognises a message that its publisher sent twice. Owned by the client's {@link Lane}. */
+/** Recognises a message that its publisher sent twice. The session's executor owns it. */
 final class RecentIds {
-  /** As many as the largest batch, which a publisher repeats whole. */
+  /** The size of the largest batch, because a publisher's retry repeats the whole batch. */
   static final int CAPACITY = 10_000;
 
-  static final Duration MEMORY = Duration.ofMinutes(10);
+  static final Duration LIFETIME = Duration.ofMinutes(10);
 
   /**
-   * One id with two audiences, or with two payloads, is two messages.
+   * The same id with another recipient or another payload is another message.
    *
    * @param data a digest, so that remembering a message costs the same whatever its size
    */
@@ -39,7 +39,7 @@ final class RecentIds {
     }
   }
 
-  /** Notes the message, and tells whether it is the first with its id and data. */
+  /** Records the message, and returns whether it is the first with its id and data. */
   boolean isNew(Message message) {
     String id = message.id();
     if (id == null) {
@@ -47,7 +47,7 @@ final class RecentIds {
     }
     long now = nanoTime.getAsLong();
     for (Iterator<Long> oldest = seenAt.values().iterator(); oldest.hasNext(); ) {
-      if (now - oldest.next() < MEMORY.toNanos() && seenAt.size() <= CAPACITY) {
+      if (now - oldest.next() < LIFETIME.toNanos() && seenAt.size() <= CAPACITY) {
         break;
       }
       oldest.remove();

@@ -80,6 +80,28 @@ class BelfryClientTest {
   }
 
   @Test
+  void aProxysRefusalOfTheWebSocketIsReportedByItsStatus() {
+    CompletableFuture<String> detail = new CompletableFuture<>();
+    Listener listener =
+        new Listener() {
+          @Override
+          public void onMessage(Message message) {}
+
+          @Override
+          public void onOutage(Outage outage, Duration retryIn) {
+            detail.complete(outage.detail());
+          }
+        };
+    try (BelfryClient client =
+        BelfryClient.gateway("ws://" + address).token("t").connect(listener)) {
+      assertThat(detail)
+          .succeedsWithin(PATIENCE)
+          .isEqualTo("cannot reach http://" + address + ": HTTP 502 in place of a WebSocket");
+      assertThat(client.isConnected()).isFalse();
+    }
+  }
+
+  @Test
   void aUrlThatCannotWorkIsRefusedWithoutItsPassword() {
     assertThatThrownBy(() -> BelfryClient.dispatcher("http://ops:secret@" + address))
         .hasMessageContaining("take user:password@ out");

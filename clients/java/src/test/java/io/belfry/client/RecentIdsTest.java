@@ -13,7 +13,7 @@ class RecentIdsTest {
   }
 
   @Test
-  void anIdIsARepeatOnlyForTheSameAudience() {
+  void anIdIsARepeatOnlyForTheSameRecipient() {
     assertThat(recent.isNew(direct("a"))).isTrue();
     assertThat(recent.isNew(direct("a"))).isFalse();
     assertThat(recent.isNew(new Message("1", "news", false, "a"))).isTrue();
@@ -45,7 +45,7 @@ class RecentIdsTest {
   @Test
   void anIdMayBeUsedAgainMuchLater() {
     recent.isNew(direct("a"));
-    now += RecentIds.MEMORY.toNanos() - 1;
+    now += RecentIds.LIFETIME.toNanos() - 1;
     assertThat(recent.isNew(direct("a"))).isFalse();
     now++;
     assertThat(recent.isNew(direct("a"))).isTrue();

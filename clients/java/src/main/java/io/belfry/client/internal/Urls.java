@@ -1,4 +1,4 @@
-package io.belfry.client;
+package io.belfry.client.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -16,18 +16,18 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
 
-/** Reads the addresses that a client is given. No error quotes one: it may hold a password. */
-final class Urls {
+/** Parses the client's URLs. No error quotes one, because it may hold a password. */
+public final class Urls {
   private static final String EXPECTED = "expected a URL such as http://127.0.0.1:7070";
 
-  /** A look-up blocks, and must not hold up a scheduler that other clients share. */
+  /** A look-up blocks, and must not delay a scheduler that other clients share. */
   private static final Executor RESOLVERS =
-      Executors.newCachedThreadPool(BelfryClient.daemon("belfry-resolver"));
+      Executors.newCachedThreadPool(SerialExecutor.daemonThreads("belfry-resolver"));
 
   private Urls() {}
 
   /** The address of {@code route} under a base URL, which may already end with it. */
-  static URI route(String base, String route) {
+  public static URI route(String base, String route) {
     URI uri;
     try {
       uri = new URI(base.strip());
@@ -53,7 +53,7 @@ final class Urls {
   }
 
   /** The same for a route that takes a token or key in its {@code Authorization} header. */
-  static URI bearerRoute(String base, String route) {
+  public static URI bearerRoute(String base, String route) {
     URI uri = route(base, route);
     if (basicAuthorization(uri).isPresent()) {
       throw new IllegalArgumentException(
@@ -98,7 +98,7 @@ final class Urls {
   }
 
   /** An address without the credentials or query that it may hold. */
-  static String show(URI uri) {
+  public static String redact(URI uri) {
     return uri.getScheme() + "://" + hostAndPort(uri);
   }
 

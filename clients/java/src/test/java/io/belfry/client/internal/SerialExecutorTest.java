@@ -1,4 +1,4 @@
-package io.belfry.client;
+package io.belfry.client.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -12,22 +12,23 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
-class LaneTest {
+class SerialExecutorTest {
   @Test
-  void lanesOnOneSchedulerEachKeepTheirOrder() throws InterruptedException {
+  void executorsOnOneSchedulerEachKeepTheirOrder() throws InterruptedException {
     ScheduledExecutorService shared = Executors.newScheduledThreadPool(4);
-    List<Lane> lanes = Stream.generate(() -> new Lane(shared)).limit(20).toList();
+    List<SerialExecutor> executors =
+        Stream.generate(() -> new SerialExecutor(shared)).limit(20).toList();
     List<List<Integer>> seen = Stream.<List<Integer>>generate(ArrayList::new).limit(20).toList();
     List<Integer> numbers = IntStream.range(0, 2000).boxed().toList();
-    CountDownLatch done = new CountDownLatch(lanes.size());
+    CountDownLatch done = new CountDownLatch(executors.size());
 
     for (Integer number : numbers) {
-      for (int i = 0; i < lanes.size(); i++) {
+      for (int i = 0; i < executors.size(); i++) {
         List<Integer> own = seen.get(i);
-        lanes.get(i).execute(() -> own.add(number));
+        executors.get(i).execute(() -> own.add(number));
       }
     }
-    lanes.forEach(lane -> lane.execute(done::countDown));
+    executors.forEach(executor -> executor.execute(done::countDown));
 
     assertThat(done.await(60, TimeUnit.SECONDS)).isTrue();
     assertThat(seen).allMatch(numbers::equals);

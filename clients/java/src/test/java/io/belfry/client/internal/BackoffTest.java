@@ -1,4 +1,4 @@
-package io.belfry.client;
+package io.belfry.client.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

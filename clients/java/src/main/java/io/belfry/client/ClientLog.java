@@ -6,23 +6,23 @@ import java.time.Duration;
 import java.util.EnumMap;
 import java.util.Map;
 
-/**
- * Logs the outages that no listener handles. Thousands of clients may retry for the same reason, so
- * a reason is repeated once a minute for all of them. Any thread may call it.
- */
-final class OutageLog {
+/** The client's logger, and the default handling of outages. Any thread may use it. */
+final class ClientLog {
+  static final System.Logger LOG = System.getLogger(BelfryClient.class.getName());
+
+  /** Thousands of clients may retry for one reason, so they share this limit on repeating it. */
   private static final Duration REPEAT_AFTER = Duration.ofMinutes(1);
 
   private record Warning(String detail, long atNanos) {}
 
   private static final Map<Cause, Warning> LATEST = new EnumMap<>(Cause.class);
 
-  private OutageLog() {}
+  private ClientLog() {}
 
-  static void warn(Outage outage) {
-    // A dropped connection is usually mended at once. If it is not, another cause follows.
+  static void logOutage(Outage outage) {
+    // After DROPPED the first retry usually works. If it does not, another cause follows.
     if (outage.cause() != Cause.DROPPED && isDue(outage)) {
-      Lane.LOG.log(
+      LOG.log(
           Level.WARNING,
           "The Belfry client is not connected, and will try again: {0}",
           outage.detail());

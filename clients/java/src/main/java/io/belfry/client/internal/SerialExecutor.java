@@ -1,4 +1,6 @@
-package io.belfry.client;
+package io.belfry.client.internal;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import java.lang.System.Logger.Level;
 import java.time.Duration;
@@ -8,16 +10,16 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.Future;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.TimeUnit;
+import java.util.concurrent.ThreadFactory;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Runs one client's tasks in order and one at a time, on a scheduler that many clients may share.
- * It stands in for the thread that owns the client's state. {@link Link} bounds what is queued.
+ * It acts as the thread that owns the client's state. The {@link Transport} bounds its queue.
  */
-final class Lane implements Executor {
-  static final System.Logger LOG = System.getLogger(BelfryClient.class.getName());
+public final class SerialExecutor implements Executor {
+  private static final System.Logger LOG = System.getLogger("io.belfry.client.BelfryClient");
 
   private final ScheduledExecutorService scheduler;
 
@@ -29,12 +31,21 @@ final class Lane implements Executor {
 
   private volatile Consumer<Throwable> onFailure = failure -> {};
 
-  Lane(ScheduledExecutorService scheduler) {
+  public SerialExecutor(ScheduledExecutorService scheduler) {
     this.scheduler = scheduler;
   }
 
-  /** The handler hears of a task that throws or that the scheduler refuses, while none runs. */
-  void onFailure(Consumer<Throwable> handler) {
+  /** Makes threads that do not keep the JVM alive. */
+  public static ThreadFactory daemonThreads(String name) {
+    return task -> {
+      Thread thread = new Thread(task, name);
+      thread.setDaemon(true);
+      return thread;
+    };
+  }
+
+  /** Sets what to call when a task throws or the scheduler rejects one. No task runs meanwhile. */
+  public void onFailure(Consumer<Throwable> handler) {
     onFailure = handler;
   }
 
@@ -47,10 +58,6 @@ final class Lane implements Executor {
 
   private synchronized boolean isFirstAfterAdding(Runnable task) {
     return !rejected && tasks.add(task) && tasks.size() == 1;
-  }
-
-  Future<?> after(Duration delay, Runnable task) {
-    return scheduler.schedule(() -> execute(task), delay.toMillis(), TimeUnit.MILLISECONDS);
   }
 
   private void submit(Runnable task) {
@@ -82,5 +89,32 @@ final class Lane implements Executor {
   private synchronized @Nullable Runnable advance() {
     tasks.remove();
     return tasks.peek();
+  }
+
+  /** Holds at most one delayed task. Only this executor's tasks may call it. */
+  public final class Timer {
+    private @Nullable Future<?> pending;
+    private long generation;
+
+    /** Replaces the delayed task. */
+    public void set(Duration delay, Runnable task) {
+      cancel();
+      long setIn = generation;
+      Runnable unlessCancelled =
+          () -> {
+            // Cancelling the future does not stop a task that is already in the executor's queue.
+            if (setIn == generation) {
+              task.run();
+            }
+          };
+      pending = scheduler.schedule(() -> execute(unlessCancelled), delay.toMillis(), MILLISECONDS);
+    }
+
+    public void cancel() {
+      generation++;
+      if (pending != null) {
+        pending.cancel(false);
+      }
+    }
   }
 }

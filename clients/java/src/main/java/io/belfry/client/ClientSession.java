@@ -1,0 +1,378 @@
+package io.belfry.client;
+
+import io.belfry.client.Outage.Cause;
+import io.belfry.client.internal.Backoff;
+import io.belfry.client.internal.SerialExecutor;
+import io.belfry.client.internal.Transport;
+import io.belfry.client.internal.Urls;
+import java.lang.System.Logger.Level;
+import java.net.URI;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Random;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps a client connected. Its {@link SerialExecutor} owns all its state.
+ *
+ * <pre>
+ * DISCONNECTED -> CONNECTING   get a token, ask the dispatcher (unless direct), open, send hello
+ * CONNECTING   -> CONNECTED    welcome
+ * CONNECTED   <-> RENEWING     get a new token, send refresh
+ * any          -> DISCONNECTED a failure, after which it waits; or for good, see {@link #stop}
+ * </pre>
+ */
+final class ClientSession {
+  /** {@code address} is the dispatcher's assign route, or a WebSocket route if {@code direct}. */
+  record Settings(
+      URI address,
+      boolean direct,
+      TokenSource tokens,
+      Duration connectTimeout,
+      Duration silenceTimeout) {}
+
+  private enum State {
+    DISCONNECTED,
+    CONNECTING,
+    CONNECTED,
+    RENEWING
+  }
+
+  /** A connection that lasts this long resets the backoff. */
+  private static final Duration STABLE_AFTER = Duration.ofSeconds(2);
+
+  private static final Duration RETRY_LATER_DELAY = Duration.ofSeconds(1);
+  private static final int MAX_EXCLUDED = 8;
+
+  final CompletableFuture<String> ready = new CompletableFuture<>();
+  final CompletableFuture<@Nullable Void> closed = new CompletableFuture<>();
+
+  private final Settings settings;
+  private final Transport transport;
+  private final SerialExecutor executor;
+  private final ReceiveState received;
+  private final Subscriptions topics;
+  private final Backoff backoff = new Backoff(new Random());
+  private final Set<String> excluded = new LinkedHashSet<>();
+
+  /** Starts the next attempt while disconnected, and the token's renewal while connected. */
+  private final SerialExecutor.Timer timer;
+
+  private final SerialExecutor.Timer silenceTimer;
+  private final SerialExecutor.Timer stableTimer;
+
+  private volatile State state = State.DISCONNECTED;
+  private long attempt;
+  private @Nullable String token;
+  private Transport.@Nullable Socket socket;
+  private String gateway = "";
+
+  ClientSession(
+      Settings settings, Transport transport, SerialExecutor executor, ReceiveState received) {
+    this.settings = settings;
+    this.transport = transport;
+    this.executor = executor;
+    this.received = received;
+    this.topics = received.topics;
+    this.timer = executor.new Timer();
+    this.silenceTimer = executor.new Timer();
+    this.stableTimer = executor.new Timer();
+    executor.onFailure(this::onTaskFailed);
+  }
+
+  /** Any thread may call it. */
+  boolean isWelcomed() {
+    State now = state;
+    return now == State.CONNECTED || now == State.RENEWING;
+  }
+
+  void connect() {
+    state = State.CONNECTING;
+    if (token != null) {
+      findGateway(token);
+    } else {
+      fetchToken(this::findGateway, why -> retry(Cause.TOKEN, "could not get a token: " + why));
+    }
+  }
+
+  private void findGateway(String token) {
+    URI address = settings.address();
+    if (settings.direct()) {
+      open(Urls.redact(address), address, token);
+      return;
+    }
+    await(
+        transport.post(address, token, Json.object("exclude", excluded), settings.connectTimeout()),
+        response -> onAssigned(response, token),
+        why -> {
+          // The dispatcher is unreachable too, so the fault is probably in the client's network.
+          excluded.clear();
+          retry(Cause.NETWORK, "cannot reach " + Urls.redact(address) + ": " + why);
+        });
+  }
+
+  private void onAssigned(Transport.Response response, String token) {
+    if (response.status() == 401) {
+      replaceToken(BelfryException.describe(response), 401);
+    } else if (response.status() != 200) {
+      String detail = "no gateway: " + BelfryException.describe(response);
+      retry(Cause.UNAVAILABLE, detail, response.retryAfter());
+    } else {
+      try {
+        Json.Fields reply = Json.fields(response.body());
+        String address = settings.address().resolve(reply.required("ws")).toString();
+        open(reply.required("gateway"), Urls.route(address, "/v1/ws"), token);
+      } catch (IllegalArgumentException e) {
+        retry(Cause.UNAVAILABLE, "the dispatcher's answer is of no use: " + e.getMessage());
+      }
+    }
+  }
+
+  private void open(String name, URI address, String token) {
+    gateway = name;
+    Duration timeout = settings.connectTimeout();
+    socket =
+        transport.open(
+            address, timeout, executor, ifCurrent(this::onFrame), ifCurrent(this::onLost));
+    limitSilence(timeout);
+    Set<String> named = topics.startConnection();
+    send("type", "hello", "token", token, "cursor", received.cursor(), "topics", named);
+    topics.omittedFromHello().forEach(this::sendSubscribe);
+  }
+
+  /** Gives the connection up once nothing has arrived for {@code limit}. */
+  private void limitSilence(Duration limit) {
+    Duration left = limit.minus(Objects.requireNonNull(socket).idleTime());
+    if (left.isNegative()) {
+      // Queued, so that frames that wait behind a slow listener are handled first.
+      silenceTimer.set(
+          Duration.ZERO, () -> onLost("nothing heard for " + limit.toMillis() + " ms"));
+    } else {
+      silenceTimer.set(left.plusMillis(1), () -> limitSilence(limit));
+    }
+  }
+
+  private void onFrame(String text) {
+    try {
+      Json.Fields frame = Json.fields(text);
+      FrameType type = FrameType.of(frame.required("type"));
+      received.accept(type, frame);
+      switch (type) {
+        case WELCOME -> onWelcome(frame.required("gateway"));
+        case MESSAGES -> backoff.reset();
+        case PING -> send("type", "pong");
+        case REFUSED -> onRefused(frame);
+        case BYE -> onBye(frame);
+        case GAP, SUBSCRIBED, UNSUBSCRIBED, UNKNOWN -> {}
+      }
+    } catch (IllegalArgumentException e) {
+      onLost("unreadable frame: " + e.getMessage());
+    }
+  }
+
+  private void onWelcome(String name) {
+    gateway = name;
+    stableTimer.set(STABLE_AFTER, backoff::reset);
+    excluded.clear();
+    topics.restoreHello();
+    limitSilence(settings.silenceTimeout());
+    enterConnected();
+    received.callListener(app -> app.onConnected(name));
+    ready.complete(name);
+  }
+
+  private void onRefused(Json.Fields frame) {
+    // The refusal of a frame that the gateway does not know names no topic.
+    String topic = frame.optional("topic");
+    if (topic == null) {
+      return;
+    }
+    switch (topics.onRefused(topic, settings.tokens().renewable())) {
+      case IGNORE -> {}
+      case GIVE_UP -> {
+        received.callListener(app -> app.onRefused(topic));
+        received.reportPendingGap();
+      }
+      case RENEW -> renew();
+      case RECONNECT -> {
+        token = null;
+        retry(Cause.TOKEN, "the topic " + topic + " was refused: " + frame.optional("detail"));
+      }
+    }
+  }
+
+  private void onBye(Json.Fields frame) {
+    String detail = frame.optional("detail");
+    String code = frame.required("reason");
+    String reason = code + (detail == null ? "" : " (" + detail + ")");
+    Cause cause = isWelcomed() ? Cause.DROPPED : Cause.UNAVAILABLE;
+    if (code.equals("frame-too-large") && !isWelcomed() && topics.shortenHello()) {
+      retry(cause, gateway + ": " + reason);
+      return;
+    }
+    switch (frame.required("retry")) {
+      case "never" -> stop(new BelfryException(gateway + " ended the connection: " + reason, 0));
+      case "new-token" -> replaceToken(reason, 0);
+      case "elsewhere" -> onLost(reason);
+      default -> retry(cause, gateway + ": " + reason, RETRY_LATER_DELAY);
+    }
+  }
+
+  /**
+   * The dispatcher probes an excluded gateway, so only a failure to connect excludes one. An open
+   * connection also breaks when a laptop sleeps or a phone changes network.
+   */
+  private void onLost(String why) {
+    if (isWelcomed()) {
+      retry(Cause.DROPPED, gateway + ": " + why);
+      return;
+    }
+    if (excluded.add(gateway) && excluded.size() > MAX_EXCLUDED) {
+      excluded.remove(excluded.iterator().next());
+    }
+    Cause cause = settings.direct() ? Cause.NETWORK : Cause.GATEWAY;
+    retry(cause, "cannot reach " + gateway + ": " + why);
+  }
+
+  private void replaceToken(String why, int status) {
+    String detail = "the token was refused: " + why;
+    if (settings.tokens().renewable()) {
+      token = null;
+      retry(Cause.TOKEN, detail);
+    } else {
+      stop(new BelfryException(detail, status));
+    }
+  }
+
+  private void enterConnected() {
+    state = State.CONNECTED;
+    if (!topics.awaitingToken().isEmpty()) {
+      renew();
+    } else if (token != null && settings.tokens().renewable()) {
+      TokenSource.renewIn(token, Instant.now()).ifPresent(delay -> timer.set(delay, this::renew));
+    }
+  }
+
+  /** Gives the gateway a new token, and then asks again for the topics that wait for one. */
+  private void renew() {
+    if (state != State.CONNECTED) {
+      return;
+    }
+    state = State.RENEWING;
+    timer.cancel();
+    // A topic that is refused during this fetch waits for the next: its grant may be newer.
+    List<String> waiting = topics.awaitingToken();
+    fetchToken(
+        fetched -> {
+          send("type", "refresh", "token", fetched);
+          finishRenewal(waiting);
+        },
+        why -> {
+          ClientLog.LOG.log(Level.WARNING, "Could not renew the Belfry token: {0}", why);
+          finishRenewal(waiting);
+        });
+  }
+
+  private void finishRenewal(List<String> waiting) {
+    waiting.stream().filter(topics::retry).forEach(this::sendSubscribe);
+    enterConnected();
+  }
+
+  private void fetchToken(Consumer<String> onSuccess, Consumer<String> onFailure) {
+    Consumer<String> store = fetched -> token = fetched;
+    await(settings.tokens().fetch(), store.andThen(onSuccess), onFailure);
+  }
+
+  void subscribe(String topic) {
+    if (topics.add(topic)) {
+      sendSubscribe(topic);
+    }
+  }
+
+  void unsubscribe(String topic) {
+    if (topics.remove(topic)) {
+      send("type", "unsubscribe", "topic", topic);
+    }
+  }
+
+  private void sendSubscribe(String topic) {
+    send("type", "subscribe", "topic", topic);
+  }
+
+  private void send(@Nullable Object... namesAndValues) {
+    if (socket != null) {
+      socket.send(Json.object(namesAndValues));
+    }
+  }
+
+  private void retry(Cause cause, String detail) {
+    retry(cause, detail, Duration.ZERO);
+  }
+
+  private void retry(Cause cause, String detail, Duration atLeast) {
+    disconnect();
+    Duration delay = backoff.next(atLeast);
+    timer.set(delay, this::connect);
+    received.callListener(app -> app.onOutage(new Outage(cause, detail), delay));
+  }
+
+  /** A task that failed may have scheduled no next step, and the client would wait for ever. */
+  private void onTaskFailed(Throwable cause) {
+    if (!closed.isDone()) {
+      var reason = new BelfryException("the client cannot go on: " + Transport.describe(cause), 0);
+      reason.initCause(cause);
+      stop(received.isClosed() ? null : reason);
+    }
+  }
+
+  /** Stops for good. Without a {@code failure}, the application has closed the client. */
+  void stop(@Nullable BelfryException failure) {
+    disconnect();
+    if (failure == null) {
+      ready.cancel(false);
+      closed.complete(null);
+    } else {
+      received.callListener(app -> app.onStopped(failure));
+      received.close();
+      ready.completeExceptionally(failure);
+      closed.completeExceptionally(failure);
+    }
+  }
+
+  private void disconnect() {
+    state = State.DISCONNECTED;
+    attempt++;
+    List.of(timer, silenceTimer, stableTimer).forEach(SerialExecutor.Timer::cancel);
+    if (socket != null) {
+      socket.abort();
+      socket = null;
+    }
+  }
+
+  /** Continues on the executor when {@code step} ends. */
+  private <T> void await(
+      CompletableFuture<T> step, Consumer<T> onSuccess, Consumer<String> onFailure) {
+    Consumer<T> success = ifCurrent(onSuccess);
+    Consumer<Throwable> failure = ifCurrent(cause -> onFailure.accept(Transport.describe(cause)));
+    step.whenComplete(
+        (result, cause) ->
+            executor.execute(
+                cause == null ? () -> success.accept(result) : () -> failure.accept(cause)));
+  }
+
+  /** Makes a callback do nothing once the session has disconnected from the present attempt. */
+  private <T> Consumer<T> ifCurrent(Consumer<T> callback) {
+    long startedIn = attempt;
+    return value -> {
+      if (startedIn == attempt) {
+        callback.accept(value);
+      }
+    };
+  }
+}

@@ -1,0 +1,24 @@
+package io.belfry.client;
+
+/** The frames that a gateway sends. A switch over them has no default, so that none is missed. */
+enum FrameType {
+  WELCOME,
+  MESSAGES,
+  PING,
+  GAP,
+  SUBSCRIBED,
+  UNSUBSCRIBED,
+  REFUSED,
+  BYE,
+  /** From a newer gateway. Only its cursor is used. */
+  UNKNOWN;
+
+  static FrameType of(String name) {
+    for (FrameType type : values()) {
+      if (type.name().equalsIgnoreCase(name)) {
+        return type;
+      }
+    }
+    return UNKNOWN;
+  }
+}
