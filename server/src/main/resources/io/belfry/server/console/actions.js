@@ -1,16 +1,16 @@
-/** What an operator can do, each with its question and its answer. */
+/** The buttons for operators, with their confirmation dialogs and result messages. */
 
 import { actionFailure, post } from "./api.js";
 import { openDialog } from "./dialog.js";
 import { button, byId, el } from "./dom.js";
 import { moment, subject } from "./format.js";
 
-/** @import { Who } from "./api.js" */
+/** @import { MemberRef } from "./api.js" */
 
 const TOAST_MILLIS = { good: 5000, warn: 15_000, bad: 15_000 };
 const SILENCES = { "30m": "30 minutes", "2h": "2 hours", "8h": "8 hours", "24h": "1 day" };
 
-/** @param {Who} who */
+/** @param {MemberRef} subject */
 export function silenceButton({ group, member }) {
   const name = subject({ group, member });
   const key = JSON.stringify(["silence", group, member]);
@@ -35,7 +35,7 @@ export function silenceButton({ group, member }) {
   return button("Silence", `Silence ${name}`, ask, key);
 }
 
-/** @param {Who} who */
+/** @param {MemberRef} subject */
 export function endSilenceButton({ group, member }) {
   const name = subject({ group, member });
   const end = async () => {
@@ -47,7 +47,7 @@ export function endSilenceButton({ group, member }) {
   return button("End", `End the silence of ${name}`, () => act(end()), key);
 }
 
-/** @param {Who} who */
+/** @param {MemberRef} subject */
 export function forgetButton({ group, member }) {
   const name = subject({ group, member });
   const key = JSON.stringify(["forget", group, member]);

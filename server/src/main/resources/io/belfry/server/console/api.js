@@ -3,9 +3,9 @@
 import { apiKey } from "./session.js";
 
 /**
- * @typedef {{group?: string, member?: string}} Who
+ * @typedef {{group?: string, member?: string}} MemberRef
  * @typedef {{name: string, state: string, host?: string, since: string, silenced: boolean}} Member
- * @typedef {Who & {since: string, until: string}} Silence
+ * @typedef {MemberRef & {since: string, until: string}} Silence
  *
  * @typedef {object} Group
  * @property {string} name
@@ -64,7 +64,7 @@ import { apiKey } from "./session.js";
 /** A test of a channel may wait for several time-outs in a row. */
 const PATIENCE_MILLIS = { GET: 15_000, POST: 120_000 };
 
-/** The server answered, and said no. */
+/** The server answered with an error status. */
 export class Refusal extends Error {
   /**
    * @param {number} status
@@ -112,7 +112,7 @@ export function reason(failure) {
 }
 
 /**
- * Why an action failed. Without a clear refusal, it may have been done all the same.
+ * Why an action failed. Without a clear refusal, it may have been carried out.
  * @param {unknown} failure
  */
 export function actionFailure(failure) {

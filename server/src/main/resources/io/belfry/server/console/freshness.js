@@ -21,43 +21,43 @@ const LIVE_MILLIS = 20_000;
 
 /** @type {Status | undefined} */
 let status;
-let heardAt = 0;
-let heardAtWall = 0;
+let receivedAt = 0;
+let receivedAtWall = 0;
 /** @type {number | undefined} */
-let askedAt;
+let requestedAt;
 let failure = "";
 /** @type {{time: string, at: number} | undefined} When the fleet was last known, on both clocks. */
 let known;
 
 export function noteRequest() {
-  askedAt = performance.now();
+  requestedAt = performance.now();
 }
 
 /** @param {string} why */
 export function noteFailure(why) {
-  askedAt = undefined;
+  requestedAt = undefined;
   failure = why;
 }
 
 /** @param {Status} answer */
 export function noteAnswer(answer) {
   status = answer;
-  heardAt = performance.now();
-  heardAtWall = Date.now();
-  askedAt = undefined;
+  receivedAt = performance.now();
+  receivedAtWall = Date.now();
+  requestedAt = undefined;
   failure = "";
   const time = answer.leader ? answer.asOf : answer.watchedAt;
   if (!time) {
     known = undefined;
   } else if (time !== known?.time) {
     // Worked out once, so that a later step of the server's clock does not change the age.
-    known = { time, at: heardAt - Math.max(0, Date.parse(answer.now) - Date.parse(time)) };
+    known = { time, at: receivedAt - Math.max(0, Date.parse(answer.now) - Date.parse(time)) };
   }
 }
 
 /** The time on the server's clock, which stamps everything that the page shows. */
 export function serverNow() {
-  return status ? Date.parse(status.now) + performance.now() - heardAt : Date.now();
+  return status ? Date.parse(status.now) + performance.now() - receivedAt : Date.now();
 }
 
 /** @param {string} time on the server's clock */
@@ -66,7 +66,7 @@ export function age(time) {
 }
 
 export function isOverdue() {
-  return askedAt !== undefined && performance.now() - askedAt > OVERDUE_MILLIS;
+  return requestedAt !== undefined && performance.now() - requestedAt > OVERDUE_MILLIS;
 }
 
 export function isLive() {
@@ -77,8 +77,9 @@ export function isLive() {
 export function staleness() {
   const now = performance.now();
   // The monotonic clock may stand still while a laptop sleeps. The age is then only a lower bound.
-  const slept = status !== undefined && Date.now() - heardAtWall - (now - heardAt) > LIVE_MILLIS;
-  const overdue = isOverdue() || now - heardAt > LIVE_MILLIS || slept;
+  const slept =
+    status !== undefined && Date.now() - receivedAtWall - (now - receivedAt) > LIVE_MILLIS;
+  const overdue = isOverdue() || now - receivedAt > LIVE_MILLIS || slept;
   const offline = failure !== "" || overdue || !status;
   const [headline, cause] = offline
     ? ["Offline", failure || "The server does not answer."]

@@ -8,7 +8,7 @@ import { colour, Plot } from "./plot.js";
 /** @type {Record<string, import("./dom.js").Tone>} */
 const TONES = { ready: "good", unreachable: "bad" };
 
-/** Totals are as old as the last probe, so a rate over a shorter time would jump about. */
+/** Totals are as old as the last probe, so a rate over a shorter time would be unstable. */
 const RATE_MILLIS = 8000;
 
 const pager = new Pager(6);
@@ -32,7 +32,7 @@ export function sampleGateways(gateways) {
   );
   rates = new Map();
   for (const { name, sent } of answering) {
-    // A total that fell is a restart.
+    // A total that fell means that the gateway restarted.
     const before = readings.find(({ totals }) => (totals.get(name) ?? Infinity) <= sent);
     if (before) {
       rates.set(name, ((sent - Number(before.totals.get(name))) * 1000) / (millis - before.millis));

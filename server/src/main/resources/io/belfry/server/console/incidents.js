@@ -5,7 +5,7 @@ import { age, isLive, serverNow } from "./freshness.js";
 
 /** @import { Incident, Silence, Status } from "./api.js" */
 
-/** The kinds whose subject still works, after a fashion. */
+/** The kinds of incident in which the member or group still partly works. */
 const MILD = ["member-stalled", "member-problem", "channel-failing"];
 const FORGETTABLE = ["member-down", "member-flapping"];
 

@@ -22,29 +22,29 @@ const SLOWEST_POLL_MILLIS = 15_000;
 /** @type {import("./api.js").Status | undefined} */
 let status;
 let timer = 0;
-let asking = false;
-let askAgain = false;
+let refreshing = false;
+let refreshAgain = false;
 
 /** One request at a time: a new one must not restart the wait for a server that hangs. */
 async function refresh() {
   const key = apiKey();
-  askAgain = asking;
-  if (asking || !key) {
+  refreshAgain = refreshing;
+  if (refreshing || !key) {
     return;
   }
   clearTimeout(timer);
-  asking = true;
+  refreshing = true;
   noteRequest();
   const started = performance.now();
   const answer = await call("GET", "v1/status").catch((failure) => failure);
-  asking = false;
+  refreshing = false;
   // A huge fleet or a busy server is asked less often, and so is any server by a hidden tab.
   // In an outage, answers are slow because they wait for a time-out.
   const healthy = answer?.zookeeper === "connected";
   const pause = document.hidden
     ? Infinity
     : Math.max(POLL_MILLIS, healthy ? 5 * (performance.now() - started) : 0);
-  timer = window.setTimeout(refresh, askAgain ? 0 : Math.min(pause, SLOWEST_POLL_MILLIS));
+  timer = window.setTimeout(refresh, refreshAgain ? 0 : Math.min(pause, SLOWEST_POLL_MILLIS));
   if (answer instanceof Refusal && [401, 403].includes(answer.status)) {
     noteFailure(answer.message);
     dropKey(key);
@@ -62,7 +62,7 @@ async function refresh() {
   showConsole();
 }
 
-/** Ages go on, and an answer becomes overdue, also while no request ends. */
+/** Updates the ages, and shows that an answer is overdue, while a request hangs. */
 function tick() {
   if (!byId("console").hidden && !apiKey()) {
     // Another tab has signed out. Loading the page again leaves nothing of it behind.
@@ -111,7 +111,7 @@ function showSignIn(problem) {
   input("key").focus();
 }
 
-async function enter() {
+async function signIn() {
   const code = takeCode();
   let problem = "";
   if (code) {
@@ -147,7 +147,7 @@ input("filter").oninput = draw;
 addEventListener("redraw", draw);
 addEventListener("resize", draw);
 addEventListener("refresh", refresh);
-addEventListener("hashchange", enter);
+addEventListener("hashchange", signIn);
 document.addEventListener("visibilitychange", () => {
   tick();
   if (!document.hidden) {
@@ -158,4 +158,4 @@ addEventListener("storage", tick);
 setInterval(tick, TICK_MILLIS);
 ignoreRepeatedPresses();
 startUsers();
-enter();
+signIn();

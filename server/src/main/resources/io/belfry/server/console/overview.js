@@ -40,7 +40,7 @@ export function drawOverview(status) {
 }
 
 /**
- * No incident is good news only while somebody is looking, and somebody would be told.
+ * Having no incident counts as healthy only if the data is live and every group is covered.
  * @param {Status} status
  * @returns {[import("./dom.js").Tone, string, string]}
  */

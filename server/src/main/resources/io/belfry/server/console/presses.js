@@ -1,4 +1,4 @@
-/** Makes one gesture one press, although the page changes under the pointer after the first. */
+/** Ignores the second click of a double click, which could hit a button that has just appeared. */
 
 const DOUBLE_TAP_MILLIS = 500;
 const DOUBLE_TAP_PIXELS = 12;

@@ -1,7 +1,7 @@
 /** Where the API key is kept: for this tab, or for this browser if the operator asks. */
 
 // Several servers may share an origin behind one proxy.
-const SLOT = `belfry-key:${location.pathname}`;
+const STORED_KEY = `belfry-key:${location.pathname}`;
 
 /** Signing out removes this for the whole browser, which voids the key that any tab has kept. */
 const SIGN_IN = `belfry-sign-in:${location.pathname}`;
@@ -10,7 +10,7 @@ export function apiKey() {
   if (sessionStorage.getItem(SIGN_IN) !== localStorage.getItem(SIGN_IN)) {
     dropTabKey();
   }
-  return sessionStorage.getItem(SLOT) ?? localStorage.getItem(SLOT);
+  return sessionStorage.getItem(STORED_KEY) ?? localStorage.getItem(STORED_KEY);
 }
 
 /**
@@ -20,32 +20,32 @@ export function apiKey() {
 export function keepKey(key, remember) {
   if (remember) {
     dropTabKey();
-    localStorage.setItem(SLOT, key);
+    localStorage.setItem(STORED_KEY, key);
     return;
   }
   const signIn = localStorage.getItem(SIGN_IN) ?? String(Math.random());
   localStorage.setItem(SIGN_IN, signIn);
   sessionStorage.setItem(SIGN_IN, signIn);
-  sessionStorage.setItem(SLOT, key);
+  sessionStorage.setItem(STORED_KEY, key);
 }
 
 /** @param {string} key one that the server has refused */
 export function dropKey(key) {
   for (const storage of [sessionStorage, localStorage]) {
-    if (storage.getItem(SLOT) === key) {
-      storage.removeItem(SLOT);
+    if (storage.getItem(STORED_KEY) === key) {
+      storage.removeItem(STORED_KEY);
     }
   }
 }
 
 export function signOut() {
   dropTabKey();
-  localStorage.removeItem(SLOT);
+  localStorage.removeItem(STORED_KEY);
   localStorage.removeItem(SIGN_IN);
 }
 
 function dropTabKey() {
-  sessionStorage.removeItem(SLOT);
+  sessionStorage.removeItem(STORED_KEY);
   sessionStorage.removeItem(SIGN_IN);
 }
 

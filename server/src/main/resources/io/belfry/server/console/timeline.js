@@ -10,7 +10,7 @@ const SHORTEST_MILLIS = 60_000;
 const pager = new Pager(8);
 
 /**
- * Open and recent incidents as bars on one axis, which ends where the knowledge does.
+ * Open and recent incidents as bars on one axis, which ends at the time of the latest data.
  * @param {Status} status
  */
 export function drawTimeline({ alerts, history }) {
@@ -50,7 +50,7 @@ function span(incident, start, now) {
   const share = (/** @type {number} */ millis) => `${(100 * Math.max(0, millis)) / (now - start)}%`;
   const bar = el(`div.${toneOf(incident)}`);
   bar.style.width = share(to - from);
-  // Held inside the track even at its least width.
+  // Keeps the bar inside its row, even at its minimum width.
   bar.style.right = `min(${share(now - to)}, 100% - 0.6rem)`;
   const facts = dotted(
     moment(from),

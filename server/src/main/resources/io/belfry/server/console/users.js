@@ -4,7 +4,7 @@ import { duration } from "./format.js";
 
 /** @typedef {[import("./dom.js").Tone | "", string]} Result */
 
-/** The same message again within this time comes from a key or a finger that bounced. */
+/** The same message again within this time is taken as an accidental double press. */
 const BOUNCE_MILLIS = 1000;
 
 /** Counts requests, so that a slow answer cannot overwrite a newer one. */
