@@ -115,16 +115,16 @@ public final class OutboundClient {
     }
     Call call;
     try {
-      call = (request.followsRedirects() ? redirectingClient : client).newCall(request.build());
+      call = (request.followsRedirects ? redirectingClient : client).newCall(request.build());
     } catch (IllegalArgumentException quotesTheValue) {
       throw new HttpFailure("the URL or a header is malformed");
     }
     Future<Response> pending = CompletableFuture.supplyAsync(() -> execute(call, request), THREADS);
     try {
-      return pending.get(request.timeout().toMillis(), MILLISECONDS);
+      return pending.get(request.timeout.toMillis(), MILLISECONDS);
     } catch (ExecutionException | TimeoutException e) {
       call.cancel();
-      throw HttpFailure.of(e, request.timeout());
+      throw HttpFailure.of(e, request.timeout);
     } catch (InterruptedException e) {
       call.cancel();
       Thread.currentThread().interrupt();
@@ -134,7 +134,7 @@ public final class OutboundClient {
 
   private static Response execute(Call call, Request request) {
     try (okhttp3.Response response = call.execute()) {
-      byte[] body = response.body().byteStream().readNBytes(request.bodyLimit());
+      byte[] body = response.body().byteStream().readNBytes(request.bodyLimit);
       return new Response(response.code(), response.headers(), new String(body, UTF_8));
     } catch (IOException e) {
       throw new UncheckedIOException(e);

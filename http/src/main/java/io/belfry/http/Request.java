@@ -23,11 +23,12 @@ public final class Request {
 
   private final String method;
   private final URI url;
-  private final Duration timeout;
   private final Map<String, String> headers = new LinkedHashMap<>(Map.of("User-Agent", "Belfry"));
   private String body = "";
-  private int bodyLimit = DEFAULT_BODY_LIMIT;
-  private boolean followsRedirects;
+
+  final Duration timeout;
+  int bodyLimit = DEFAULT_BODY_LIMIT;
+  boolean followsRedirects;
 
   /**
    * @param timeout for the whole call, from finding the host to the last byte of the answer
@@ -63,18 +64,6 @@ public final class Request {
   public Request followRedirects() {
     followsRedirects = true;
     return this;
-  }
-
-  Duration timeout() {
-    return timeout;
-  }
-
-  int bodyLimit() {
-    return bodyLimit;
-  }
-
-  boolean followsRedirects() {
-    return followsRedirects;
   }
 
   okhttp3.Request build() {

@@ -5,20 +5,7 @@ import java.util.Optional;
 import okhttp3.Headers;
 
 /** An HTTP response, of any status. Its body may repeat the request, so do not show it. */
-public final class Response {
-  private final int status;
-  private final Headers headers;
-  private final String body;
-
-  Response(int status, Headers headers, String body) {
-    this.status = status;
-    this.headers = headers;
-    this.body = body;
-  }
-
-  public int status() {
-    return status;
-  }
+public record Response(int status, Headers headers, String body) {
 
   public boolean successful() {
     return status / 100 == 2;
@@ -33,7 +20,8 @@ public final class Response {
     return Optional.ofNullable(headers.getInstant("Date"));
   }
 
-  public String body() {
-    return body;
+  @Override
+  public String toString() {
+    return "HTTP " + status;
   }
 }

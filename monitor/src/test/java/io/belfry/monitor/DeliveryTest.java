@@ -8,7 +8,7 @@ import io.belfry.monitor.channel.ChannelFailure;
 import io.belfry.monitor.channel.NamedChannel;
 import io.belfry.monitor.channel.Route;
 import io.belfry.monitor.channel.http.Endpoint;
-import io.belfry.monitor.channel.webhook.WebhookChannel;
+import io.belfry.monitor.channel.http.WebhookChannel;
 import io.belfry.monitor.notice.Notice;
 import io.belfry.monitor.state.MemberRef;
 import io.belfry.testkit.Receiver;

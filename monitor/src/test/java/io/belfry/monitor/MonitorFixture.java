@@ -9,7 +9,7 @@ import io.belfry.monitor.admin.Status;
 import io.belfry.monitor.channel.NamedChannel;
 import io.belfry.monitor.channel.Route;
 import io.belfry.monitor.channel.http.Endpoint;
-import io.belfry.monitor.channel.webhook.WebhookChannel;
+import io.belfry.monitor.channel.http.WebhookChannel;
 import io.belfry.monitor.decide.GroupRule;
 import io.belfry.monitor.decide.Policy;
 import io.belfry.monitor.decide.Tuning;

@@ -52,9 +52,10 @@ public final class Wording {
   /** Who, and what happened to them. */
   static String headline(NoticeItem item, Language language) {
     Alert alert = item.alert();
-    KindPhrases phrases = KindPhrases.of(alert);
+    // Lost state with a detail is a queue that overflowed, and without one a wipe.
+    boolean dropped = alert.kind() == AlertKind.STATE_LOST && alert.facts().detail() != null;
     String subject = subject(alert);
-    String fault = phrases.firing().in(language, subject);
+    String fault = (dropped ? Phrase.ALERTS_DROPPED : alert.kind().firing).in(language, subject);
     Resolution resolution = alert.resolution();
     if (resolution == null) {
       return alert.reminder() ? Phrase.REMINDER.in(language, fault) : fault;
@@ -67,7 +68,7 @@ public final class Wording {
               .in(language, subject, Text.line(String.valueOf(resolution.newcomer()), NAME_LIMIT));
       case RECOVERED -> {
         if (!item.firedAndResolved()) {
-          yield phrases.recovered().in(language, subject);
+          yield dropped ? fault : alert.kind().recovered.in(language, subject);
         }
         yield alert.kind() == AlertKind.MEMBER_DOWN
             ? Phrase.DIED_AND_BACK.in(language, subject)
@@ -78,7 +79,7 @@ public final class Wording {
 
   /** What happened, in a word or two. */
   static String state(NoticeItem item, Language language) {
-    String fault = KindPhrases.of(item.alert()).shortForm().in(language);
+    String fault = item.alert().kind().shortForm.in(language);
     if (item.firedAndResolved()) {
       return Phrase.SHORT_BRIEF.in(language, fault);
     }

@@ -7,10 +7,10 @@ import static io.belfry.monitor.notice.Notices.down;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.belfry.monitor.channel.ChannelFailure.Verdict;
-import io.belfry.monitor.channel.alertmanager.AlertmanagerChannel;
-import io.belfry.monitor.channel.dingtalk.DingTalkChannel;
-import io.belfry.monitor.channel.feishu.FeishuChannel;
+import io.belfry.monitor.channel.http.AlertmanagerChannel;
+import io.belfry.monitor.channel.http.DingTalkChannel;
 import io.belfry.monitor.channel.http.Endpoint;
+import io.belfry.monitor.channel.http.FeishuChannel;
 import io.belfry.monitor.notice.Language;
 import io.belfry.monitor.notice.Notices;
 import io.belfry.testkit.provider.Provider;

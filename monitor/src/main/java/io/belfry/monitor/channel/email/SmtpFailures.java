@@ -18,8 +18,6 @@ import org.eclipse.angus.mail.smtp.SMTPSendFailedException;
 /** Classifies the mail library's exceptions. In SMTP, 4xx is temporary and 5xx is permanent. */
 final class SmtpFailures {
   private static final int REPLY_LIMIT = 200;
-  private static final String SECURITY_HINT =
-      "; port 465 usually wants `security: tls`, and 587 `starttls`";
 
   /** Microsoft's replies when passwords are turned off, and the library's if only OAuth is left. */
   private static final Pattern NO_PASSWORDS =
@@ -62,19 +60,12 @@ final class SmtpFailures {
         return ChannelFailure.retry("the host name " + server.host() + " is unknown");
       } else if (cause instanceof SocketTimeoutException) {
         return ChannelFailure.retry(
-            "no answer from "
-                + server
-                + " within "
-                + server.timeout().toMillis()
-                + " ms"
-                + SECURITY_HINT);
+            "no answer from %s within %s ms; port 465 usually wants `security: tls`, and 587 `starttls`"
+                .formatted(server, server.timeout().toMillis()));
       } else if (cause instanceof SSLException) {
         return ChannelFailure.retry(
-            "TLS with "
-                + server
-                + " failed: "
-                + quote(cause, server)
-                + "; check `host`, `ca-file` and `security`");
+            "TLS with %s failed: %s; check `host`, `ca-file` and `security`"
+                .formatted(server, quote(cause, server)));
       }
       root = cause;
     }

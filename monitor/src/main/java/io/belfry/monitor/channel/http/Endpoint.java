@@ -46,33 +46,33 @@ public final class Endpoint {
   }
 
   /** Appends a path, unless the URL already ends in it. */
-  public Endpoint withPath(String path) {
+  Endpoint withPath(String path) {
     String base = url.getRawPath().replaceAll("/+$", "");
     return at(base.endsWith(path) ? base : base + path, url.getRawQuery());
   }
 
   /** Appends parameters to the query. */
-  public Endpoint withQuery(Map<String, String> parameters) {
+  Endpoint withQuery(Map<String, String> parameters) {
     String before = url.getRawQuery() == null ? "" : url.getRawQuery() + "&";
     return at(url.getRawPath(), before + encode(parameters));
   }
 
   /** The {@code Host} header that a request carries. */
-  public String host() {
+  String host() {
     return Urls.hostHeader(url);
   }
 
-  public ProviderResponse postJson(Object body) throws ChannelFailure {
+  ProviderResponse postJson(Object body) throws ChannelFailure {
     return post(
         Map.of("Content-Type", "application/json; charset=utf-8"),
         JsonMapper.shared().writeValueAsString(body));
   }
 
-  public ProviderResponse postForm(Map<String, String> fields) throws ChannelFailure {
+  ProviderResponse postForm(Map<String, String> fields) throws ChannelFailure {
     return post(Map.of("Content-Type", "application/x-www-form-urlencoded"), encode(fields));
   }
 
-  public ProviderResponse post(Map<String, String> headers, String body) throws ChannelFailure {
+  ProviderResponse post(Map<String, String> headers, String body) throws ChannelFailure {
     Request request = new Request("POST", url, timeout).body(body);
     if (authorization != null) {
       request.header("Authorization", authorization);
@@ -82,12 +82,12 @@ public final class Endpoint {
   }
 
   /** Asks for the server's root, without credentials: any answer shows that it can be reached. */
-  public Response requestRoot() throws ChannelFailure {
+  Response requestRoot() throws ChannelFailure {
     return send(new Request("HEAD", URI.create(url.getScheme() + "://" + host()), timeout));
   }
 
   /** Sorted by name and percent-encoded as RFC 3986 says, which is what signatures cover. */
-  public static String encode(Map<String, String> parameters) {
+  static String encode(Map<String, String> parameters) {
     return new TreeMap<>(parameters)
         .entrySet().stream()
             .map(entry -> entry.getKey() + "=" + percentEncode(entry.getValue()))

@@ -13,20 +13,20 @@ import tools.jackson.databind.json.JsonMapper;
  * A provider's response. A 2xx means delivered unless the body holds the provider's error code,
  * because servers that imitate a provider report success in different ways.
  */
-public record ProviderResponse(Response response) {
+record ProviderResponse(Response response) {
   private static final long LONGEST_WAIT_SECONDS = 3600;
   private static final Pattern CODE = Pattern.compile("-?\\d{1,10}|[A-Za-z][A-Za-z._]{0,63}");
 
-  public int status() {
+  int status() {
     return response.status();
   }
 
-  public boolean successful() {
+  boolean successful() {
     return response.successful();
   }
 
   /** The provider's result code, from a field of a JSON body; never free text. */
-  public Optional<String> code(String field) {
+  Optional<String> code(String field) {
     try {
       return Optional.of(JsonMapper.shared().readTree(response.body()).path(field).asString(""))
           .filter(CODE.asMatchPredicate());
@@ -40,8 +40,7 @@ public record ProviderResponse(Response response) {
    *
    * @param failureForCode classifies such a code
    */
-  public void requireCode(
-      String field, String success, Function<String, ChannelFailure> failureForCode)
+  void requireCode(String field, String success, Function<String, ChannelFailure> failureForCode)
       throws ChannelFailure {
     Optional<String> error = code(field).filter(code -> !code.equals(success));
     if (error.isPresent()) {
@@ -51,14 +50,14 @@ public record ProviderResponse(Response response) {
   }
 
   /** Throws if the status is not 2xx. */
-  public void requireSuccess() throws ChannelFailure {
+  void requireSuccess() throws ChannelFailure {
     if (!successful()) {
       throw failure(status() / 100 == 3 ? ", a redirect; use the final address as the URL" : "");
     }
   }
 
   /** A failure that is classified by the status. Its message ends with the explanation. */
-  public ChannelFailure failure(String explanation) {
+  ChannelFailure failure(String explanation) {
     int status = status();
     String reason = "HTTP " + status + explanation;
     boolean temporary = successful() || status == 408 || status == 429 || status >= 500;

@@ -1,4 +1,4 @@
-/** What the channels that speak HTTP share. */
+/** The channels that post to an HTTP API: webhook, chat, SMS and Alertmanager. */
 @NullMarked
 package io.belfry.monitor.channel.http;
 

@@ -93,8 +93,8 @@ public final class RedisListSource implements InletSource {
       String position = RedisScript.text(reply.get(0)) + " " + i;
       entries.add(
           reply.get(i) instanceof List<?> beginning
-              ? new ListEntry(position, (byte[]) beginning.get(0), true)
-              : new ListEntry(position, (byte[]) reply.get(i), false));
+              ? entry(position, (byte[]) beginning.get(0), true)
+              : entry(position, (byte[]) reply.get(i), false));
     }
     return entries;
   }
@@ -130,29 +130,21 @@ public final class RedisListSource implements InletSource {
     }
   }
 
-  private final class ListEntry implements InletEntry {
-    private final String position;
-    private final byte[] json;
-    private final boolean tooLong;
-
-    ListEntry(String position, byte[] json, boolean tooLong) {
-      this.position = position;
-      this.json = json;
-      this.tooLong = tooLong;
-    }
-
-    @Override
-    public List<Entry> toRecords(Publisher publisher) throws BadMessageException {
-      if (tooLong) {
-        throw new BadMessageException(
-            "it is larger than limits.request-body (" + maxBytes + " bytes)");
+  private InletEntry entry(String position, byte[] json, boolean tooLong) {
+    return new InletEntry() {
+      @Override
+      public List<Entry> toRecords(Publisher publisher) throws BadMessageException {
+        if (tooLong) {
+          throw new BadMessageException(
+              "it is larger than limits.request-body (" + maxBytes + " bytes)");
+        }
+        return publisher.check(json, InletEntry.messageId(position, json));
       }
-      return publisher.check(json, InletEntry.messageId(position, json));
-    }
 
-    @Override
-    public Rejection reject(String reason) {
-      return Rejection.of(name(), reason, json);
-    }
+      @Override
+      public Rejection reject(String reason) {
+        return Rejection.of(name(), reason, json);
+      }
+    };
   }
 }

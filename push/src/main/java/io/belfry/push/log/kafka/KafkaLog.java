@@ -100,7 +100,7 @@ public final class KafkaLog implements MessageLog {
     }
     // Refused here, or Kafka would fail the other requests of the batch with it.
     for (Entry entry : entries) {
-      if (entry.record().length + BATCH_OVERHEAD_BYTES > topic.maxRecordBytes()) {
+      if (entry.record().length + BATCH_OVERHEAD_BYTES > topic.status().maxRecordBytes()) {
         return refuse("a record is larger than the topic's max.message.bytes");
       }
     }
@@ -129,7 +129,7 @@ public final class KafkaLog implements MessageLog {
   @Override
   public boolean reachable() {
     return started
-        && topic.writable()
+        && topic.status().writable()
         && watching.failure().isEmpty()
         && reading.failure().isEmpty();
   }

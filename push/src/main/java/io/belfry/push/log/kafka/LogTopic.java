@@ -30,6 +30,14 @@ import org.slf4j.LoggerFactory;
  * them. The epoch comes from the topic's id.
  */
 final class LogTopic implements AutoCloseable {
+  /**
+   * The topic as of the last {@link #refresh}.
+   *
+   * @param writable brokers may answer while too few are left to write
+   * @param compressed whether records may be larger than their size in a fetch
+   */
+  record Status(long epoch, boolean writable, boolean compressed, long maxRecordBytes) {}
+
   private static final Logger LOG = LoggerFactory.getLogger(LogTopic.class);
 
   private final KafkaSettings kafka;
@@ -37,10 +45,7 @@ final class LogTopic implements AutoCloseable {
   private final String name;
   private final AtomicLong brokerChanges = new AtomicLong();
   private volatile Admin admin;
-  private volatile long epoch;
-  private volatile boolean writable;
-  private volatile boolean compressed;
-  private volatile long maxRecordBytes;
+  private volatile Status status = new Status(0, false, false, 0);
 
   // Guarded by this object's lock.
   private List<Integer> leaders = List.of();
@@ -100,24 +105,12 @@ final class LogTopic implements AutoCloseable {
     return settings;
   }
 
-  /** As of the last {@link #refresh}. Brokers may answer while too few are left to write. */
-  boolean writable() {
-    return writable;
+  Status status() {
+    return status;
   }
 
-  /** As of the last {@link #refresh}. */
   long epoch() {
-    return epoch;
-  }
-
-  /** As of the last {@link #refresh}. */
-  long maxRecordBytes() {
-    return maxRecordBytes;
-  }
-
-  /** Whether records may be larger than their size in a fetch. */
-  boolean compressed() {
-    return compressed;
+    return status.epoch();
   }
 
   /**
@@ -195,12 +188,13 @@ final class LogTopic implements AutoCloseable {
       TopicConfigs.set(admin, name, "max.message.bytes", settings.wantedRecordBytes());
     }
     var config = TopicConfigs.read(admin, name);
-    epoch = topic.topicId().getLeastSignificantBits() + config.epochOffset();
-    maxRecordBytes = config.maxRecordBytes();
-    compressed =
+    long epoch = topic.topicId().getLeastSignificantBits() + config.epochOffset();
+    boolean compressed =
         config.compressed()
             || !kafka.properties().getOrDefault("compression.type", "none").equals("none");
-    writable = topic.partitions().stream().allMatch(one -> takesWrites(one, config.minInSync()));
+    boolean writable =
+        topic.partitions().stream().allMatch(one -> takesWrites(one, config.minInSync()));
+    status = new Status(epoch, writable, compressed, config.maxRecordBytes());
     leaders =
         topic.partitions().stream()
             .map(one -> one.leader() == null ? -1 : one.leader().id())

@@ -142,7 +142,7 @@ final class TopicReader {
         "fetch.max.bytes",
         Math.min(4 << 20, LogLimits.MAX_READ_BYTES / 2),
         "max.poll.records",
-        topic.compressed() ? maxFitting : RECORDS_PER_POLL);
+        topic.status().compressed() ? maxFitting : RECORDS_PER_POLL);
   }
 
   private void poll(Consumer<byte[], byte[]> from, Map<Integer, TailState> tails) {

@@ -1,11 +1,10 @@
-package io.belfry.monitor.channel.aliyun;
+package io.belfry.monitor.channel.http;
 
 import static io.belfry.monitor.notice.Notices.back;
 import static io.belfry.monitor.notice.Notices.down;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.belfry.monitor.channel.Channels;
-import io.belfry.monitor.channel.http.Endpoint;
 import io.belfry.monitor.notice.Alert;
 import io.belfry.monitor.notice.Language;
 import io.belfry.monitor.notice.Notices;

@@ -1,8 +1,7 @@
-package io.belfry.monitor.channel.aliyun;
+package io.belfry.monitor.channel.http;
 
 import static okio.ByteString.encodeUtf8;
 
-import io.belfry.monitor.channel.http.Endpoint;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.Map;

@@ -1,18 +1,15 @@
-package io.belfry.monitor.channel.dingtalk;
+package io.belfry.monitor.channel.http;
 
 import static okio.ByteString.encodeUtf8;
 
 import io.belfry.monitor.channel.ChannelFailure;
-import io.belfry.monitor.channel.http.Endpoint;
-import io.belfry.monitor.channel.http.HttpChannel;
-import io.belfry.monitor.channel.http.Mentions;
 import io.belfry.monitor.notice.Notice;
 import io.belfry.monitor.notice.NoticeText;
 import java.time.Clock;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** A custom robot. It reports errors with HTTP 200 too. */
+/** A DingTalk group robot. It reports errors with HTTP 200 too. */
 public final class DingTalkChannel extends HttpChannel {
   /** The request may have 20,000 bytes, and JSON at most doubles the text. */
   private static final int TEXT_BYTES = 8000;
@@ -28,7 +25,7 @@ public final class DingTalkChannel extends HttpChannel {
 
   @Override
   public void send(Notice notice) throws ChannelFailure {
-    String text = new NoticeText(notice).body(TEXT_BYTES, Mentions::escape);
+    String text = new NoticeText(notice).body(TEXT_BYTES, HttpChannel::escapeMentions);
     signed()
         .postJson(Map.of("msgtype", "text", "text", Map.of("content", text)))
         .requireCode("errcode", "0", DingTalkChannel::failureFor);

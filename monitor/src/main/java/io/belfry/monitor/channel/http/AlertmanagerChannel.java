@@ -1,9 +1,8 @@
-package io.belfry.monitor.channel.alertmanager;
+package io.belfry.monitor.channel.http;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import io.belfry.monitor.channel.Channel;
 import io.belfry.monitor.channel.ChannelFailure;
-import io.belfry.monitor.channel.http.Endpoint;
 import io.belfry.monitor.notice.Alert;
 import io.belfry.monitor.notice.Notice;
 import io.belfry.monitor.notice.NoticeItem;
@@ -20,7 +19,9 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Posts to every replica, as Prometheus does. One that takes the alerts is enough. */
+/**
+ * Posts to every replica of Alertmanager, as Prometheus does. One that takes the alerts is enough.
+ */
 public final class AlertmanagerChannel implements Channel {
   private static final Logger LOG = LoggerFactory.getLogger(AlertmanagerChannel.class);
   private static final Duration REFRESH = Duration.ofMinutes(1);

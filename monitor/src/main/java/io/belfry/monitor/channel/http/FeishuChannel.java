@@ -1,11 +1,8 @@
-package io.belfry.monitor.channel.feishu;
+package io.belfry.monitor.channel.http;
 
 import static okio.ByteString.encodeUtf8;
 
 import io.belfry.monitor.channel.ChannelFailure;
-import io.belfry.monitor.channel.http.Endpoint;
-import io.belfry.monitor.channel.http.HttpChannel;
-import io.belfry.monitor.channel.http.Mentions;
 import io.belfry.monitor.notice.Notice;
 import io.belfry.monitor.notice.NoticeText;
 import java.time.Clock;
@@ -13,7 +10,7 @@ import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** A custom bot. It reports errors with HTTP 200 too. */
+/** A Feishu or Lark group bot. It reports errors with HTTP 200 too. */
 public final class FeishuChannel extends HttpChannel {
   /** The request may have 20 KB, and JSON at most doubles the text. */
   private static final int TEXT_BYTES = 8000;
@@ -31,7 +28,9 @@ public final class FeishuChannel extends HttpChannel {
   public void send(Notice notice) throws ChannelFailure {
     Map<String, Object> body = new HashMap<>();
     body.put("msg_type", "text");
-    body.put("content", Map.of("text", new NoticeText(notice).body(TEXT_BYTES, Mentions::escape)));
+    body.put(
+        "content",
+        Map.of("text", new NoticeText(notice).body(TEXT_BYTES, HttpChannel::escapeMentions)));
     if (secret != null) {
       String timestamp = Long.toString(clock.instant().getEpochSecond());
       body.put("timestamp", timestamp);

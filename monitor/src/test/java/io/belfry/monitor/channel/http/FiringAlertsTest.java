@@ -1,4 +1,4 @@
-package io.belfry.monitor.channel.alertmanager;
+package io.belfry.monitor.channel.http;
 
 import static java.time.Duration.ofMinutes;
 import static org.assertj.core.api.Assertions.assertThat;

@@ -1,14 +1,11 @@
-package io.belfry.monitor.channel.wecom;
+package io.belfry.monitor.channel.http;
 
 import io.belfry.monitor.channel.ChannelFailure;
-import io.belfry.monitor.channel.http.Endpoint;
-import io.belfry.monitor.channel.http.HttpChannel;
-import io.belfry.monitor.channel.http.Mentions;
 import io.belfry.monitor.notice.Notice;
 import io.belfry.monitor.notice.NoticeText;
 import java.util.Map;
 
-/** A group robot. It reports errors with HTTP 200 too. */
+/** A WeCom group robot. It reports errors with HTTP 200 too. */
 public final class WeComChannel extends HttpChannel {
   private static final int TEXT_BYTES = 2048;
 
@@ -18,7 +15,7 @@ public final class WeComChannel extends HttpChannel {
 
   @Override
   public void send(Notice notice) throws ChannelFailure {
-    String text = new NoticeText(notice).body(TEXT_BYTES, Mentions::escape);
+    String text = new NoticeText(notice).body(TEXT_BYTES, HttpChannel::escapeMentions);
     endpoint
         .postJson(Map.of("msgtype", "text", "text", Map.of("content", text)))
         .requireCode("errcode", "0", WeComChannel::failureFor);

@@ -1,4 +1,4 @@
-package io.belfry.monitor.channel.alertmanager;
+package io.belfry.monitor.channel.http;
 
 import java.time.Duration;
 import java.util.LinkedHashMap;

@@ -1,10 +1,7 @@
-package io.belfry.monitor.channel.twilio;
+package io.belfry.monitor.channel.http;
 
 import io.belfry.monitor.channel.ChannelFailure;
 import io.belfry.monitor.channel.Recipients;
-import io.belfry.monitor.channel.http.Endpoint;
-import io.belfry.monitor.channel.http.HttpChannel;
-import io.belfry.monitor.channel.http.ProviderResponse;
 import io.belfry.monitor.notice.Notice;
 import io.belfry.monitor.notice.NoticeText;
 import java.net.URI;
@@ -12,7 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.UnaryOperator;
 
-/** One request for each number. Success means queued, not yet delivered. */
+/** SMS, with one request for each number. Success means queued, not yet delivered. */
 public final class TwilioChannel extends HttpChannel {
   public static final URI ENDPOINT = URI.create("https://api.twilio.com");
 

@@ -1,4 +1,4 @@
-package io.belfry.monitor.channel.aliyun;
+package io.belfry.monitor.channel.http;
 
 import io.belfry.monitor.notice.Alert;
 import io.belfry.monitor.notice.Notice;

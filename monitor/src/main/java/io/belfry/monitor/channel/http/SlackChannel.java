@@ -1,9 +1,6 @@
-package io.belfry.monitor.channel.slack;
+package io.belfry.monitor.channel.http;
 
 import io.belfry.monitor.channel.ChannelFailure;
-import io.belfry.monitor.channel.http.Endpoint;
-import io.belfry.monitor.channel.http.HttpChannel;
-import io.belfry.monitor.channel.http.ProviderResponse;
 import io.belfry.monitor.notice.Notice;
 import io.belfry.monitor.notice.NoticeText;
 import java.util.List;

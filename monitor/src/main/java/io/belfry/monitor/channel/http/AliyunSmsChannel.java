@@ -1,10 +1,7 @@
-package io.belfry.monitor.channel.aliyun;
+package io.belfry.monitor.channel.http;
 
 import io.belfry.monitor.channel.ChannelFailure;
 import io.belfry.monitor.channel.Recipients;
-import io.belfry.monitor.channel.http.Endpoint;
-import io.belfry.monitor.channel.http.HttpChannel;
-import io.belfry.monitor.channel.http.ProviderResponse;
 import io.belfry.monitor.notice.Notice;
 import java.net.URI;
 import java.time.Clock;
@@ -13,7 +10,10 @@ import java.util.Map;
 import java.util.UUID;
 import tools.jackson.databind.json.JsonMapper;
 
-/** One request for each number, so that a wrong or throttled number does not fail the others. */
+/**
+ * SMS, with one request for each number, so that a wrong or throttled number does not fail the
+ * others.
+ */
 public final class AliyunSmsChannel extends HttpChannel {
   public static final URI ENDPOINT = URI.create("https://dysmsapi.aliyuncs.com/");
 

@@ -1,5 +1,0 @@
-/** Hands alerts to Prometheus Alertmanager. */
-@NullMarked
-package io.belfry.monitor.channel.alertmanager;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,64 @@
+package io.belfry.monitor.channel.http;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import io.belfry.monitor.channel.ChannelFailure;
+import io.belfry.monitor.notice.Alert;
+import io.belfry.monitor.notice.Notice;
+import io.belfry.monitor.notice.Resolution;
+import io.belfry.monitor.notice.Wording;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Posts Belfry's own JSON to any URL. Any 2xx means that the receiver has it. */
+public final class WebhookChannel extends HttpChannel {
+  private static final int VERSION = 1;
+  private static final int TOO_LARGE = 413;
+
+  @JsonInclude(JsonInclude.Include.NON_NULL)
+  record Body(int version, String id, List<?> alerts, @Nullable String console) {}
+
+  public WebhookChannel(Endpoint endpoint) {
+    super(endpoint);
+  }
+
+  @Override
+  public void send(Notice notice) throws ChannelFailure {
+    var entries = notice.alerts().stream().map(alert -> entry(alert, notice)).toList();
+    post(notice.id(), entries, notice.consoleUrl());
+  }
+
+  private void post(String id, List<?> entries, @Nullable String console) throws ChannelFailure {
+    ProviderResponse reply = endpoint.postJson(new Body(VERSION, id, entries, console));
+    if (reply.status() == TOO_LARGE && entries.size() > 1) {
+      // A notice of many deaths would exceed the receiver's body limit in every retry, so split it.
+      int half = entries.size() / 2;
+      post(id + "a", entries.subList(0, half), console);
+      post(id + "b", entries.subList(half, entries.size()), console);
+    } else {
+      reply.requireSuccess();
+    }
+  }
+
+  private static Map<String, ?> entry(Alert alert, Notice notice) {
+    Resolution resolution = alert.resolution();
+    Map<String, @Nullable Object> json = new LinkedHashMap<>();
+    json.put("id", alert.id());
+    json.put("kind", alert.kind().label());
+    json.put("status", alert.status());
+    json.put("group", alert.group());
+    json.put("member", alert.member());
+    json.put("since", alert.since().toString());
+    json.put("summary", Wording.summary(alert, notice.language()));
+    json.put("host", alert.facts().host());
+    json.put("exitStatus", alert.facts().exitStatus());
+    json.put("left", alert.facts().left());
+    json.put("reminder", alert.reminder() ? true : null);
+    json.put("resolvedAt", resolution == null ? null : resolution.at().toString());
+    json.put("replacedBy", resolution == null ? null : resolution.newcomer());
+    json.values().removeIf(Objects::isNull);
+    return json;
+  }
+}

@@ -1,5 +1,0 @@
-/** WeCom group robots. */
-@NullMarked
-package io.belfry.monitor.channel.wecom;
-
-import org.jspecify.annotations.NullMarked;
