@@ -8,6 +8,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** The table of HTTP routes. It is filled before the port opens, and only read afterwards. */
 public final class Api {
@@ -21,9 +22,11 @@ public final class Api {
       HttpMethod method, PathPattern path, Access access, Consumer<Call> endpoint) {}
 
   private final List<Route> routes = new ArrayList<>();
+  private final Credentials credentials;
   private final Executor workers;
 
-  Api(Executor workers) {
+  Api(Credentials credentials, Executor workers) {
+    this.credentials = credentials;
     this.workers = workers;
   }
 
@@ -62,12 +65,15 @@ public final class Api {
     return List.copyOf(routes);
   }
 
-  /** The first route that matches. Throws a 404 or a 405 if none does. */
-  Route find(HttpMethod method, List<String> segments) {
+  /**
+   * The first route that matches, if the credential opens it. Throws an {@link ApiError} if not.
+   */
+  Route authorize(HttpMethod method, List<String> segments, @Nullable String bearer) {
     boolean pathExists = false;
     for (Route route : routes) {
       if (route.path().matches(segments)) {
         if (route.method().equals(method)) {
+          credentials.check(route.access(), bearer);
           return route;
         }
         pathExists = true;

@@ -64,6 +64,10 @@ final class BodyBuffer {
     return bytes;
   }
 
+  long timeoutNanos() {
+    return limits.requestTime().toNanos();
+  }
+
   void release() {
     sharedBytes.addAndGet(-reservedBytes);
     reservedBytes = 0;

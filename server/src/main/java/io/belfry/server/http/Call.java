@@ -4,12 +4,12 @@ import static io.netty.handler.codec.http.HttpHeaderValues.APPLICATION_JSON;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.netty.handler.codec.http.FullHttpResponse;
-import io.netty.util.concurrent.EventExecutor;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
-import java.util.concurrent.CompletionStage;
+import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -23,21 +23,32 @@ public final class Call {
   private static final Logger LOG = LoggerFactory.getLogger(Call.class);
   private static final byte[] ACCEPTED = "{\"accepted\":true}\n".getBytes(UTF_8);
 
-  /** What the request line and the headers gave. */
-  record Head(Api.Route route, List<String> path, @Nullable String bearer) {}
-
-  private final Head head;
-  private final byte[] body;
-  private final EventExecutor loop;
+  private final Api.Route route;
+  private final List<String> path;
+  private final @Nullable String bearer;
+  private final Executor loop;
   private final Consumer<FullHttpResponse> connection;
   private final Map<String, String> replyHeaders = new LinkedHashMap<>();
+  private byte[] body = {};
   private boolean replied;
 
-  Call(Head head, byte[] body, EventExecutor loop, Consumer<FullHttpResponse> connection) {
-    this.head = head;
-    this.body = body;
+  Call(
+      Api.Route route,
+      List<String> path,
+      @Nullable String bearer,
+      Executor loop,
+      Consumer<FullHttpResponse> connection) {
+    this.route = route;
+    this.path = path;
+    this.bearer = bearer;
     this.loop = loop;
     this.connection = connection;
+  }
+
+  /** Runs the endpoint. */
+  void start(byte[] wholeBody) {
+    body = wholeBody;
+    run(route.endpoint(), this);
   }
 
   public byte[] body() {
@@ -51,11 +62,11 @@ public final class Call {
 
   /** A decoded {@code :name} segment of the route's path. */
   public String pathParam(String name) {
-    return head.route().path().parameter(name, head.path());
+    return route.path().parameter(name, path);
   }
 
   public @Nullable String bearer() {
-    return head.bearer();
+    return bearer;
   }
 
   /** Sets a header of the reply, also if that is an error. */
@@ -82,20 +93,23 @@ public final class Call {
   }
 
   /** Continues with the result on this call's event loop. A failure becomes the reply. */
-  public <T extends @Nullable Object> void after(CompletionStage<T> work, Consumer<T> then) {
-    work.whenComplete(
+  public <T extends @Nullable Object> void after(CompletableFuture<T> work, Consumer<T> then) {
+    if (work.isDone() && !work.isCompletedExceptionally()) {
+      then.accept(work.join());
+      return;
+    }
+    work.whenCompleteAsync(
         (result, failure) -> {
-          Runnable next = failure == null ? () -> run(then, result) : () -> fail(failure);
-          if (loop.inEventLoop()) {
-            next.run();
+          if (failure == null) {
+            run(then, result);
           } else {
-            loop.execute(next);
+            fail(failure);
           }
-        });
+        },
+        loop);
   }
 
-  /** Runs a step of the endpoint. What it throws becomes the reply. */
-  <T extends @Nullable Object> void run(Consumer<T> step, T input) {
+  private <T extends @Nullable Object> void run(Consumer<T> step, T input) {
     try {
       step.accept(input);
     } catch (RuntimeException e) {
@@ -105,14 +119,13 @@ public final class Call {
 
   /** An {@link ApiError} is sent as it is. Anything else is logged, and answered with a 500. */
   private void fail(Throwable failure) {
-    if (failure instanceof CompletionException && failure.getCause() != null) {
-      fail(failure.getCause());
-    } else if (failure instanceof ApiError error) {
+    Throwable cause = failure instanceof CompletionException ? failure.getCause() : failure;
+    if (cause instanceof ApiError error) {
       send(error.toResponse());
     } else {
       // The route's pattern, because the path itself is the caller's text.
-      LOG.error("{} {} failed", head.route().method(), head.route().path(), failure);
-      fail(new ApiError(500, "Belfry failed; its log has the cause."));
+      LOG.error("{} {} failed", route.method(), route.path(), cause);
+      send(new ApiError(500, "Belfry failed; its log has the cause.").toResponse());
     }
   }
 

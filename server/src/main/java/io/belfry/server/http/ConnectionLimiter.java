@@ -42,10 +42,6 @@ final class ConnectionLimiter {
     open.replace(connection, now);
   }
 
-  void closed(RequestQueue connection) {
-    open.remove(connection);
-  }
-
   /** Called every second, which is also how often the clock is read. */
   void closeIdle() {
     now = System.nanoTime();
@@ -71,7 +67,7 @@ final class ConnectionLimiter {
     }
   }
 
-  private void close(RequestQueue connection) {
+  void close(RequestQueue connection) {
     open.remove(connection);
     connection.abort();
   }

@@ -9,6 +9,7 @@ import io.netty.channel.ChannelInitializer;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.EventLoopGroup;
 import io.netty.channel.MultiThreadIoEventLoopGroup;
+import io.netty.channel.WriteBufferWaterMark;
 import io.netty.channel.epoll.Epoll;
 import io.netty.channel.epoll.EpollIoHandler;
 import io.netty.channel.epoll.EpollServerSocketChannel;
@@ -17,7 +18,6 @@ import io.netty.channel.socket.nio.NioServerSocketChannel;
 import io.netty.handler.codec.http.HttpDecoderConfig;
 import io.netty.handler.codec.http.HttpRequestDecoder;
 import io.netty.handler.codec.http.HttpResponseEncoder;
-import io.netty.handler.flush.FlushConsolidationHandler;
 import io.netty.handler.ssl.SslContext;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import io.netty.util.concurrent.EventExecutor;
@@ -43,12 +43,14 @@ public final class HttpListener implements AutoCloseable {
   /** Blocking calls that may run or wait for a worker; more get a 503. */
   private static final int BLOCKING_CALLS = 256;
 
+  /** Small, because up to this much per connection is outside the budget. */
+  private static final WriteBufferWaterMark UNSENT = new WriteBufferWaterMark(4 << 10, 8 << 10);
+
   /** The header size has room for a client token from an identity provider. */
   private static final HttpDecoderConfig DECODING =
       new HttpDecoderConfig().setMaxHeaderSize(20 << 10).setMaxChunkSize(64 << 10);
 
   private final HttpSettings settings;
-  private final Credentials credentials;
   private final EventLoopGroup loops;
   private final Map<EventExecutor, ConnectionLimiter> limiters = new HashMap<>();
   private final AtomicLong bodyBytes = new AtomicLong();
@@ -60,11 +62,11 @@ public final class HttpListener implements AutoCloseable {
           SECONDS,
           new ArrayBlockingQueue<>(BLOCKING_CALLS - WORKERS),
           new DefaultThreadFactory("belfry-http-worker"));
-  private final Api api = new Api(workers);
+  private final Api api;
 
   public HttpListener(HttpSettings settings) {
     this.settings = settings;
-    credentials = new Credentials(settings.apiKeys(), settings.publishKeys());
+    api = new Api(new Credentials(settings.apiKeys(), settings.publishKeys()), workers);
     int count = Math.max(1, Math.min(8, Runtime.getRuntime().availableProcessors() / 2));
     loops =
         new MultiThreadIoEventLoopGroup(
@@ -96,6 +98,7 @@ public final class HttpListener implements AutoCloseable {
                 Epoll.isAvailable() ? EpollServerSocketChannel.class : NioServerSocketChannel.class)
             .option(ChannelOption.SO_BACKLOG, 4096)
             .option(ChannelOption.SO_REUSEADDR, true)
+            .childOption(ChannelOption.WRITE_BUFFER_WATER_MARK, UNSENT)
             .childHandler(
                 new ChannelInitializer<>() {
                   @Override
@@ -116,14 +119,11 @@ public final class HttpListener implements AutoCloseable {
       channel.pipeline().addLast(tls.newHandler(channel.alloc()));
     }
     var body = new BodyBuffer(settings.limits(), bodyBytes);
+    ConnectionLimiter limiter = Objects.requireNonNull(limiters.get(channel.eventLoop()));
+    var handler = new RequestHandler(channel, api, body, limiter);
     channel
         .pipeline()
-        .addLast(
-            new HttpRequestDecoder(DECODING),
-            new HttpResponseEncoder(),
-            new RequestQueue(channel, Objects.requireNonNull(limiters.get(channel.eventLoop()))),
-            new FlushConsolidationHandler(),
-            new RequestHandler(channel, api, credentials, body, settings.limits().requestTime()));
+        .addLast(new HttpRequestDecoder(DECODING), new HttpResponseEncoder(), handler);
   }
 
   @Override

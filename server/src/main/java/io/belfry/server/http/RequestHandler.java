@@ -8,7 +8,7 @@ import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFutureListener;
 import io.netty.channel.ChannelHandlerContext;
-import io.netty.channel.SimpleChannelInboundHandler;
+import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.handler.codec.DecoderException;
 import io.netty.handler.codec.http.FullHttpResponse;
 import io.netty.handler.codec.http.HttpContent;
@@ -20,8 +20,8 @@ import io.netty.handler.codec.http.HttpUtil;
 import io.netty.handler.codec.http.LastHttpContent;
 import io.netty.handler.codec.http.TooLongHttpHeaderException;
 import io.netty.handler.codec.http.TooLongHttpLineException;
+import io.netty.util.ReferenceCountUtil;
 import java.io.IOException;
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Future;
@@ -30,11 +30,13 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Serves one connection's requests, which {@link RequestQueue} passes on one at a time: finds the
- * route, checks the credential, only then collects the body, and sends the endpoint's reply. Owned
- * by the connection's event loop.
+ * Serves one connection: finds each request's route, checks the credential, only then collects the
+ * body, and sends the endpoint's reply. Owned by the connection's event loop.
+ *
+ * <p>A request starts only when the one before is answered and the socket takes more. So replies
+ * keep the order of the requests, and a caller that reads none cannot fill the heap.
  */
-final class RequestHandler extends SimpleChannelInboundHandler<HttpObject> {
+final class RequestHandler extends ChannelInboundHandlerAdapter {
   private static final Logger LOG = LoggerFactory.getLogger(RequestHandler.class);
 
   /** A request goes from READING_BODY through one of the next two states to IDLE or CLOSING. */
@@ -51,29 +53,68 @@ final class RequestHandler extends SimpleChannelInboundHandler<HttpObject> {
 
   private final Channel channel;
   private final Api api;
-  private final Credentials credentials;
   private final BodyBuffer body;
-  private final Duration requestTime;
+  private final ConnectionLimiter limiter;
+  private final RequestQueue queue;
   private State state = State.IDLE;
   private @Nullable HttpRequest request;
-  private Call.@Nullable Head head;
+  private @Nullable Call call;
   private @Nullable Future<?> bodyTimeout;
   private boolean keepAlive;
 
-  RequestHandler(
-      Channel channel, Api api, Credentials credentials, BodyBuffer body, Duration requestTime) {
+  /** While set, replies are not flushed, so that those to one read share a system call. */
+  private boolean reading;
+
+  RequestHandler(Channel channel, Api api, BodyBuffer body, ConnectionLimiter limiter) {
     this.channel = channel;
     this.api = api;
-    this.credentials = credentials;
     this.body = body;
-    this.requestTime = requestTime;
+    this.limiter = limiter;
+    queue = new RequestQueue(channel, limiter);
+    limiter.opened(queue);
   }
 
   @Override
-  protected void channelRead0(ChannelHandlerContext context, HttpObject part) {
-    if (state == State.CLOSING) {
-      return;
+  public void channelRead(ChannelHandlerContext context, Object part) {
+    reading = true;
+    if (queue.peek() == null && canRead((HttpObject) part)) {
+      read((HttpObject) part);
+    } else {
+      queue.add((HttpObject) part);
     }
+  }
+
+  @Override
+  public void channelReadComplete(ChannelHandlerContext context) {
+    resume();
+  }
+
+  @Override
+  public void channelWritabilityChanged(ChannelHandlerContext context) {
+    // In a task of its own, because this is called in the middle of a write or a flush.
+    context.executor().execute(this::resume);
+  }
+
+  /** Serves what can be served of the queue, and flushes the replies. */
+  private void resume() {
+    reading = true;
+    while (canRead(queue.peek())) {
+      read(queue.remove());
+    }
+    reading = false;
+    // The timer starts only here, because most requests arrive whole in one read and need none.
+    if (state == State.READING_BODY && bodyTimeout == null) {
+      bodyTimeout = channel.eventLoop().schedule(this::timeOut, body.timeoutNanos(), NANOSECONDS);
+    }
+    channel.flush();
+    queue.update();
+  }
+
+  private boolean canRead(@Nullable HttpObject part) {
+    return part instanceof HttpRequest ? state == State.IDLE && channel.isWritable() : part != null;
+  }
+
+  private void read(HttpObject part) {
     try {
       if (part instanceof HttpRequest next) {
         readHead(next);
@@ -84,6 +125,8 @@ final class RequestHandler extends SimpleChannelInboundHandler<HttpObject> {
       }
     } catch (ApiError refusal) {
       send(refusal.toResponse());
+    } finally {
+      ReferenceCountUtil.release(part);
     }
     if (part instanceof LastHttpContent) {
       endOfBody();
@@ -92,6 +135,7 @@ final class RequestHandler extends SimpleChannelInboundHandler<HttpObject> {
 
   private void readHead(HttpRequest next) {
     request = next;
+    limiter.requestStarted(queue);
     Throwable malformed = next.decoderResult().cause();
     if (malformed != null) {
       state = State.AWAITING_REPLY;
@@ -102,13 +146,12 @@ final class RequestHandler extends SimpleChannelInboundHandler<HttpObject> {
     state = State.READING_BODY;
     keepAlive = HttpUtil.isKeepAlive(next);
     List<String> path = PathPattern.split(next.uri());
-    Api.Route route = api.find(next.method(), path);
     String bearer = Bearer.credential(next.headers().get(HttpHeaderNames.AUTHORIZATION));
-    credentials.check(route.access(), bearer);
+    Api.Route route = api.authorize(next.method(), path, bearer);
     body.start(route.access(), HttpUtil.getContentLength(next, -1L));
-    head = new Call.Head(route, path, bearer);
+    call = new Call(route, path, bearer, channel.eventLoop(), this::send);
     if (HttpUtil.is100ContinueExpected(next)) {
-      channel.writeAndFlush(Responses.empty(100));
+      channel.write(Responses.empty(100));
     }
   }
 
@@ -123,18 +166,9 @@ final class RequestHandler extends SimpleChannelInboundHandler<HttpObject> {
     if (state == State.READING_BODY) {
       state = State.AWAITING_REPLY;
       cancelBodyTimeout();
-      var call = new Call(requireNonNull(head), body.finish(), channel.eventLoop(), this::send);
-      call.run(head.route().endpoint(), call);
+      requireNonNull(call).start(body.finish());
     } else if (state == State.SKIPPING_BODY) {
       endOfRequest();
-    }
-  }
-
-  /** The timer starts only here, because most requests arrive whole in one read and need none. */
-  @Override
-  public void channelReadComplete(ChannelHandlerContext context) {
-    if (state == State.READING_BODY && bodyTimeout == null) {
-      bodyTimeout = context.executor().schedule(this::timeOut, requestTime.toNanos(), NANOSECONDS);
     }
   }
 
@@ -144,7 +178,7 @@ final class RequestHandler extends SimpleChannelInboundHandler<HttpObject> {
   }
 
   /** Sends the final reply to the current request. */
-  void send(FullHttpResponse response) {
+  private void send(FullHttpResponse response) {
     if (state == State.CLOSING) {
       return;
     }
@@ -156,11 +190,14 @@ final class RequestHandler extends SimpleChannelInboundHandler<HttpObject> {
     if (answered.method().equals(HttpMethod.HEAD)) {
       response.content().clear();
     }
-    channel.writeAndFlush(response, channel.voidPromise());
+    channel.write(response, channel.voidPromise());
     if (state == State.READING_BODY) {
       state = State.SKIPPING_BODY;
     } else {
       endOfRequest();
+    }
+    if (!reading) {
+      resume();
     }
   }
 
@@ -183,6 +220,7 @@ final class RequestHandler extends SimpleChannelInboundHandler<HttpObject> {
   public void channelInactive(ChannelHandlerContext context) {
     state = State.CLOSING;
     releaseRequest();
+    limiter.close(queue);
   }
 
   @Override
@@ -196,7 +234,7 @@ final class RequestHandler extends SimpleChannelInboundHandler<HttpObject> {
 
   private void releaseRequest() {
     request = null;
-    head = null;
+    call = null;
     body.release();
     cancelBodyTimeout();
   }

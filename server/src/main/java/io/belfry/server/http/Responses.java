@@ -11,7 +11,7 @@ import io.netty.handler.codec.http.HttpVersion;
 import java.util.Arrays;
 import tools.jackson.databind.json.JsonMapper;
 
-/** Builds Netty's responses. {@link RequestHandler#send} adds what depends on the request. */
+/** Builds Netty's responses. {@link RequestHandler} adds what depends on the request. */
 final class Responses {
   private Responses() {}
 

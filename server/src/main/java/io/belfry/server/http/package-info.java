@@ -1,7 +1,4 @@
-/**
- * The HTTP port, on Netty. A request passes {@code RequestQueue}, then {@code RequestHandler}, and
- * reaches the endpoint that {@code Api} has for it as a {@code Call}.
- */
+/** The HTTP port, on Netty: connections, limits, credentials, and the table of routes. */
 @NullMarked
 package io.belfry.server.http;
 

@@ -25,14 +25,12 @@ public final class MessagesRoute {
       throw new ApiError(e.tooLarge() ? 413 : 400, "Nothing was published: " + e.getMessage());
     }
     call.after(
-        written.handle((done, failure) -> failure == null), confirmed -> answer(call, confirmed));
-  }
-
-  private static void answer(Call call, boolean confirmed) {
-    if (!confirmed) {
-      throw new ApiError(
-          503, "The log did not confirm the write. Retry; give messages an id to avoid repeats.");
-    }
-    call.accepted();
+        written.exceptionally(
+            failure -> {
+              throw new ApiError(
+                  503,
+                  "The log did not confirm the write. Retry; give messages an id to avoid repeats.");
+            }),
+        done -> call.accepted());
   }
 }
