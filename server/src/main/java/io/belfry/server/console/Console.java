@@ -15,8 +15,6 @@ import java.util.Objects;
 
 /** The web console: static files that call the same API as the commands, and the way to sign in. */
 public final class Console {
-  public static final String CODES = "/v1/console/codes";
-
   private final LocalNode node;
   private final SignInCodes codes = new SignInCodes(System::nanoTime);
 
@@ -31,7 +29,7 @@ public final class Console {
     api.route(GET, "/", Access.ANYONE, call -> assets.serve(call, Assets.PAGE));
     api.route(
         GET, "/console/:file", Access.ANYONE, call -> assets.serve(call, call.pathParam("file")));
-    api.route(POST, CODES, Access.OPERATOR, console::issue);
+    api.route(POST, "/v1/console/codes", Access.OPERATOR, console::issue);
     api.route(POST, "/v1/console/sign-in", Access.ANYONE, console::redeem);
     return console;
   }

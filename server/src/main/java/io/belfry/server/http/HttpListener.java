@@ -33,9 +33,7 @@ import java.util.concurrent.atomic.AtomicLong;
 
 /** The HTTP port that every role has: its threads, and each connection's pipeline. */
 public final class HttpListener implements AutoCloseable {
-  /**
-   * Longer than the 60 s for which proxies and client libraries commonly keep an idle connection.
-   */
+  /** Longer than the 60 s for which proxies and HTTP clients commonly keep an idle connection. */
   private static final Duration KEEP_ALIVE = Duration.ofSeconds(75);
 
   private static final int WORKERS = 8;

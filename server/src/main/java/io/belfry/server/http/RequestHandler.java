@@ -44,9 +44,7 @@ final class RequestHandler extends ChannelInboundHandlerAdapter {
     IDLE,
     READING_BODY,
     AWAITING_REPLY,
-    /**
-     * Refused early. Closing with the body unread could reset the connection and lose the reply.
-     */
+    /** Already refused. Closing with the body unread could reset TCP and lose the reply. */
     SKIPPING_BODY,
     CLOSING
   }

@@ -14,20 +14,17 @@ import java.util.Map;
 
 /** {@code POST /v1/tokens}, for commands that have the API key but not the secret. */
 public final class TokensRoute {
-  public static final String PATH = "/v1/tokens";
-  public static final String USUAL_LIFE = "1h";
-
   private TokensRoute() {}
 
   public static void add(Api api, Tokens tokens, TokenConfig config) {
-    api.route(HttpMethod.POST, PATH, Access.OPERATOR, call -> answer(call, tokens, config));
+    api.route(HttpMethod.POST, "/v1/tokens", Access.OPERATOR, call -> answer(call, tokens, config));
   }
 
   private static void answer(Call call, Tokens tokens, TokenConfig config) {
     var wrongKeys = new ApiError(400, "The keys are user, topics (an array) and for.");
     JsonBody body = call.json().only(wrongKeys, "user", "topics", "for");
     List<String> topics = body.texts("topics", wrongKeys, notText("a topic"));
-    String life = body.text("for", notText("for")).orElse(USUAL_LIFE);
+    String life = body.text("for", notText("for")).orElse("1h");
     String user = body.text("user", notText("user")).orElseThrow(() -> notText("user"));
     try {
       call.reply(200, Map.of("token", config.mint(tokens, user, topics, Units.duration(life))));
