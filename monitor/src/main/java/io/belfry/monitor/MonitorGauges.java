@@ -4,18 +4,14 @@ import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.util.function.Supplier;
 
-/**
- * What the monitor's gauges show. A monitor that does not lead counts nothing.
- *
- * @param pending the alerts that wait to be delivered
- */
-record MonitorGauges(boolean leading, int members, int openAlerts, int pending) {
+/** What the monitor's gauges show. A monitor that does not lead counts nothing. */
+record MonitorGauges(boolean leading, int members, int openAlerts, int pendingAlerts) {
   static final MonitorGauges NONE = new MonitorGauges(false, 0, 0, 0);
 
   static void register(MeterRegistry meters, Supplier<MonitorGauges> current) {
     Gauge.builder("belfry.monitor.leading", () -> current.get().leading ? 1 : 0).register(meters);
     Gauge.builder("belfry.members", () -> current.get().members).register(meters);
     Gauge.builder("belfry.alerts.open", () -> current.get().openAlerts).register(meters);
-    Gauge.builder("belfry.alerts.pending", () -> current.get().pending).register(meters);
+    Gauge.builder("belfry.alerts.pending", () -> current.get().pendingAlerts).register(meters);
   }
 }

@@ -167,7 +167,7 @@ class OutageTest extends MonitorTestBase {
     var session = new ZooKeeperSession(fixture.plain);
     session.ensurePath(RecordType.FOLDERS.folder());
     String fence = new LeaderElection("m").join(session).path();
-    LeaderState state = LeaderState.empty();
+    LeaderState state = LeaderState.of(List.of());
     state.folders().put(new GroupFolder("/p", "p", GroupFolder.Access.WATCHED, 0, null, false));
     fixture.delete(fence);
 

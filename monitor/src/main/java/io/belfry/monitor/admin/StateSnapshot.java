@@ -23,7 +23,6 @@ record StateSnapshot(
 
   static final StateSnapshot NONE = new StateSnapshot(null, null, List.of(), List.of());
 
-  /** The snapshot that follows this one. */
   StateSnapshot next(RecordCache cache, Instant now) {
     List<String> running = cache.monitors();
     return new StateSnapshot(now, running.isEmpty() ? ledAt : now, running, cache.rows(Row.class));

@@ -22,13 +22,14 @@ import io.belfry.monitor.state.Incident;
 import io.belfry.monitor.state.MemberInstance;
 import io.belfry.monitor.state.MemberNode;
 import io.belfry.monitor.state.MemberRef;
+import io.belfry.monitor.state.Row;
 import io.belfry.monitor.state.Silence;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Set;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -53,6 +54,8 @@ final class StatusReport {
   private final Predicate<MemberRef> silenced;
   private final Map<MemberRef, List<Incident>> unresolved;
   private final Map<String, List<MemberInstance>> liveByGroup;
+  private final Map<String, List<GroupFolder>> foldersByGroup;
+  private final Map<String, List<Incident>> deadByGroup;
 
   StatusReport(StateSnapshot stored, ChannelTestResults tests, Language language, Instant now) {
     this.stored = stored;
@@ -61,14 +64,15 @@ final class StatusReport {
     this.now = now;
     channels = stored.all(ChannelState.class);
     silenced = Silence.covering(stored.all(Silence.class), now);
-    liveByGroup =
-        stored.all(MemberInstance.class).stream()
-            .filter(MemberInstance::live)
-            .collect(Collectors.groupingBy(MemberInstance::group));
-    unresolved =
-        stored.all(Incident.class).stream()
-            .filter(Incident::unresolved)
-            .collect(Collectors.groupingBy(Incident::ref));
+    liveByGroup = index(MemberInstance.class, MemberInstance::live, MemberInstance::group);
+    foldersByGroup = index(GroupFolder.class, GroupFolder::holdsGroup, GroupFolder::group);
+    deadByGroup = index(Incident.class, Incident::openDeath, death -> death.ref().group());
+    unresolved = index(Incident.class, Incident::unresolved, Incident::ref);
+  }
+
+  private <K, T extends Row> Map<K, List<T>> index(
+      Class<T> type, Predicate<T> filter, Function<T, K> key) {
+    return stored.all(type).stream().filter(filter).collect(Collectors.groupingBy(key));
   }
 
   Status status(boolean connected, List<Incident> unstored) {
@@ -114,30 +118,18 @@ final class StatusReport {
   }
 
   private List<GroupView> groups() {
-    Map<String, List<GroupFolder>> folders =
-        stored.all(GroupFolder.class).stream()
-            .filter(folder -> folder.access() != GroupFolder.Access.EXPANDED)
-            .collect(Collectors.groupingBy(GroupFolder::group));
-    Map<String, List<Incident>> dead =
-        stored.all(Incident.class).stream()
-            .filter(Incident::openDeath)
-            .collect(Collectors.groupingBy(incident -> incident.ref().group()));
-    return Stream.of(folders.keySet(), liveByGroup.keySet(), dead.keySet())
-        .flatMap(Set::stream)
+    return Stream.of(foldersByGroup, liveByGroup, deadByGroup)
+        .flatMap(byGroup -> byGroup.keySet().stream())
         .distinct()
         .sorted()
-        .map(
-            name ->
-                group(
-                    name,
-                    folders.getOrDefault(name, List.of()),
-                    liveByGroup.getOrDefault(name, List.of()),
-                    dead.getOrDefault(name, List.of())))
+        .map(this::group)
         .toList();
   }
 
-  private GroupView group(
-      String name, List<GroupFolder> folders, List<MemberInstance> live, List<Incident> dead) {
+  private GroupView group(String name) {
+    List<GroupFolder> folders = foldersByGroup.getOrDefault(name, List.of());
+    List<MemberInstance> live = liveByGroup.getOrDefault(name, List.of());
+    List<Incident> dead = deadByGroup.getOrDefault(name, List.of());
     GroupFolder foreign = folders.stream().filter(GroupFolder::foreign).findAny().orElse(null);
     GroupFolder unreadable =
         folders.stream().filter(GroupFolder::unreadable).findAny().orElse(null);

@@ -13,8 +13,12 @@ import org.apache.curator.utils.ZKPaths;
 import org.apache.zookeeper.KeeperException;
 import org.jspecify.annotations.Nullable;
 
-/** A path, perhaps with {@code *} for some segments, whose matches are folders of members. */
-final class FolderPattern {
+/**
+ * A path, perhaps with {@code *} for some segments, whose matches are folders of members.
+ *
+ * @param group the configured group; absent for Belfry's own folders, each named after its group
+ */
+record FolderPattern(String text, List<String> segments, @Nullable String group) {
   private static final String ANY = "*";
 
   static final FolderPattern MEMBERS = new FolderPattern(GroupFolder.OWN, null);
@@ -27,19 +31,8 @@ final class FolderPattern {
    */
   record Matches(List<String> folders, boolean complete) {}
 
-  private final String text;
-  private final List<String> segments;
-  private final @Nullable String group;
-
-  /** With no group, the folders are Belfry's own, each named after its group. */
   FolderPattern(String text, @Nullable String group) {
-    this.text = text;
-    this.group = group;
-    segments = ZKPaths.split(text);
-  }
-
-  String text() {
-    return text;
+    this(text, ZKPaths.split(text), group);
   }
 
   boolean own() {
@@ -73,7 +66,7 @@ final class FolderPattern {
   }
 
   /** The group of a matching folder, or of one of its children. */
-  String group(List<String> path) {
+  String groupOf(List<String> path) {
     if (group == null) {
       return PathNames.decode(path.get(segments.size() - 1));
     }

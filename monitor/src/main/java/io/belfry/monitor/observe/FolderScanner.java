@@ -59,7 +59,7 @@ final class FolderScanner {
         true,
         node -> {
           if (!node.missing()) {
-            found.put(pattern.group(ZKPaths.split(node.path())), node);
+            found.put(pattern.groupOf(ZKPaths.split(node.path())), node);
           }
         });
     for (Map.Entry<String, Node> entry : found.entrySet()) {

@@ -31,7 +31,7 @@ final class GroupWarnings {
 
   void check(Observation seen) {
     for (GroupFolder folder : seen.folders()) {
-      if (folder.access() != GroupFolder.Access.EXPANDED
+      if (folder.holdsGroup()
           && checked.add(folder.group())
           && !Coverage.covers(policy, folder.group())) {
         LOG.warn(

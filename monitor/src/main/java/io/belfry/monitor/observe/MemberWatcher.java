@@ -138,7 +138,7 @@ public final class MemberWatcher implements AutoCloseable {
     return pattern.matchesPrefix(path)
         || (pattern.matchesMember(path)
             && folders
-                .get(GroupFolder.key(pattern.text(), pattern.group(path)))
+                .get(GroupFolder.key(pattern.text(), pattern.groupOf(path)))
                 .filter(folder -> folder.access() != GroupFolder.Access.MISSING)
                 .isEmpty());
   }
@@ -179,7 +179,7 @@ public final class MemberWatcher implements AutoCloseable {
   }
 
   private boolean readable(FolderPattern pattern, List<String> member, ObservationBuilder builder) {
-    String key = GroupFolder.key(pattern.text(), pattern.group(member));
+    String key = GroupFolder.key(pattern.text(), pattern.groupOf(member));
     return builder
         .folder(key)
         .or(() -> folders.get(key))

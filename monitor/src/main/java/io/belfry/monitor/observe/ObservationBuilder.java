@@ -33,7 +33,7 @@ final class ObservationBuilder {
       String instanceKey, String nodeKey, String group, String name, boolean foreign) {
     static Identity of(FolderPattern pattern, String path) {
       List<String> segments = ZKPaths.split(path);
-      String group = pattern.group(segments);
+      String group = pattern.groupOf(segments);
       String child = segments.get(segments.size() - 1);
       String node = HashedKeys.of(pattern.family(), path);
       MemberId id = MemberId.parse(child);

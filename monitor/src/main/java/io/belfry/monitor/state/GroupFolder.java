@@ -60,6 +60,10 @@ public record GroupFolder(
     return !pattern.equals(OWN);
   }
 
+  public boolean holdsGroup() {
+    return access != Access.EXPANDED;
+  }
+
   public boolean unreadable() {
     return access == Access.UNREADABLE || access == Access.PARTLY_READABLE;
   }

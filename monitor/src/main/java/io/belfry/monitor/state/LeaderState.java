@@ -2,7 +2,6 @@ package io.belfry.monitor.state;
 
 import java.util.Collection;
 import java.util.Comparator;
-import java.util.List;
 
 /** Everything that the leader alone writes. Owned by the monitor's thread. */
 public record LeaderState(
@@ -12,10 +11,6 @@ public record LeaderState(
     Table<GroupFolder> folders,
     Table<ChannelState> channels,
     Table<ClockReading> clock) {
-
-  public static LeaderState empty() {
-    return of(List.of());
-  }
 
   public static LeaderState of(Collection<? extends Row> stored) {
     var journal = new Journal();

@@ -13,13 +13,11 @@ import org.jspecify.annotations.Nullable;
 
 /** The records of one type in memory, oldest first. Every change goes to the journal. */
 public final class Table<T extends Row> {
-
   private final Journal journal;
   private final Map<String, T> rows = new LinkedHashMap<>();
   private final List<Index<?, T>> indexes = new ArrayList<>();
 
   Table(Journal journal, Collection<T> stored) {
-
     this.journal = journal;
     stored.forEach(row -> rows.put(row.key(), row));
   }

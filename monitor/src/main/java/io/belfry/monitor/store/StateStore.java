@@ -43,13 +43,7 @@ public final class StateStore {
     session.sync();
     List<Row> rows = new ArrayList<>();
     List<String> damaged = new ArrayList<>();
-    for (RecordType<?> type :
-        List.of(
-            RecordType.ROSTER,
-            RecordType.INCIDENTS,
-            RecordType.FOLDERS,
-            RecordType.CHANNELS,
-            RecordType.CLOCK)) {
+    for (RecordType<?> type : RecordType.LEADER_STATE) {
       session.read(
           session.childPaths(type.folder()),
           true,

@@ -8,6 +8,7 @@ import java.util.Collection;
 import java.util.Deque;
 import java.util.Iterator;
 import java.util.List;
+import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
@@ -47,11 +48,6 @@ public final class ZooKeeperSession {
     public boolean forbidden() {
       return code == Code.NOAUTH;
     }
-  }
-
-  @FunctionalInterface
-  private interface CuratorCall<T> {
-    T call() throws Exception;
   }
 
   private final CuratorFramework client;
@@ -185,7 +181,7 @@ public final class ZooKeeperSession {
     }
   }
 
-  private static <T> T curator(CuratorCall<T> call) throws KeeperException, InterruptedException {
+  private static <T> T curator(Callable<T> call) throws KeeperException, InterruptedException {
     try {
       return call.call();
     } catch (KeeperException | InterruptedException e) {

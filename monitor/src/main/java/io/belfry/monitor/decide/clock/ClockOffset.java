@@ -50,7 +50,6 @@ public final class ClockOffset {
     offset = Duration.ZERO;
   }
 
-  /** This monitor's clock has stepped. */
   public void stepped(Duration step) {
     offset = offset.plus(step);
     stepsSinceAttempt = stepsSinceAttempt.plus(step);

@@ -30,7 +30,6 @@ public final class SilenceTimes {
     this.offset = offset;
   }
 
-  /** Returns the same silences, in the leader's time. */
   public Collection<Silence> update(Collection<Silence> stored, Instant now) {
     Map<String, Silence> next = new HashMap<>();
     for (Silence silence : stored) {

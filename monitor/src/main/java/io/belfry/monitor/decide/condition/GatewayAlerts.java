@@ -76,7 +76,7 @@ public final class GatewayAlerts {
   }
 
   private void raise(MemberRef gateway, String summary, Instant now) {
-    MemberInstance instance = roster.live(gateway).stream().findFirst().orElse(null);
+    MemberInstance instance = roster.oldestLive(gateway).orElse(null);
     if (instance == null
         || (instance.successor() && now.isBefore(instance.changed().plus(STALE_REPORT_WINDOW)))
         || incidents.unresolved(gateway, GATEWAY_UNREACHABLE).isPresent()

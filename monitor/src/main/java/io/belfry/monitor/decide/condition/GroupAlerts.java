@@ -37,7 +37,7 @@ public final class GroupAlerts {
     this.incidents = incidents;
     this.policy = policy;
     folders = state.folders();
-    byGroup = folders.index(folder -> folder.access() != Access.EXPANDED, GroupFolder::group);
+    byGroup = folders.index(GroupFolder::holdsGroup, GroupFolder::group);
     journal = state.journal();
   }
 

@@ -27,7 +27,7 @@ public final class OutageAlarm {
   /** The usual cause. The alert's own wording already says it, so it is not added as a detail. */
   public static final String NO_CONNECTION = "no connection to ZooKeeper";
 
-  private final LeaderState state = LeaderState.empty();
+  private final LeaderState state = LeaderState.of(List.of());
   private final Incidents incidents;
   private final Outbox outbox;
   private final StoredDeadlines deadlines;
@@ -42,7 +42,6 @@ public final class OutageAlarm {
     deadlines = new StoredDeadlines(state, policy);
   }
 
-  /** The clock has stepped, and now shows this time. */
   public void clockStepped(Duration step, Instant now) {
     deadlines.move(step, now);
     outbox.refreshSoon();

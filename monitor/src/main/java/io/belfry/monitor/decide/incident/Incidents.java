@@ -117,7 +117,6 @@ public final class Incidents {
     return openDeathsByStableRef.get(stableRef);
   }
 
-  /** Opens an incident that is not a death. */
   public void open(Cause cause, Instant now) {
     table.put(incident(cause, false, now));
   }

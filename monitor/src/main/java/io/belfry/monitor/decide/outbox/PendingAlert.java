@@ -29,18 +29,17 @@ enum PendingAlert {
       Incident incident, NamedChannel channel, boolean silenced, Duration remind, Instant now) {
     Route route = channel.route();
     Delivery delivery = incident.deliveries().get(channel.name());
-    boolean delivered = delivery != null && delivery.stage() != Stage.ATTEMPTED;
     Resolution resolution = incident.alert().resolution();
     if (resolution == null) {
       if (silenced || !wanted(incident, channel, now)) {
         return NONE;
       }
-      if (delivery == null || !delivered) {
+      if (delivery == null || delivery.stage() == Stage.ATTEMPTED) {
         return FIRING;
       }
       return now.isBefore(delivery.at().plus(remind)) ? NONE : REMINDER;
     }
-    if (delivery != null && delivered) {
+    if (delivery != null && delivery.stage() != Stage.ATTEMPTED) {
       return delivery.stage() == Stage.FIRING_DELIVERED && route.resolved() ? RESOLVED : NONE;
     }
     // An attempted send may have arrived, so its resolution is sent even during a silence.
@@ -70,7 +69,6 @@ enum PendingAlert {
         || (death && route.kinds().contains(MEMBER_DOWN));
   }
 
-  /** The alerts to send. */
   List<Alert> alerts(Alert alert) {
     Alert firing =
         Alert.firing(

@@ -81,12 +81,10 @@ public final class Roster {
     return instances.get(key).filter(MemberInstance::live);
   }
 
-  /** The live members with this name, oldest first. */
-  public List<MemberInstance> live(MemberRef ref) {
+  public Optional<MemberInstance> oldestLive(MemberRef ref) {
     return byName.get(ref).stream()
         .filter(MemberInstance::live)
-        .sorted(Comparator.comparing(instance -> instance.latest().zxid()))
-        .toList();
+        .min(Comparator.comparing(instance -> instance.latest().zxid()));
   }
 
   public int count(String group) {

@@ -38,7 +38,10 @@ public record RecordType<T extends Row>(
   public static final RecordType<ClockReading> CLOCK =
       new RecordType<>("clock", 1, ClockReading.class, StoredRecords.ClockV1.class);
 
-  // Any process creates these; only the leader writes those above.
+  /** Only the leader writes these. Any process may create the records below. */
+  public static final List<RecordType<?>> LEADER_STATE =
+      List.of(ROSTER, INCIDENTS, FOLDERS, CHANNELS, CLOCK);
+
   public static final RecordType<Silence> SILENCES =
       new RecordType<>("silences", 1, Silence.class, StoredRecords.SilenceV1.class);
   public static final RecordType<LeaderRequest> REQUESTS =
