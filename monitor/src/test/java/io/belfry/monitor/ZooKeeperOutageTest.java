@@ -27,7 +27,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** ZooKeeper goes away, for the monitor alone or for everybody. */
-class OutageTest extends MonitorTestBase {
+class ZooKeeperOutageTest extends MonitorTestBase {
   private void awaitExpiryOfTheMonitor() {
     MonitorFixture.until(() -> fixture.status().monitors().isEmpty());
   }
