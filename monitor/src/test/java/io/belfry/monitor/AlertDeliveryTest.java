@@ -22,7 +22,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
 
 /** Alerts reach their channel once and in order, whatever happens to the channel or the monitor. */
-class DeliveryTest extends MonitorTestBase {
+class AlertDeliveryTest extends MonitorTestBase {
   @Test
   void aReceiverThatRefusesForThirtySecondsGetsFiringThenResolved() throws Exception {
     fixture.monitor("m");
