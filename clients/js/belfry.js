@@ -12,6 +12,8 @@
  * )} Frame
  */
 
+/** @typedef {WebSocket & Partial<Pick<import("ws").WebSocket, "on" | "terminate">>} Socket */
+
 // Times are in milliseconds.
 const FIRST_BACKOFF = 100;
 const MAX_BACKOFF = 10_000;
@@ -54,10 +56,13 @@ class Session {
   #attempt = new AbortController();
   /** @type {ReturnType<typeof setTimeout> | undefined} The next attempt, or the token's renewal. */
   #timer;
-  /** @type {(url: string) => Socket} Replaced before the first attempt. */
-  #openSocket = (url) => new WebSocket(url);
-  /** @type {Connection | undefined} */
-  #connection;
+  /** @type {ReturnType<typeof setTimeout> | undefined} */
+  #silenceTimer;
+  /** @type {new (url: string, protocols: string[], options: object) => Socket} */
+  #WebSocket = globalThis.WebSocket;
+  /** @type {Socket | undefined} */
+  #socket;
+  #lastReadAt = 0;
   #token = "";
   #gateway = "";
   /** @type {number | undefined} */
@@ -89,10 +94,10 @@ class Session {
     // The application may ignore `ready`, and Node exits on an unhandled rejection.
     this.ready.catch(() => {});
     this.#await(
-      loadSocketFactory,
+      loadWebSocket,
       MAX_TIMER_DELAY,
-      (factory) => {
-        this.#openSocket = factory;
+      (loaded) => {
+        this.#WebSocket = loaded;
         this.#connect();
       },
       (why) => this.#stop(why),
@@ -110,13 +115,16 @@ class Session {
   /** @param {string} name */
   subscribe(name) {
     const topic = String(name);
-    if (this.#state.add(topic)) this.#connection?.send({ type: "subscribe", topic });
+    if (this.#state.topics.has(topic)) return;
+    this.#state.topics.add(topic);
+    this.#state.subscribing.add(topic);
+    this.#send({ type: "subscribe", topic });
   }
 
   /** @param {string} name */
   unsubscribe(name) {
     const topic = String(name);
-    if (this.#state.remove(topic)) this.#connection?.send({ type: "unsubscribe", topic });
+    if (this.#state.remove(topic)) this.#send({ type: "unsubscribe", topic });
   }
 
   close() {
@@ -189,22 +197,48 @@ class Session {
    */
   #open(gateway, address) {
     this.#gateway = gateway;
+    const { signal } = this.#attempt;
+    const lost = (/** @type {string} */ why) => signal.aborted || this.#onConnectionLost(why);
+    let socket;
     try {
-      this.#connection = new Connection(
-        this.#openSocket(new URL(address, this.#address).href.replace(/^http/, "ws")),
-        (text) => this.#onFrame(text),
-        (why) => this.#onConnectionLost(why),
-      );
+      const url = new URL(address, this.#address).href.replace(/^http/, "ws");
+      socket = this.#socket = new this.#WebSocket(url, [], { perMessageDeflate: false });
     } catch (error) {
       // For example, a browser refuses a WebSocket without TLS on an https page.
       return this.#onConnectionLost(describe(error));
     }
-    this.#connection.setSilenceLimit(this.#connectTimeout);
-    for (const frame of this.#state.openingFrames(this.#token)) this.#connection.send(frame);
+    socket.onopen = () =>
+      this.#state.openingFrames(this.#token).forEach((frame) => this.#send(frame));
+    socket.onmessage = ({ data }) => signal.aborted || this.#onFrame(data);
+    socket.onerror = (/** @type {Event & {error?: unknown}} */ { error }) =>
+      lost(error ? describe(error) : "the connection failed");
+    socket.onclose = () => lost("the connection closed");
+    socket.on?.("unexpected-response", (_, { statusCode }) =>
+      lost(`HTTP ${statusCode} in place of a WebSocket`),
+    );
+    this.#lastReadAt = performance.now();
+    this.#limitSilence(this.#connectTimeout);
+  }
+
+  /** @param {object} frame is dropped before the socket opens: hello will name the topics */
+  #send(frame) {
+    if (this.#socket?.readyState === this.#socket?.OPEN) this.#socket?.send(JSON.stringify(frame));
+  }
+
+  /** @param {number} limit gives the connection up once nothing has arrived for this long */
+  #limitSilence(limit) {
+    clearTimeout(this.#silenceTimer);
+    const left = limit - (performance.now() - this.#lastReadAt);
+    const giveUp = () => this.#onConnectionLost(`nothing heard for ${limit} ms`);
+    this.#silenceTimer = setTimeout(
+      left > 0 ? () => this.#limitSilence(limit) : giveUp,
+      Math.max(left, 0),
+    );
   }
 
   /** @param {string} text */
   #onFrame(text) {
+    this.#lastReadAt = performance.now();
     /** @type {Frame} */
     let frame;
     try {
@@ -223,7 +257,7 @@ class Session {
       case "refused":
         return this.#onRefused(frame);
       case "ping":
-        return this.#connection?.send({ type: "pong" });
+        return this.#send({ type: "pong" });
       case "bye":
         return this.#onBye(frame);
       case "gap":
@@ -242,7 +276,7 @@ class Session {
     this.#welcomedAt = performance.now();
     this.#excluded.clear();
     this.#lastWarning = "";
-    this.#connection?.setSilenceLimit(this.#silenceTimeout);
+    this.#limitSilence(this.#silenceTimeout);
     this.#scheduleRenewal();
     this.#settleReady?.resolve(gateway);
     this.#state.notify((app) => app.onConnected?.(gateway));
@@ -327,7 +361,7 @@ class Session {
     const resubscribe = () => {
       for (const topic of topics.filter((each) => state.awaitingToken.delete(each))) {
         state.retried.add(topic);
-        this.#connection?.send({ type: "subscribe", topic });
+        this.#send({ type: "subscribe", topic });
       }
       this.#renewing = false;
       if (state.awaitingToken.size > 0) this.#renew();
@@ -335,7 +369,7 @@ class Session {
     };
     this.#fetchToken(
       () => {
-        this.#connection?.send({ type: "refresh", token: this.#token });
+        this.#send({ type: "refresh", token: this.#token });
         resubscribe();
       },
       (why) => {
@@ -413,8 +447,10 @@ class Session {
     this.#attempt.abort();
     this.#attempt = new AbortController();
     clearTimeout(this.#timer);
-    this.#connection?.close();
-    this.#connection = undefined;
+    clearTimeout(this.#silenceTimer);
+    if (this.#socket?.terminate) this.#socket.terminate();
+    else this.#socket?.close();
+    this.#socket = undefined;
     this.#welcomedAt = undefined;
     this.#renewing = false;
   }
@@ -497,14 +533,6 @@ class ReceiveState {
   shortenHello() {
     if (this.#shortHello || this.topics.size === 0) return false;
     return (this.#shortHello = true);
-  }
-
-  /** @param {string} topic */
-  add(topic) {
-    if (this.topics.has(topic)) return false;
-    this.topics.add(topic);
-    this.subscribing.add(topic);
-    return true;
   }
 
   /** @param {string} topic */
@@ -598,92 +626,21 @@ class ReceiveState {
   }
 }
 
-/** One WebSocket to a gateway. It calls `onEnd` at most once, and nothing after `close`. */
-class Connection {
-  #socket;
-  #onEnd;
-  /** @type {string[] | undefined} Frames that wait for the socket to open. */
-  #unsent = [];
-  /** @type {ReturnType<typeof setTimeout> | undefined} */
-  #silenceTimer;
-  #lastReadAt = performance.now();
-  #closed = false;
-
-  /**
-   * @param {Socket} socket
-   * @param {(text: string) => void} onFrame
-   * @param {(why: string) => void} onEnd
-   */
-  constructor(socket, onFrame, onEnd) {
-    this.#socket = socket;
-    this.#onEnd = onEnd;
-    socket.onopen = () => {
-      this.#unsent?.forEach((text) => socket.send(text));
-      this.#unsent = undefined;
-    };
-    socket.onmessage = ({ data }) => {
-      this.#lastReadAt = performance.now();
-      if (!this.#closed) onFrame(data);
-    };
-    socket.onerror = (/** @type {Event & {error?: unknown}} */ { error }) =>
-      this.#end(error ? describe(error) : "the connection failed");
-    socket.onclose = () => this.#end("the connection closed");
-    socket.on?.("unexpected-response", (_, { statusCode }) =>
-      this.#end(`HTTP ${statusCode} in place of a WebSocket`),
-    );
-  }
-
-  /** @param {object} frame */
-  send(frame) {
-    if (this.#unsent) this.#unsent.push(JSON.stringify(frame));
-    else this.#socket.send(JSON.stringify(frame));
-  }
-
-  /** @param {number} limit ends the connection once nothing has arrived for this long */
-  setSilenceLimit(limit) {
-    clearTimeout(this.#silenceTimer);
-    const left = limit - (performance.now() - this.#lastReadAt);
-    this.#silenceTimer = setTimeout(
-      () => (left > 0 ? this.setSilenceLimit(limit) : this.#end(`nothing heard for ${limit} ms`)),
-      Math.max(left, 0),
-    );
-  }
-
-  close() {
-    this.#closed = true;
-    clearTimeout(this.#silenceTimer);
-    if (this.#socket.terminate) this.#socket.terminate();
-    else this.#socket.close();
-  }
-
-  /** @param {string} why */
-  #end(why) {
-    if (this.#closed) return;
-    this.close();
-    this.#onEnd(why);
-  }
-}
-
-/** @typedef {WebSocket & Partial<Pick<import("ws").WebSocket, "on" | "terminate">>} Socket */
-
 /**
  * Node uses the `ws` package if it is installed. Node 20 has no WebSocket, and that of later
  * versions waits for a silent gateway to confirm a close, which keeps the process alive.
- *
- * @returns {Promise<(url: string) => Socket>}
  */
-async function loadSocketFactory() {
+async function loadWebSocket() {
   if (!globalThis.WebSocket || globalThis.navigator?.userAgent?.startsWith("Node.js")) {
     try {
       // The name is in a variable, so that a bundler for browsers does not look for the package.
       const name = "ws";
-      const ws = await import(/* webpackIgnore: true */ /* @vite-ignore */ name);
-      return (url) => new ws.WebSocket(url, { perMessageDeflate: false });
+      return (await import(/* webpackIgnore: true */ /* @vite-ignore */ name)).WebSocket;
     } catch {
       if (!globalThis.WebSocket) throw new Error("there is no WebSocket; run `npm install ws`");
     }
   }
-  return (url) => new WebSocket(url);
+  return WebSocket;
 }
 
 /**
@@ -793,8 +750,8 @@ function timeLeft(token) {
  */
 function describe(error) {
   if (!(error instanceof Error)) return String(error);
-  // Node's fetch says only "fetch failed", and keeps the reason in `cause`. A host name with several
-  // addresses has one reason for each.
+  // Node's fetch says only "fetch failed", and keeps the reason in `cause`. A host name with
+  // several addresses has one reason for each.
   const reason = error instanceof AggregateError ? error.errors[0] : error.cause;
   return (reason ? describe(reason) : error.message) || error.name;
 }

@@ -57,7 +57,6 @@ final class ClientSession {
   private final Transport transport;
   private final SerialExecutor executor;
   private final ReceiveState received;
-  private final Subscriptions topics;
   private final Backoff backoff = new Backoff(new Random());
   private final Set<String> excluded = new LinkedHashSet<>();
 
@@ -79,7 +78,6 @@ final class ClientSession {
     this.transport = transport;
     this.executor = executor;
     this.received = received;
-    this.topics = received.topics;
     this.timer = executor.new Timer();
     this.silenceTimer = executor.new Timer();
     this.stableTimer = executor.new Timer();
@@ -141,9 +139,9 @@ final class ClientSession {
         transport.open(
             address, timeout, executor, ifCurrent(this::onFrame), ifCurrent(this::onLost));
     limitSilence(timeout);
-    Set<String> named = topics.startConnection();
+    Set<String> named = received.startConnection();
     send("type", "hello", "token", token, "cursor", received.cursor(), "topics", named);
-    topics.omittedFromHello().forEach(this::sendSubscribe);
+    received.omittedFromHello().forEach(this::sendSubscribe);
   }
 
   /** Gives the connection up once nothing has arrived for {@code limit}. */
@@ -180,7 +178,6 @@ final class ClientSession {
     gateway = name;
     stableTimer.set(STABLE_AFTER, backoff::reset);
     excluded.clear();
-    topics.restoreHello();
     limitSilence(settings.silenceTimeout());
     enterConnected();
     received.callListener(app -> app.onConnected(name));
@@ -189,16 +186,9 @@ final class ClientSession {
 
   private void onRefused(Json.Fields frame) {
     // The refusal of a frame that the gateway does not know names no topic.
-    String topic = frame.optional("topic");
-    if (topic == null) {
-      return;
-    }
-    switch (topics.onRefused(topic, settings.tokens().renewable())) {
-      case IGNORE -> {}
-      case GIVE_UP -> {
-        received.callListener(app -> app.onRefused(topic));
-        received.reportPendingGap();
-      }
+    String topic = Objects.requireNonNullElse(frame.optional("topic"), "");
+    switch (received.onRefused(topic, settings.tokens().renewable())) {
+      case NONE -> {}
       case RENEW -> renew();
       case RECONNECT -> {
         token = null;
@@ -212,7 +202,7 @@ final class ClientSession {
     String code = frame.required("reason");
     String reason = code + (detail == null ? "" : " (" + detail + ")");
     Cause cause = isWelcomed() ? Cause.DROPPED : Cause.UNAVAILABLE;
-    if (code.equals("frame-too-large") && !isWelcomed() && topics.shortenHello()) {
+    if (code.equals("frame-too-large") && !isWelcomed() && received.shortenHello()) {
       retry(cause, gateway + ": " + reason);
       return;
     }
@@ -252,7 +242,7 @@ final class ClientSession {
 
   private void enterConnected() {
     state = State.CONNECTED;
-    if (!topics.awaitingToken().isEmpty()) {
+    if (!received.awaitingToken().isEmpty()) {
       renew();
     } else if (token != null && settings.tokens().renewable()) {
       TokenSource.renewIn(token, Instant.now()).ifPresent(delay -> timer.set(delay, this::renew));
@@ -267,7 +257,7 @@ final class ClientSession {
     state = State.RENEWING;
     timer.cancel();
     // A topic that is refused during this fetch waits for the next: its grant may be newer.
-    List<String> waiting = topics.awaitingToken();
+    List<String> waiting = received.awaitingToken();
     fetchToken(
         fetched -> {
           send("type", "refresh", "token", fetched);
@@ -280,7 +270,7 @@ final class ClientSession {
   }
 
   private void finishRenewal(List<String> waiting) {
-    waiting.stream().filter(topics::retry).forEach(this::sendSubscribe);
+    waiting.stream().filter(received::retry).forEach(this::sendSubscribe);
     enterConnected();
   }
 
@@ -290,13 +280,13 @@ final class ClientSession {
   }
 
   void subscribe(String topic) {
-    if (topics.add(topic)) {
+    if (received.add(topic)) {
       sendSubscribe(topic);
     }
   }
 
   void unsubscribe(String topic) {
-    if (topics.remove(topic)) {
+    if (received.remove(topic)) {
       send("type", "unsubscribe", "topic", topic);
     }
   }

@@ -2,6 +2,11 @@ package io.belfry.client;
 
 import java.lang.System.Logger.Level;
 import java.util.Collection;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -10,8 +15,33 @@ import org.jspecify.annotations.Nullable;
  * session's executor owns it, but any thread may read the cursor and close it.
  */
 final class ReceiveState {
-  final Subscriptions topics;
+  /** What the session must do about a refused topic. */
+  enum Action {
+    NONE,
+    /** Send a new token on this connection, and subscribe again. */
+    RENEW,
+    /** The topic must resume from the cursor, and only a hello can ask for that. */
+    RECONNECT
+  }
 
+  private enum TopicState {
+    /** Named in hello, or confirmed by the gateway. */
+    ACTIVE,
+    /** Asked for after hello, and not confirmed yet. */
+    SUBSCRIBING,
+    AWAITING_TOKEN
+  }
+
+  private final Map<String, TopicState> topics = new LinkedHashMap<>();
+
+  /** Topics that have had their new token. The next refusal is final. */
+  private final Set<String> retried = new HashSet<>();
+
+  /** Topics that were left out of hello, and have no answer yet. They do not resume. */
+  private final Set<String> omitted = new HashSet<>();
+
+  private boolean shortHello;
+  private boolean gapPending;
   private final Listener listener;
   private final RecentIds recent = new RecentIds(System::nanoTime);
   private volatile @Nullable String cursor;
@@ -19,7 +49,7 @@ final class ReceiveState {
 
   ReceiveState(Listener listener, Collection<String> topics, @Nullable String cursor) {
     this.listener = listener;
-    this.topics = new Subscriptions(topics);
+    topics.forEach(this::add);
     this.cursor = cursor;
   }
 
@@ -35,11 +65,12 @@ final class ReceiveState {
       case GAP -> callListener(Listener::onGap);
       case SUBSCRIBED -> {
         String topic = frame.required("topic");
-        if (topics.confirm(topic)) {
+        if (confirm(topic)) {
           callListener(app -> app.onSubscribed(topic));
         }
       }
-      case WELCOME, PING, UNSUBSCRIBED, REFUSED, BYE, UNKNOWN -> {}
+      case WELCOME -> shortHello = false;
+      case PING, UNSUBSCRIBED, REFUSED, BYE, UNKNOWN -> {}
     }
     String next = frame.optional("cursor");
     if (next != null) {
@@ -49,17 +80,94 @@ final class ReceiveState {
     }
   }
 
-  void reportPendingGap() {
-    if (topics.takePendingGap()) {
+  /** Waits for all omitted topics, or one could lose a message after the application's reload. */
+  private void reportPendingGap() {
+    if (gapPending && omitted.isEmpty()) {
+      gapPending = false;
       callListener(Listener::onGap);
     }
   }
 
   private void deliver(Message message) {
-    boolean wanted = message.topic() == null || topics.contains(message.topic());
+    boolean wanted = message.topic() == null || topics.containsKey(message.topic());
     if (wanted && recent.isNew(message)) {
       callListener(app -> app.onMessage(message));
     }
+  }
+
+  boolean add(String topic) {
+    return topics.putIfAbsent(topic, TopicState.SUBSCRIBING) == null;
+  }
+
+  boolean remove(String topic) {
+    return confirm(topic) && topics.remove(topic) != null;
+  }
+
+  /** Records that the topic has started, and returns whether it is still wanted. */
+  private boolean confirm(String topic) {
+    retried.remove(topic);
+    omitted.remove(topic);
+    return topics.replace(topic, TopicState.ACTIVE) != null;
+  }
+
+  /**
+   * Starts a connection, and returns the topics for its hello. A topic that was added during the
+   * outage is one of them, so it is replayed from the cursor.
+   */
+  Set<String> startConnection() {
+    topics.replaceAll((topic, state) -> shortHello ? TopicState.SUBSCRIBING : TopicState.ACTIVE);
+    omitted.clear();
+    if (shortHello) {
+      gapPending |= omitted.addAll(topics.keySet());
+    }
+    return shortHello ? Set.of() : topics.keySet();
+  }
+
+  Set<String> omittedFromHello() {
+    return omitted;
+  }
+
+  /**
+   * Topics that were added one by one may not fit in one frame. Leaves them out of hello until the
+   * next welcome, and returns whether that shortens it.
+   */
+  boolean shortenHello() {
+    if (shortHello || topics.isEmpty()) {
+      return false;
+    }
+    shortHello = true;
+    return true;
+  }
+
+  /** A topic gets one new token, because it may have been granted after the old one was made. */
+  Action onRefused(String topic, boolean tokenRenewable) {
+    if (!topics.containsKey(topic)) {
+      return Action.NONE;
+    }
+    if (!tokenRenewable || retried.contains(topic)) {
+      remove(topic);
+      callListener(app -> app.onRefused(topic));
+      reportPendingGap();
+      return Action.NONE;
+    }
+    if (topics.get(topic) == TopicState.ACTIVE) {
+      retried.addAll(topics.keySet());
+      return Action.RECONNECT;
+    }
+    topics.put(topic, TopicState.AWAITING_TOKEN);
+    return Action.RENEW;
+  }
+
+  List<String> awaitingToken() {
+    return topics.keySet().stream()
+        .filter(t -> topics.get(t) == TopicState.AWAITING_TOKEN)
+        .toList();
+  }
+
+  /** Records that the topic has had its new token, and returns whether it still waited for one. */
+  boolean retry(String topic) {
+    return topics.replace(topic, TopicState.AWAITING_TOKEN, TopicState.SUBSCRIBING)
+        && retried.add(topic);
   }
 
   void callListener(Consumer<Listener> call) {

@@ -4,13 +4,12 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import java.lang.System.Logger.Level;
 import java.time.Duration;
-import java.util.ArrayDeque;
-import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Future;
-import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -23,11 +22,9 @@ public final class SerialExecutor implements Executor {
 
   private final ScheduledExecutorService scheduler;
 
-  /** The first task stays here while it runs. Guarded by this. */
-  private final Queue<Runnable> tasks = new ArrayDeque<>();
-
-  /** Guarded by this. */
-  private boolean rejected;
+  /** Completes when the newest task has run. The next task waits for it. */
+  private final AtomicReference<CompletableFuture<?>> newest =
+      new AtomicReference<>(CompletableFuture.completedFuture(null));
 
   private volatile Consumer<Throwable> onFailure = failure -> {};
 
@@ -51,44 +48,28 @@ public final class SerialExecutor implements Executor {
 
   @Override
   public void execute(Runnable task) {
-    if (isFirstAfterAdding(task)) {
-      submit(task);
-    }
+    CompletableFuture<?> done = new CompletableFuture<>();
+    newest
+        .getAndSet(done)
+        .thenRunAsync(() -> run(task, done), scheduler)
+        .exceptionally(
+            rejection -> {
+              // This task is never done, so no later one runs, and the failure is reported once.
+              onFailure.accept(
+                  new IllegalStateException("its scheduler takes no more tasks", rejection));
+              return null;
+            });
   }
 
-  private synchronized boolean isFirstAfterAdding(Runnable task) {
-    return !rejected && tasks.add(task) && tasks.size() == 1;
-  }
-
-  private void submit(Runnable task) {
-    try {
-      scheduler.execute(() -> run(task));
-    } catch (RejectedExecutionException shutDown) {
-      synchronized (this) {
-        rejected = true;
-        tasks.clear();
-      }
-      onFailure.accept(new IllegalStateException("its scheduler takes no more tasks", shutDown));
-    }
-  }
-
-  private void run(Runnable task) {
+  private void run(Runnable task, CompletableFuture<?> done) {
     try {
       task.run();
     } catch (RuntimeException | Error e) {
       LOG.log(Level.ERROR, "A task of the Belfry client failed", e);
       onFailure.accept(e);
     } finally {
-      Runnable next = advance();
-      if (next != null) {
-        submit(next);
-      }
+      done.complete(null);
     }
-  }
-
-  private synchronized @Nullable Runnable advance() {
-    tasks.remove();
-    return tasks.peek();
   }
 
   /** Holds at most one delayed task. Only this executor's tasks may call it. */
