@@ -41,11 +41,15 @@ final class ClientReports {
     confirmed = false;
   }
 
+  boolean hasNewClients(long now) {
+    return now < reachableUntil;
+  }
+
   /** Once confirmed, the reports stay confirmed until a client connects to the gateway. */
   void evaluate(boolean anotherHasNewClients, long now) {
     confirmed |=
         anotherHasNewClients
-            && now >= reachableUntil
+            && !hasNewClients(now)
             && reports.size() == USERS_TO_CONFIRM
             && now - reports.values().iterator().next() <= WINDOW_MILLIS;
   }

@@ -3,13 +3,11 @@ package io.belfry.push.dispatch;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import io.belfry.member.Member;
-import io.belfry.push.message.Partitions;
 import io.belfry.push.registry.GatewayDirectory;
 import io.belfry.push.registry.GatewayRecord;
 import io.belfry.push.support.Failures;
 import io.belfry.push.support.RetryLoop;
 import java.time.Duration;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -29,7 +27,6 @@ public final class Dispatcher implements AutoCloseable {
   private static final Duration PROBE_TICK = Duration.ofMillis(50);
   private static final Duration READ_INTERVAL = Duration.ofSeconds(5);
 
-  private final int partitions;
   private final Member member;
   private final GatewayPool pool;
   private final GatewayDirectory directory;
@@ -38,10 +35,9 @@ public final class Dispatcher implements AutoCloseable {
       new RetryLoop("gateway-directory", READ_INTERVAL, this::readAndReport);
 
   /** Owned by the reading loop. */
-  private final Set<String> reported = new HashSet<>();
+  private Set<String> reported = Set.of();
 
   private Dispatcher(CuratorFramework curator, Member member, Strategy strategy, int partitions) {
-    this.partitions = partitions;
     this.member = member;
     pool = new GatewayPool(strategy, partitions, () -> NANOSECONDS.toMillis(System.nanoTime()));
     directory = new GatewayDirectory(curator, reading::wake);
@@ -63,7 +59,7 @@ public final class Dispatcher implements AutoCloseable {
    * @param excluded gateways that the client could not connect to
    */
   public Optional<GatewayRecord> assign(String user, Set<String> excluded) {
-    return pool.assign(user, Partitions.of(user, partitions), excluded);
+    return pool.assign(user, excluded);
   }
 
   public List<GatewayStatus> gateways() {
@@ -104,10 +100,10 @@ public final class Dispatcher implements AutoCloseable {
     Map<String, String> problems = pool.problems();
     problems.keySet().retainAll(problemsBeforeRead);
     problems.forEach((name, summary) -> member.unreachable(key(name), GATEWAYS, name, summary));
-    reported.removeAll(problems.keySet());
-    reported.forEach(name -> member.solved(key(name)));
-    reported.clear();
-    reported.addAll(problems.keySet());
+    reported.stream()
+        .filter(name -> !problems.containsKey(name))
+        .forEach(name -> member.solved(key(name)));
+    reported = problems.keySet();
     directory
         .laterVersionProblem()
         .ifPresentOrElse(

@@ -5,6 +5,7 @@ import static java.util.Comparator.comparingLong;
 import static java.util.stream.Collectors.toSet;
 
 import io.belfry.push.dispatch.GatewayStatus.State;
+import io.belfry.push.message.Partitions;
 import io.belfry.push.registry.GatewayRecord;
 import java.util.Collections;
 import java.util.HashMap;
@@ -81,9 +82,10 @@ final class GatewayPool {
     long now = monotonicMillis.getAsLong();
     Optional<String> before = gateway.problem();
     gateway.onProbeResult(probe, now);
-    if (gateway.health.state() == State.READY) {
+    if (gateway.state() == State.READY) {
       boolean anotherHasNewClients =
-          gateways.values().stream().anyMatch(g -> g != gateway && g.hasNewClients(now));
+          gateways.values().stream()
+              .anyMatch(g -> g != gateway && g.clientReports.hasNewClients(now));
       gateway.clientReports.evaluate(anotherHasNewClients, now);
     }
     dropIfGone(gateway, now);
@@ -93,11 +95,11 @@ final class GatewayPool {
   /**
    * Chooses a gateway, and counts each excluded one as this user's report that it is unreachable.
    */
-  synchronized Optional<GatewayRecord> assign(String user, int partition, Set<String> excluded) {
+  synchronized Optional<GatewayRecord> assign(String user, Set<String> excluded) {
     long now = monotonicMillis.getAsLong();
     for (String name : excluded) {
       KnownGateway reported = gateways.get(name);
-      if (reported != null && reported.health.state() == State.READY) {
+      if (reported != null && reported.state() == State.READY) {
         reported.clientReports.report(user, now);
         reported.probeSoon();
       }
@@ -107,6 +109,7 @@ final class GatewayPool {
       return Optional.empty();
     }
     if (strategy == Strategy.HASH) {
+      int partition = Partitions.of(user, partitions);
       PartitionPlacement current = placement();
       return Optional.of(
           Collections.max(candidates, comparingLong(g -> current.rank(partition, g.name())))
@@ -130,10 +133,10 @@ final class GatewayPool {
   }
 
   private List<KnownGateway> candidates(Set<String> excluded) {
-    Predicate<KnownGateway> ready = gateway -> gateway.health.state() == State.READY;
+    Predicate<KnownGateway> ready = gateway -> gateway.state() == State.READY;
     Predicate<KnownGateway> wanted = gateway -> !excluded.contains(gateway.name());
     Predicate<KnownGateway> registered = gateway -> gateway.registered;
-    Predicate<KnownGateway> slow = registered.and(g -> g.health.state() == State.SLOW);
+    Predicate<KnownGateway> slow = registered.and(g -> g.state() == State.SLOW);
     for (Predicate<KnownGateway> fit :
         List.of(ready.and(wanted), slow.and(wanted), ready, registered)) {
       List<KnownGateway> found = gateways.values().stream().filter(fit).toList();
@@ -150,7 +153,7 @@ final class GatewayPool {
   private PartitionPlacement placement() {
     Set<String> serving =
         gateways.values().stream()
-            .filter(g -> g.health.state() == State.READY || g.health.state() == State.SLOW)
+            .filter(g -> g.state() == State.READY || g.state() == State.SLOW)
             .map(KnownGateway::name)
             .collect(toSet());
     if (!placement.isFor(serving)) {
@@ -160,7 +163,7 @@ final class GatewayPool {
   }
 
   private void dropIfGone(KnownGateway gateway, long now) {
-    if (!gateway.registered && gateway.health.failed()) {
+    if (!gateway.registered && gateway.failed()) {
       gateways.remove(gateway.name());
       removedAt.put(gateway.name(), now);
     }

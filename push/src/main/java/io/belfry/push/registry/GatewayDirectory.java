@@ -15,10 +15,12 @@ public final class GatewayDirectory {
   public static final String PATH = MemberPaths.ROOT + "/gateways";
 
   private static final Logger LOG = LoggerFactory.getLogger(GatewayDirectory.class);
+  private static final String LATER_VERSION =
+      "A gateway runs a later release, which this process cannot use. Upgrade this process.";
 
   private final CuratorFramework curator;
   private final Watcher watcher;
-  private volatile Optional<String> laterVersionProblem = Optional.empty();
+  private volatile boolean sawLaterVersion;
 
   /**
    * @param onChange called on ZooKeeper's thread when the last {@link #read} may be out of date
@@ -38,7 +40,7 @@ public final class GatewayDirectory {
 
   /** Present if the last read left out a gateway because its node is of a later version. */
   public Optional<String> laterVersionProblem() {
-    return laterVersionProblem;
+    return sawLaterVersion ? Optional.of(LATER_VERSION) : Optional.empty();
   }
 
   List<StoredGateway> readStored() throws Exception {
@@ -46,24 +48,20 @@ public final class GatewayDirectory {
     // The server that this client talks to may lag behind its leader.
     curator.getZookeeperClient().getZooKeeper().sync(PATH);
     var gateways = new ArrayList<StoredGateway>();
-    Optional<String> problem = Optional.empty();
+    boolean later = false;
     for (String child : curator.getChildren().usingWatcher(watcher).forPath(PATH)) {
       try {
         byte[] data = curator.getData().usingWatcher(watcher).forPath(PATH + "/" + child);
         StoredGateway.FORMAT.read(data).ifPresent(gateways::add);
-        if (StoredGateway.FORMAT.isLater(data)) {
-          problem =
-              Optional.of(
-                  "A gateway runs a later release, which this process cannot use. Upgrade this process.");
-        }
+        later |= StoredGateway.FORMAT.isLater(data);
       } catch (KeeperException.NoNodeException leftMeanwhile) {
         // The watch on the children has fired.
       }
     }
-    if (laterVersionProblem.isEmpty()) {
-      problem.ifPresent(LOG::warn);
+    if (later && !sawLaterVersion) {
+      LOG.warn(LATER_VERSION);
     }
-    laterVersionProblem = problem;
+    sawLaterVersion = later;
     return gateways;
   }
 }

@@ -6,7 +6,6 @@ import static java.util.stream.Collectors.groupingBy;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.belfry.push.dispatch.GatewayStatus.State;
-import io.belfry.push.message.Partitions;
 import io.belfry.push.registry.GatewayRecord;
 import java.net.URI;
 import java.util.Arrays;
@@ -30,7 +29,7 @@ class GatewayPoolTest {
 
   @Test
   void hasNothingToOfferWithoutGateways() {
-    assertThat(pool.assign("alice", 0, Set.of())).isEmpty();
+    assertThat(pool.assign("alice", Set.of())).isEmpty();
   }
 
   @Test
@@ -308,9 +307,7 @@ class GatewayPoolTest {
   }
 
   private String assign(String user, String... excluded) {
-    return pool.assign(user, Partitions.of(user, PARTITIONS), Set.of(excluded))
-        .orElseThrow()
-        .name();
+    return pool.assign(user, Set.of(excluded)).orElseThrow().name();
   }
 
   private List<String> assignAll(int users) {
