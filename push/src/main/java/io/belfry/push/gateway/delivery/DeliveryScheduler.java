@@ -160,12 +160,9 @@ public final class DeliveryScheduler {
   }
 
   private PartitionFanout retainFanout(int partition) {
-    PartitionFanout fanout = fanouts.get(partition);
-    if (fanout == null) {
-      fanout = new PartitionFanout(windows, partition, this::scheduleAdvance);
-      fanouts.put(partition, fanout);
-      fanout.advance(); // It has no subscribers yet, so this only finds its position.
-    }
+    PartitionFanout fanout =
+        fanouts.computeIfAbsent(
+            partition, p -> new PartitionFanout(windows, p, this::scheduleAdvance));
     fanout.retain();
     return fanout;
   }

@@ -38,6 +38,7 @@ final class PartitionFanout {
     this.schedule = schedule;
     this.partition = partition;
     this.window = windows.follow(partition, follower);
+    advance(); // It has no subscribers yet, so this only finds its position.
   }
 
   boolean isInEpoch(long wantedEpoch) {

@@ -3,7 +3,7 @@ package io.belfry.push.gateway.delivery;
 import static java.util.Objects.requireNonNull;
 
 import io.belfry.push.gateway.replay.RecentDisconnects.Disconnect;
-import io.belfry.push.gateway.replay.RecipientIndex;
+import io.belfry.push.gateway.replay.ReplayBuffer;
 import io.belfry.push.gateway.replay.ReplayWindow;
 import io.belfry.push.message.LogRecord;
 import java.util.List;
@@ -160,7 +160,7 @@ final class PartitionSubscription {
     if (live || from >= fanout.next()) {
       return false;
     }
-    RecipientIndex.Page page = fanout.window.page(epoch, names, from, fanout.next());
+    ReplayBuffer.Page page = fanout.window.page(epoch, names, from, fanout.next());
     if (page == null) {
       return false;
     }

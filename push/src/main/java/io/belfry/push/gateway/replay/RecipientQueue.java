@@ -10,7 +10,7 @@ final class RecipientQueue {
   /** This object, its name and its place in a map. */
   private static final int OVERHEAD_BYTES = 200;
 
-  final RecipientIndex index;
+  final ReplayBuffer.Partition partition;
   final String name;
 
   /** Its records' positions in {@link OffHeapRecords}, oldest first, from head to tail. */
@@ -30,8 +30,8 @@ final class RecipientQueue {
   @Nullable RecipientQueue previous;
   @Nullable RecipientQueue next;
 
-  RecipientQueue(RecipientIndex index, String name) {
-    this.index = index;
+  RecipientQueue(ReplayBuffer.Partition partition, String name) {
+    this.partition = partition;
     this.name = name;
   }
 
@@ -67,7 +67,7 @@ final class RecipientQueue {
     int low = 0;
     for (int high = size(); low < high; ) {
       int middle = (low + high) >>> 1;
-      if (index.records.offset(get(middle)) < offset) {
+      if (partition.records.offset(get(middle)) < offset) {
         low = middle + 1;
       } else {
         high = middle;

@@ -3,7 +3,11 @@ package io.belfry.push.gateway.replay;
 import static java.util.Objects.requireNonNull;
 
 import io.belfry.push.message.LogRecord;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -13,9 +17,27 @@ import org.slf4j.LoggerFactory;
  * or topic that holds the most drops its oldest record, whichever partition it is in. Each
  * remembers what it has dropped, so only its own clients get a gap.
  *
- * <p>Thread-safe. Its lock guards every {@link RecipientIndex}, and is taken after a window's.
+ * <p>Thread-safe. Its lock guards every {@link Partition}, and is taken after a window's.
  */
-final class ReplayBuffer {
+public final class ReplayBuffer {
+  /**
+   * All the wanted messages below the offset {@code end}, in order.
+   *
+   * @param disconnected whether the record at {@code end} is a disconnect
+   */
+  public record Page(List<LogRecord> records, long end, boolean disconnected) {}
+
+  private record Candidate(long offset, int position) {}
+
+  /** One partition's records, and its losses, by user or topic. */
+  final class Partition {
+    final OffHeapRecords records = new OffHeapRecords(blocks);
+    private Map<String, RecipientQueue> queues = new HashMap<>();
+
+    /** Below this offset, anybody's records may be missing. */
+    private long start;
+  }
+
   private static final Logger LOG = LoggerFactory.getLogger(ReplayBuffer.class);
 
   /** The cost of a position in an array that has room to grow. */
@@ -23,6 +45,11 @@ final class ReplayBuffer {
 
   /** Expiry releases the lock after this many records, so that the log's thread can add. */
   private static final int EXPIRY_BATCH = 256;
+
+  private static final int PAGE_RECORDS = 256;
+
+  /** Two frames. A page is a copy, and what a full socket does not take is copied again. */
+  private static final int PAGE_BYTES = 128 << 10;
 
   private final long budget;
   private final long emptyQueueBudget;
@@ -42,13 +69,13 @@ final class ReplayBuffer {
     return bytes;
   }
 
-  RecipientIndex newIndex() {
-    return new RecipientIndex(new OffHeapRecords(blocks));
+  Partition newPartition() {
+    return new Partition();
   }
 
   /** Returns false if there was no memory for the record. */
-  synchronized boolean add(RecipientIndex index, LogRecord record, byte[] stored, long now) {
-    OffHeapRecords records = index.records;
+  synchronized boolean add(Partition partition, LogRecord record, byte[] stored, long now) {
+    OffHeapRecords records = partition.records;
     int position;
     try {
       position = records.add(record, stored, now);
@@ -60,9 +87,10 @@ final class ReplayBuffer {
     bytes += records.bytes(position);
     int share = records.bytesPerName(position) + BYTES_PER_NAME;
     for (String name : record.names()) {
-      RecipientQueue queue = index.find(name);
+      RecipientQueue queue = partition.queues.get(name);
       if (queue == null) {
-        queue = index.create(name);
+        queue = new RecipientQueue(partition, name);
+        partition.queues.put(name, queue);
         bytes += queue.overheadBytes();
       } else if (queue.bytes == 0) {
         emptyQueueBytes -= queue.overheadBytes();
@@ -77,30 +105,73 @@ final class ReplayBuffer {
     return true;
   }
 
-  synchronized boolean hasLost(RecipientIndex index, List<String> names, long from) {
-    return index.hasLost(names, from);
+  /** Whether a record for one of the names, at or after the offset, may have been dropped. */
+  synchronized boolean hasLost(Partition partition, List<String> names, long from) {
+    for (String name : names) {
+      RecipientQueue queue = partition.queues.get(name);
+      if (queue != null && from < queue.droppedTo) {
+        return true;
+      }
+    }
+    return from < partition.start;
   }
 
-  /** Null if some of the names' records may be missing. */
-  synchronized RecipientIndex.@Nullable Page page(
-      RecipientIndex index, List<String> names, long from, long to) {
-    return index.hasLost(names, from) ? null : index.page(names, from, to);
+  /** The first page of the names' records between two offsets, or null if some may be missing. */
+  synchronized @Nullable Page page(Partition partition, List<String> names, long from, long to) {
+    if (hasLost(partition, names, from)) {
+      return null;
+    }
+    List<LogRecord> found = new ArrayList<>();
+    long foundBytes = 0;
+    for (Candidate next : firstCandidates(partition, names, from)) {
+      if (next.offset() >= to) {
+        break;
+      }
+      if (found.size() == PAGE_RECORDS || foundBytes >= PAGE_BYTES) {
+        return new Page(found, next.offset(), false);
+      }
+      LogRecord record = partition.records.record(next.position());
+      if (record.kind() == LogRecord.Kind.DISCONNECT) {
+        return new Page(found, next.offset(), true);
+      }
+      found.add(record);
+      foundBytes += record.size();
+    }
+    return new Page(found, to, false);
+  }
+
+  /** One more for each name than a page takes, which shows where the next page begins. */
+  private static List<Candidate> firstCandidates(
+      Partition partition, List<String> names, long from) {
+    List<Candidate> candidates = new ArrayList<>();
+    for (String name : names) {
+      RecipientQueue queue = partition.queues.get(name);
+      if (queue != null) {
+        int first = queue.search(from);
+        for (int i = first; i < queue.size() && i <= first + PAGE_RECORDS; i++) {
+          candidates.add(new Candidate(partition.records.offset(queue.get(i)), queue.get(i)));
+        }
+      }
+    }
+    candidates.sort(Comparator.comparingLong(Candidate::offset));
+    return candidates;
   }
 
   /** Drops all of a partition. Whoever needs what lies below the offset gets a gap. */
-  synchronized void restartAt(RecipientIndex index, long offset) {
-    for (RecipientQueue queue : index.queues()) {
+  synchronized void restartAt(Partition partition, long offset) {
+    for (RecipientQueue queue : partition.queues.values()) {
       while (queue.bytes > 0) {
         dropOldest(queue);
       }
       removeEmptyQueue(queue);
     }
-    index.restartAt(offset);
+    partition.queues = new HashMap<>();
+    partition.start = offset;
   }
 
   /** Drops some records that were read before that time. Returns whether there may be more. */
-  synchronized boolean expireSome(RecipientIndex index, long oldestKept) {
-    OffHeapRecords records = index.records;
+  synchronized boolean expireSome(Partition partition, long oldestKept) {
+    OffHeapRecords records = partition.records;
     int left = EXPIRY_BATCH;
     for (; left > 0; left--) {
       int position = records.oldest();
@@ -109,7 +180,7 @@ final class ReplayBuffer {
       }
       for (String name : records.record(position).names()) {
         // A recipient that holds much may have dropped the record already.
-        RecipientQueue queue = index.find(name);
+        RecipientQueue queue = partition.queues.get(name);
         if (queue != null && queue.bytes > 0 && queue.get(0) == position) {
           dropOldest(queue);
         }
@@ -127,7 +198,7 @@ final class ReplayBuffer {
   }
 
   private void dropOldest(RecipientQueue queue) {
-    OffHeapRecords records = queue.index.records;
+    OffHeapRecords records = queue.partition.records;
     int position = queue.get(0);
     queue.removeFirst();
     queue.droppedTo = records.offset(position) + 1;
@@ -140,11 +211,13 @@ final class ReplayBuffer {
     order.update(queue);
   }
 
+  /** What a forgotten queue has dropped counts as lost for every recipient in its partition. */
   private void forgetEmptyQueues() {
     while (emptyQueueBytes > emptyQueueBudget) {
       RecipientQueue queue = requireNonNull(order.longestEmpty());
       removeEmptyQueue(queue);
-      queue.index.forget(queue);
+      queue.partition.queues.remove(queue.name);
+      queue.partition.start = Math.max(queue.partition.start, queue.droppedTo);
     }
   }
 

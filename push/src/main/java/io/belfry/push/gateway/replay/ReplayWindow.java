@@ -53,7 +53,7 @@ public final class ReplayWindow implements MessageLog.Reader {
   private final InstantSource wallClock;
   private final LongSupplier monotonicClock;
   private final ReplayBuffer buffer;
-  private final RecipientIndex index;
+  private final ReplayBuffer.Partition partition;
   private final UnreadRecords unread;
   private final AppendTimes times;
   private final List<Follower> followers = new CopyOnWriteArrayList<>();
@@ -95,7 +95,7 @@ public final class ReplayWindow implements MessageLog.Reader {
     this.replay = replay;
     this.wallClock = wallClock;
     this.monotonicClock = monotonicClock;
-    index = buffer.newIndex();
+    partition = buffer.newPartition();
   }
 
   @Override
@@ -163,9 +163,9 @@ public final class ReplayWindow implements MessageLog.Reader {
   }
 
   /** A page of the names' messages, or null if some of them may be missing. */
-  public synchronized RecipientIndex.@Nullable Page page(
+  public synchronized ReplayBuffer.@Nullable Page page(
       long wantedEpoch, List<String> names, long from, long to) {
-    return wantedEpoch == epoch ? buffer.page(index, names, from, to) : null;
+    return wantedEpoch == epoch ? buffer.page(partition, names, from, to) : null;
   }
 
   public synchronized boolean isInEpoch(long wantedEpoch) {
@@ -174,7 +174,7 @@ public final class ReplayWindow implements MessageLog.Reader {
 
   /** Whether a record for one of the names, at or after the offset, may be missing. */
   public synchronized boolean hasLost(long wantedEpoch, List<String> names, long from) {
-    return wantedEpoch == epoch && buffer.hasLost(index, names, from);
+    return wantedEpoch == epoch && buffer.hasLost(partition, names, from);
   }
 
   /** When the store took the record before the offset, or {@link AppendTimes#UNKNOWN}. */
@@ -209,7 +209,7 @@ public final class ReplayWindow implements MessageLog.Reader {
   /** Drops what this gateway read more than the replay time ago. */
   void expire() {
     long oldestKept = monotonicClock.getAsLong() - replay.toMillis();
-    while (buffer.expireSome(index, oldestKept)) {}
+    while (buffer.expireSome(partition, oldestKept)) {}
   }
 
   /** Frees the memory. A call from the log that is still under way adds nothing. */
@@ -231,7 +231,7 @@ public final class ReplayWindow implements MessageLog.Reader {
     // A skipped record has no recipients to replay it to. It only uses up its offset.
     boolean skipped = record.kind() == LogRecord.Kind.SKIPPED;
     // It ages from now on by our own monotonic clock. The store's time may be wrong, or jump.
-    if (!skipped && !buffer.add(index, record, stored, monotonicClock.getAsLong())) {
+    if (!skipped && !buffer.add(partition, record, stored, monotonicClock.getAsLong())) {
       return false;
     }
     unread.add(record);
@@ -240,7 +240,7 @@ public final class ReplayWindow implements MessageLog.Reader {
   }
 
   private void restartAt(long offset) {
-    buffer.restartAt(index, offset);
+    buffer.restartAt(partition, offset);
     unread.keepNewest(0);
     start = offset;
     end = offset;

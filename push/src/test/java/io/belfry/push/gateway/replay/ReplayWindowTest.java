@@ -210,7 +210,7 @@ class ReplayWindowTest {
   private List<Sent> replay(ReplayWindow window, long epoch, List<String> names, long from) {
     List<Sent> replayed = new ArrayList<>();
     for (long next = from; next < sent.size(); ) {
-      RecipientIndex.Page page = window.page(epoch, names, next, sent.size());
+      ReplayBuffer.Page page = window.page(epoch, names, next, sent.size());
       page.records().forEach(record -> replayed.add(asSent(record)));
       next = page.end();
     }
