@@ -15,6 +15,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import javax.net.ssl.SSLException;
+import javax.net.ssl.SSLSocketFactory;
 import javax.net.ssl.TrustManagerFactory;
 import javax.net.ssl.X509TrustManager;
 
@@ -36,19 +37,18 @@ public record TlsConfig(Path certificate, Path key) {
   public SslContext openServerContext(KeyLocations locations) {
     requireReadable(locations, "tls.certificate", certificate);
     requireReadable(locations, "tls.key", key);
+    // Netty's own list of ciphers lacks ChaCha20, so the Java runtime's is used.
+    var runtime = (SSLSocketFactory) SSLSocketFactory.getDefault();
     try {
-      return SslContextBuilder.forServer(certificate.toFile(), key.toFile()).build();
+      return SslContextBuilder.forServer(certificate.toFile(), key.toFile())
+          .ciphers(List.of(runtime.getDefaultCipherSuites()))
+          .build();
     } catch (IllegalArgumentException | SSLException e) {
       throw locations.error(
           "tls",
           "needs a PEM certificate and an unencrypted PKCS #8 key (BEGIN PRIVATE KEY). Convert"
               + " another key with: openssl pkcs8 -topk8 -nocrypt -in old.pem -out key.pem");
     }
-  }
-
-  /** For calling a server that shows this certificate, which may be self-signed. */
-  public X509TrustManager trust() {
-    return trust(certificate);
   }
 
   /** Trusts the certificates in a PEM file beside those of the JDK. */

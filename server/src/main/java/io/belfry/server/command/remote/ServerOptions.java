@@ -5,6 +5,7 @@ import io.belfry.http.Urls;
 import io.belfry.server.config.ConfigFile;
 import io.belfry.server.config.NodeConfig;
 import io.belfry.server.config.Section;
+import io.belfry.server.config.TlsConfig;
 import io.belfry.server.host.LocalNode;
 import io.belfry.server.support.UserException;
 import java.net.URI;
@@ -14,6 +15,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.function.Function;
+import javax.net.ssl.X509TrustManager;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -100,22 +102,23 @@ final class ServerOptions {
     return new LocalNode(NodeConfig.read(root()), root().locations());
   }
 
-  /** For the client library. It also trusts the configuration's certificate, if there is one. */
+  /** For the client library. */
   HttpClient httpClient() {
     var http =
         HttpClient.newBuilder()
             .version(HttpClient.Version.HTTP_1_1)
             .connectTimeout(Duration.ofSeconds(5));
-    node().config().tls().ifPresent(tls -> http.sslContext(OutboundClient.tlsContext(tls.trust())));
+    trust().map(OutboundClient::tlsContext).ifPresent(http::sslContext);
     return http.build();
   }
 
   OutboundClient outboundClient() {
-    return node()
-        .config()
-        .tls()
-        .map(tls -> OutboundClient.trusting(tls.trust()))
-        .orElse(OutboundClient.DEFAULT);
+    return trust().map(OutboundClient::trusting).orElse(OutboundClient.DEFAULT);
+  }
+
+  /** The configuration's certificate may be self-signed. */
+  private Optional<X509TrustManager> trust() {
+    return node().config().tls().map(tls -> TlsConfig.trust(tls.certificate()));
   }
 
   /** Gives the address to a factory of the client library, which refuses some valid URLs. */
