@@ -21,5 +21,10 @@
       <artifactId>okhttp-jvm</artifactId>
       <version>5.5.1</version>
     </dependency>
+    <dependency>
+      <groupId>com.squareup.okio</groupId>
+      <artifactId>okio-jvm</artifactId>
+      <version>3.18.1</version>
+    </dependency>
   </dependencies>
 </project>
