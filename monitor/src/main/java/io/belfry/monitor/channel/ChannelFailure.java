@@ -23,7 +23,6 @@ public final class ChannelFailure extends Exception {
 
   private final Verdict verdict;
   private final Duration retryAfter;
-
   private final boolean reachedSome;
 
   private ChannelFailure(
@@ -40,6 +39,11 @@ public final class ChannelFailure extends Exception {
 
   public static ChannelFailure retryAfter(String message, Duration wait) {
     return new ChannelFailure(Verdict.RETRY, message, wait, false);
+  }
+
+  /** Providers count messages by the minute, so the retry waits that long. */
+  public static ChannelFailure throttled(String message) {
+    return retryAfter(message + ": too many messages", Duration.ofMinutes(1));
   }
 
   /** Some recipients took the notice in this attempt, and it is to be retried for others. */

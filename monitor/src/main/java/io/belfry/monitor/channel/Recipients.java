@@ -26,13 +26,8 @@ import java.util.function.UnaryOperator;
 public final class Recipients {
 
   /** Sends one notice to several recipients, and returns the failure of each who did not get it. */
-  public interface BatchSender {
+  public interface Sender {
     Map<String, ChannelFailure> send(Notice notice, List<String> to) throws ChannelFailure;
-  }
-
-  /** Sends one notice to one recipient. */
-  public interface SingleSender {
-    void send(Notice notice, String to) throws ChannelFailure;
   }
 
   private record AlertKey(String incident, boolean resolved, boolean reminder) {
@@ -45,38 +40,13 @@ public final class Recipients {
   private final UnaryOperator<String> displayName;
   private final Map<String, Set<AlertKey>> received = new HashMap<>();
 
-  private Recipients(List<String> all, UnaryOperator<String> displayName) {
+  /** A failure names each recipient by {@code displayName}. */
+  public Recipients(List<String> all, UnaryOperator<String> displayName) {
     this.all = all.stream().distinct().toList();
     this.displayName = displayName;
   }
 
-  public static Recipients mailboxes(List<String> addresses) {
-    return new Recipients(addresses, address -> address);
-  }
-
-  /** A failure, which other channels pass on, shows only the last digits of a number. */
-  public static Recipients phones(List<String> numbers) {
-    return new Recipients(
-        numbers, number -> "***" + number.substring(Math.max(0, number.length() - 4)));
-  }
-
-  public void sendToEach(Notice notice, SingleSender sender) throws ChannelFailure {
-    send(
-        notice,
-        (part, recipients) -> {
-          Map<String, ChannelFailure> failures = new LinkedHashMap<>();
-          for (String to : recipients) {
-            try {
-              sender.send(part, to);
-            } catch (ChannelFailure failure) {
-              failures.put(to, failure);
-            }
-          }
-          return failures;
-        });
-  }
-
-  public void send(Notice notice, BatchSender sender) throws ChannelFailure {
+  public void send(Notice notice, Sender sender) throws ChannelFailure {
     if (notice.alerts().get(0).kind() == AlertKind.TEST) {
       // A test may come between two attempts at a real notice, and must not change its state.
       send(notice, sender, new HashMap<>());
@@ -87,7 +57,7 @@ public final class Recipients {
     }
   }
 
-  private void send(Notice notice, BatchSender sender, Map<String, Set<AlertKey>> delivered)
+  private void send(Notice notice, Sender sender, Map<String, Set<AlertKey>> delivered)
       throws ChannelFailure {
     Map<String, ChannelFailure> failures = new LinkedHashMap<>();
     boolean reachedSome = false;

@@ -5,15 +5,15 @@ import static io.belfry.testkit.provider.Provider.SECRET;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import io.belfry.monitor.channel.http.AlertmanagerChannel;
+import io.belfry.monitor.channel.http.AliyunAccount;
 import io.belfry.monitor.channel.http.AliyunSigner;
-import io.belfry.monitor.channel.http.AliyunSmsChannel;
-import io.belfry.monitor.channel.http.DingTalkChannel;
 import io.belfry.monitor.channel.http.Endpoint;
-import io.belfry.monitor.channel.http.FeishuChannel;
+import io.belfry.monitor.channel.http.RobotChannel;
+import io.belfry.monitor.channel.http.RobotChannel.Chat;
 import io.belfry.monitor.channel.http.SlackChannel;
+import io.belfry.monitor.channel.http.SmsChannel;
 import io.belfry.monitor.channel.http.SmsTemplate;
-import io.belfry.monitor.channel.http.TwilioChannel;
-import io.belfry.monitor.channel.http.WeComChannel;
+import io.belfry.monitor.channel.http.TwilioAccount;
 import io.belfry.monitor.channel.http.WebhookChannel;
 import io.belfry.monitor.notice.Notice;
 import io.belfry.testkit.provider.Provider;
@@ -37,19 +37,20 @@ public final class Channels {
     Clock clock = Clock.systemUTC();
     return switch (provider) {
       case WEBHOOK -> new WebhookChannel(endpoint);
-      case DINGTALK -> new DingTalkChannel(endpoint, SECRET, clock);
-      case FEISHU -> new FeishuChannel(endpoint, SECRET, clock);
-      case WECOM -> new WeComChannel(endpoint);
+      case DINGTALK -> new RobotChannel(Chat.DINGTALK, endpoint, SECRET, clock);
+      case FEISHU -> new RobotChannel(Chat.FEISHU, endpoint, SECRET, clock);
+      case WECOM -> new RobotChannel(Chat.WECOM, endpoint, null, clock);
       case SLACK -> new SlackChannel(endpoint);
       case ALERTMANAGER -> new AlertmanagerChannel(List.of(endpoint), Map.of());
-      case TWILIO -> new TwilioChannel(endpoint, ACCOUNT, SECRET, Provider.SENDER, numbers);
+      case TWILIO ->
+          new SmsChannel(new TwilioAccount(endpoint, ACCOUNT, SECRET, Provider.SENDER), numbers);
       case ALIYUN_SMS ->
-          new AliyunSmsChannel(
-              endpoint,
-              new AliyunSigner(ACCOUNT, SECRET),
-              new SmsTemplate(Provider.SIGN_NAME, Provider.TEMPLATE, 35),
-              numbers,
-              clock);
+          new SmsChannel(
+              new AliyunAccount(
+                  endpoint,
+                  new AliyunSigner(ACCOUNT, SECRET),
+                  new SmsTemplate(Provider.SIGN_NAME, Provider.TEMPLATE, 35)),
+              numbers);
     };
   }
 

@@ -8,9 +8,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.belfry.monitor.channel.ChannelFailure.Verdict;
 import io.belfry.monitor.channel.http.AlertmanagerChannel;
-import io.belfry.monitor.channel.http.DingTalkChannel;
 import io.belfry.monitor.channel.http.Endpoint;
-import io.belfry.monitor.channel.http.FeishuChannel;
+import io.belfry.monitor.channel.http.RobotChannel;
+import io.belfry.monitor.channel.http.RobotChannel.Chat;
 import io.belfry.monitor.notice.Language;
 import io.belfry.monitor.notice.Notices;
 import io.belfry.testkit.provider.Provider;
@@ -79,9 +79,10 @@ class ProvidersTest {
             return Optional.of(new Answer(200, "{\"errcode\":0,\"code\":0}"));
           });
       var endpoint = new Endpoint(bot.url(), PATIENCE);
-      new DingTalkChannel(endpoint, "SECexample", clockAt(1_700_000_000))
+      new RobotChannel(Chat.DINGTALK, endpoint, "SECexample", clockAt(1_700_000_000))
           .send(Notices.of(down("a")));
-      new FeishuChannel(endpoint, "demo", clockAt(1_599_360_473)).send(Notices.of(down("a")));
+      new RobotChannel(Chat.FEISHU, endpoint, "demo", clockAt(1_599_360_473))
+          .send(Notices.of(down("a")));
     }
     assertThat(sent.get(0).uri().getRawQuery())
         .endsWith("&sign=uroalHrWHORz59talE1o26b8HuX2kOp8WlAN91F9Pj0%3D&timestamp=1700000000000");

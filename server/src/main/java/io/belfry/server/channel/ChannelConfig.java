@@ -1,16 +1,13 @@
 package io.belfry.server.channel;
 
-import io.belfry.http.Urls;
 import io.belfry.monitor.channel.NamedChannel;
 import io.belfry.monitor.channel.Route;
 import io.belfry.monitor.notice.AlertKind;
 import io.belfry.server.config.KeyLocations;
-import io.belfry.server.config.Secret;
 import io.belfry.server.config.Section;
 import io.belfry.server.config.ValueParser;
 import io.belfry.server.support.CheckReport;
 import io.belfry.server.support.UserException;
-import java.net.URI;
 import java.time.Duration;
 import java.util.EnumSet;
 import java.util.List;
@@ -19,8 +16,7 @@ import java.util.Set;
 import java.util.stream.Collectors;
 
 /** One entry under {@code channels}. */
-public record ChannelConfig(
-    String name, Type type, Route route, Duration timeout, ProviderConfig provider) {
+public record ChannelConfig(String name, Type type, Route route, ProviderConfig provider) {
   private static final Duration TIMEOUT = Duration.ofSeconds(10);
 
   /** Below Aliyun's limit of 50 a day for one number, so that the day's last SMS still arrives. */
@@ -48,7 +44,7 @@ public record ChannelConfig(
   /** Builds the channel. It connects only when it sends. */
   public NamedChannel open(KeyLocations locations) {
     try {
-      return new NamedChannel(name, ValueParser.spelling(type), route, provider.open(timeout));
+      return new NamedChannel(name, ValueParser.spelling(type), route, provider.open());
     } catch (UserException unreadableCaFile) {
       throw locations.error(
           "channels." + name + ".ca-file", String.valueOf(unreadableCaFile.getMessage()));
@@ -71,24 +67,8 @@ public record ChannelConfig(
     Section section = channels.section(name);
     Type type = section.required("type", text -> ValueParser.choice(text, Type.class));
     Duration timeout = section.positiveDuration("timeout", TIMEOUT);
-    ProviderConfig provider =
-        switch (type) {
-          case EMAIL -> EmailConfig.read(section);
-          case WEBHOOK -> ProviderConfig.Webhook.read(section);
-          case ALIYUN_SMS -> ProviderConfig.AliyunSms.read(section);
-          case TWILIO -> ProviderConfig.Twilio.read(section);
-          case DINGTALK ->
-              new ProviderConfig.DingTalk(url(section), section.optionalSecret("secret"));
-          case FEISHU -> new ProviderConfig.Feishu(url(section), section.optionalSecret("secret"));
-          case WECOM -> new ProviderConfig.WeCom(url(section));
-          case SLACK -> new ProviderConfig.Slack(url(section));
-          case ALERTMANAGER -> ProviderConfig.Alertmanager.read(section);
-        };
-    return new ChannelConfig(name, type, route(section, type), timeout, provider);
-  }
-
-  private static Secret<URI> url(Section section) {
-    return new Secret<>(section.required("url", Urls::parse));
+    ProviderConfig provider = new ProviderReader(section, timeout).read(type);
+    return new ChannelConfig(name, type, route(section, type), provider);
   }
 
   private static Route route(Section section, Type type) {
@@ -105,13 +85,9 @@ public record ChannelConfig(
 
   private static AlertKind kind(String label) {
     Set<AlertKind> routed = EnumSet.complementOf(EnumSet.of(AlertKind.TEST));
+    String labels = routed.stream().map(AlertKind::label).collect(Collectors.joining(", "));
     return AlertKind.ofLabel(label.replace('_', '-'))
         .filter(routed::contains)
-        .orElseThrow(
-            () ->
-                new IllegalArgumentException(
-                    routed.stream()
-                        .map(AlertKind::label)
-                        .collect(Collectors.joining(", ", "must be a list of: ", "."))));
+        .orElseThrow(() -> new IllegalArgumentException("must be a list of: " + labels + "."));
   }
 }

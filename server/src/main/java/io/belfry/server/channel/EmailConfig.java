@@ -5,7 +5,6 @@ import io.belfry.monitor.channel.Channel;
 import io.belfry.monitor.channel.email.EmailChannel;
 import io.belfry.monitor.channel.email.SmtpServer;
 import io.belfry.monitor.channel.email.SmtpServer.Security;
-import io.belfry.server.config.Secret;
 import io.belfry.server.config.Section;
 import io.belfry.server.config.TlsConfig;
 import io.belfry.server.config.ValueParser;
@@ -22,18 +21,10 @@ import javax.net.ssl.SSLSocketFactory;
  * {@code type: email}. Addresses are kept as text, because {@link InternetAddress} is mutable and
  * its {@code equals} ignores the name.
  */
-record EmailConfig(
-    String host,
-    int port,
-    Security security,
-    Optional<String> username,
-    Optional<Secret<String>> password,
-    String from,
-    List<String> to,
-    Optional<Path> caFile)
+record EmailConfig(SmtpServer server, String from, List<String> to, Optional<Path> caFile)
     implements ProviderConfig {
 
-  static EmailConfig read(Section section) {
+  static EmailConfig read(Section section, Duration timeout) {
     String host =
         section.required(
             "host",
@@ -48,33 +39,25 @@ record EmailConfig(
             section.port("port", implicitTls) == implicitTls ? Security.TLS : Security.STARTTLS);
     int port = section.port("port", security.usualPort());
 
-    Optional<String> username = section.optionalText("username");
-    Optional<Secret<String>> password = section.optionalSecret("password");
-    if (username.isPresent() != password.isPresent()) {
-      throw section.missing(username.isPresent() ? "password" : "username");
+    String username = section.optionalText("username").orElse(null);
+    String password = section.optionalText("password").orElse(null);
+    if ((username == null) != (password == null)) {
+      throw section.missing(username == null ? "username" : "password");
     }
+    var server = new SmtpServer(host, port, security, username, password, null, timeout);
     String from = section.required("from", EmailConfig::checkAddress);
     List<String> to = section.requiredList("to", EmailConfig::checkAddress);
-    return new EmailConfig(
-        host, port, security, username, password, from, to, section.path("ca-file"));
+    return new EmailConfig(server, from, to, section.path("ca-file"));
   }
 
   @Override
-  public Channel open(Duration timeout) {
+  public Channel open() {
     SSLSocketFactory trust =
         caFile
             .map(file -> OutboundClient.tlsContext(TlsConfig.trust(file)).getSocketFactory())
             .orElse(null);
-    var server =
-        new SmtpServer(
-            host,
-            port,
-            security,
-            username.orElse(null),
-            Secret.valueOrNull(password),
-            trust,
-            timeout);
-    return new EmailChannel(server, address(from), to.stream().map(EmailConfig::address).toList());
+    return new EmailChannel(
+        server.withTrust(trust), address(from), to.stream().map(EmailConfig::address).toList());
   }
 
   private static String checkAddress(String text) {

@@ -43,8 +43,7 @@ public final class ServeCommand implements Callable<Integer> {
     NodeOptions.Loaded loaded = options.load(watchPaths);
     var server = new Server(loaded.config(), loaded.node());
     // Not a shutdown hook, which would make any other end of the JVM look like a clean stop too.
-    Signals.handle("TERM", stopping::countDown);
-    Signals.handle("INT", stopping::countDown);
+    Signals.STOP.forEach(signal -> Signals.handle(signal, stopping::countDown));
     if (awaitReady(server)) {
       System.out.println(readyMessage(loaded.config(), loaded.node(), server));
       stopping.await();

@@ -38,7 +38,7 @@ public record NodeConfig(
         root.optionalText("bind").orElse(DEFAULT_BIND),
         TlsConfig.read(root.section("tls")),
         root.section("http").port("port", 7070),
-        root.section("http").publicUrl("url"),
+        root.section("http").optional("url", ValueParser::publicUrl),
         new Secret<>(apiKeys),
         new Secret<>(publishKeys));
   }

@@ -1,7 +1,6 @@
 package io.belfry.server.config;
 
 import io.belfry.server.support.UserException;
-import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -137,15 +136,6 @@ public final class Section {
   public <E extends Enum<E>> E choice(String key, E fallback) {
     return optional(key, text -> ValueParser.choice(text, fallback.getDeclaringClass()))
         .orElse(fallback);
-  }
-
-  public Optional<Secret<String>> optionalSecret(String key) {
-    return optional(key, Secret::new);
-  }
-
-  /** A URL that others get to see, and that therefore must hold no password. */
-  public Optional<URI> publicUrl(String key) {
-    return optional(key, ValueParser::publicUrl);
   }
 
   public Optional<Path> path(String key) {

@@ -91,7 +91,7 @@ public final class ValueParser {
     return choice.name().toLowerCase(Locale.ROOT).replace('_', '-');
   }
 
-  /** A URL that goes into notices, into ZooKeeper or to clients. */
+  /** A URL that goes into notices, into ZooKeeper or to clients, so it must hold no password. */
   public static URI publicUrl(String text) {
     return Urls.parseWithoutCredentials(text, "this address is shown to others");
   }

@@ -12,6 +12,7 @@ import java.net.URI;
 import java.net.UnknownHostException;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A {@link NodeConfig} resolved on this machine: its address, name and data directory. */
@@ -26,13 +27,8 @@ public record LocalNode(NodeConfig config, KeyLocations locations, InetAddress b
   }
 
   public String name() {
-    return config
-        .name()
-        .orElseGet(
-            () ->
-                localHost().map(InetAddress::getHostName).orElse("localhost")
-                    + ":"
-                    + config.httpPort());
+    Supplier<String> host = () -> localHost().map(InetAddress::getHostName).orElse("localhost");
+    return config.name().orElseGet(() -> host.get() + ":" + config.httpPort());
   }
 
   /** {@code http(s)://host:port}, at which others reach one of this process's listeners. */

@@ -8,9 +8,9 @@ import io.belfry.push.registry.GatewayRecord;
 import io.belfry.push.token.TokenException;
 import io.belfry.push.token.Tokens;
 import io.belfry.server.http.Access;
+import io.belfry.server.http.Api;
 import io.belfry.server.http.ApiError;
 import io.belfry.server.http.Call;
-import io.belfry.server.role.ServiceContext;
 import io.micrometer.core.instrument.Counter;
 import java.util.Set;
 import tools.jackson.databind.json.JsonMapper;
@@ -19,25 +19,12 @@ import tools.jackson.databind.json.JsonMapper;
  * {@code POST /v1/assign}. Pages on any origin may call it: the credential is a token that a page
  * must hold, and never a cookie that a browser would add.
  */
-final class AssignRoute {
+record AssignRoute(Dispatcher dispatcher, Tokens tokens, Counter assignments) {
   private static final String PATH = "/v1/assign";
 
-  private final Dispatcher dispatcher;
-  private final Tokens tokens;
-  private final Counter assignments;
-
-  private AssignRoute(Dispatcher dispatcher, Tokens tokens, Counter assignments) {
-    this.dispatcher = dispatcher;
-    this.tokens = tokens;
-    this.assignments = assignments;
-  }
-
-  static void mount(ServiceContext context, Dispatcher dispatcher, Tokens tokens) {
-    Counter assignments = context.meters().counter("belfry.dispatcher.assignments");
-    context
-        .api()
-        .route(POST, PATH, Access.ANYONE, new AssignRoute(dispatcher, tokens, assignments)::answer);
-    context.api().route(OPTIONS, PATH, Access.ANYONE, AssignRoute::preflight);
+  void mount(Api api) {
+    api.route(POST, PATH, Access.ANYONE, this::answer);
+    api.route(OPTIONS, PATH, Access.ANYONE, AssignRoute::preflight);
   }
 
   private static void preflight(Call call) {

@@ -10,14 +10,12 @@ import io.netty.handler.codec.http.HttpMethod;
 import java.util.concurrent.CompletableFuture;
 
 /** {@code POST /v1/messages}. */
-public final class MessagesRoute {
-  private MessagesRoute() {}
-
-  public static void add(Api api, Publisher publisher) {
-    api.route(HttpMethod.POST, "/v1/messages", Access.PUBLISHER, call -> publish(call, publisher));
+record MessagesRoute(Publisher publisher) {
+  void mount(Api api) {
+    api.route(HttpMethod.POST, "/v1/messages", Access.PUBLISHER, this::publish);
   }
 
-  private static void publish(Call call, Publisher publisher) {
+  private void publish(Call call) {
     CompletableFuture<Void> written;
     try {
       written = publisher.append(publisher.check(call.body()));

@@ -25,6 +25,7 @@ import io.belfry.server.role.Service;
 import io.belfry.server.role.ServiceContext;
 import io.belfry.server.support.Closer;
 import io.belfry.server.support.UserException;
+import io.micrometer.core.instrument.Counter;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -109,8 +110,8 @@ public final class PushService implements Service {
             .map(RedisStores::presence)
             .orElseGet(() -> local.orElseThrow().memoryPresence());
     new UserRoutes(presence, gateways, publisher).mount(context.api());
-    MessagesRoute.add(context.api(), publisher);
-    TokensRoute.add(context.api(), tokens, config.tokens());
+    new MessagesRoute(publisher).mount(context.api());
+    new TokensRoute(tokens, config.tokens()).mount(context.api());
   }
 
   private Member join() throws InterruptedException {
@@ -131,7 +132,8 @@ public final class PushService implements Service {
             Dispatcher.start(
                 context.zookeeper(), member, config.strategy(), stores.log.userPartitions()));
     gateways = () -> completedFuture(dispatcher.gateways());
-    AssignRoute.mount(context, dispatcher, tokens);
+    Counter assignments = context.meters().counter("belfry.dispatcher.assignments");
+    new AssignRoute(dispatcher, tokens, assignments).mount(context.api());
   }
 
   private void startInlets(

@@ -13,14 +13,12 @@ import java.util.List;
 import java.util.Map;
 
 /** {@code POST /v1/tokens}, for commands that have the API key but not the secret. */
-public final class TokensRoute {
-  private TokensRoute() {}
-
-  public static void add(Api api, Tokens tokens, TokenConfig config) {
-    api.route(HttpMethod.POST, "/v1/tokens", Access.OPERATOR, call -> answer(call, tokens, config));
+record TokensRoute(Tokens tokens, TokenConfig config) {
+  void mount(Api api) {
+    api.route(HttpMethod.POST, "/v1/tokens", Access.OPERATOR, this::answer);
   }
 
-  private static void answer(Call call, Tokens tokens, TokenConfig config) {
+  private void answer(Call call) {
     var wrongKeys = new ApiError(400, "The keys are user, topics (an array) and for.");
     JsonBody body = call.json().only(wrongKeys, "user", "topics", "for");
     List<String> topics = body.texts("topics", wrongKeys, notText("a topic"));

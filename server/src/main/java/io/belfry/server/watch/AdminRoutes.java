@@ -14,26 +14,17 @@ import io.belfry.server.http.Call;
 import io.belfry.server.http.JsonBody;
 import java.time.Duration;
 import java.util.Map;
+import java.util.Optional;
 import org.apache.zookeeper.KeeperException;
 import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.node.ObjectNode;
 
 /** The routes that silence and forget. Names are sent in the body, where any character is safe. */
-final class AdminRoutes {
+record AdminRoutes(AdminService admin) {
   private static final int MAX_NAME_LENGTH = 1_000;
 
-  private final AdminService admin;
-
-  AdminRoutes(AdminService admin) {
-    this.admin = admin;
-  }
-
   void mount(Api api) {
-    api.blocking(
-        GET,
-        "/v1/silences",
-        Access.OPERATOR,
-        withZooKeeper(call -> Map.of("silences", admin.silences())));
+    api.blocking(GET, "/v1/silences", Access.OPERATOR, withZooKeeper(this::list));
     api.blocking(POST, "/v1/silences", Access.OPERATOR, withZooKeeper(this::silence));
     api.blocking(POST, "/v1/silences/end", Access.OPERATOR, withZooKeeper(this::end));
     api.blocking(POST, "/v1/forget", Access.OPERATOR, withZooKeeper(this::forget));
@@ -49,20 +40,19 @@ final class AdminRoutes {
     };
   }
 
+  private Object list(Call call) throws KeeperException, InterruptedException {
+    return Map.of("silences", admin.silences());
+  }
+
   private Object silence(Call call) throws KeeperException, InterruptedException {
     JsonBody body = call.json().only("group", "member", "for");
     MemberRef target = target(body);
-    Status.SilenceView silence =
-        admin
-            .silence(target, duration(body))
-            .orElseThrow(
-                () ->
-                    new ApiError(
-                        409,
-                        "There are "
-                            + AdminService.MOST_SILENCES
-                            + " silences already. End some."));
-    ObjectNode reply = JsonMapper.shared().valueToTree(silence);
+    Optional<Status.SilenceView> silence = admin.silence(target, duration(body));
+    if (silence.isEmpty()) {
+      throw new ApiError(
+          409, "There are " + AdminService.MOST_SILENCES + " silences already. End some.");
+    }
+    ObjectNode reply = JsonMapper.shared().valueToTree(silence.get());
     return reply.put("known", admin.knows(target));
   }
 

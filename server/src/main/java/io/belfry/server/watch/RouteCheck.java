@@ -5,6 +5,7 @@ import static io.belfry.monitor.notice.AlertKind.GROUP_UNREADABLE;
 import static io.belfry.monitor.notice.AlertKind.STATE_LOST;
 import static io.belfry.monitor.notice.AlertKind.ZOOKEEPER_UNREACHABLE;
 
+import io.belfry.monitor.channel.NamedChannel;
 import io.belfry.monitor.channel.Route;
 import io.belfry.monitor.decide.Coverage;
 import io.belfry.monitor.decide.GroupRule;
@@ -47,12 +48,12 @@ final class RouteCheck {
     policy.groups().forEach(rule -> groups.add(rule.group()));
     groups.addAll(seen);
     // Once a path with * has found groups, they replace it.
-    seen.stream()
-        .filter(
-            group ->
-                !MemberRef.family(group).equals(group)
-                    && policy.rule(MemberRef.family(group)).expands())
-        .forEach(group -> groups.remove(MemberRef.family(group)));
+    for (String group : seen) {
+      String family = MemberRef.family(group);
+      if (!family.equals(group) && policy.rule(family).expands()) {
+        groups.remove(family);
+      }
+    }
   }
 
   Result run() {
@@ -60,7 +61,8 @@ final class RouteCheck {
       return new Result(
           true, List.of("There are no channels, so alerts show only in the log and the console."));
     }
-    List<String> warnings = new ArrayList<>(unmatchedNames());
+    List<String> warnings = new ArrayList<>();
+    policy.channels().forEach(channel -> warnings.addAll(unmatchedNames(channel)));
     List<String> uncovered = groups.stream().filter(group -> !covered(group)).toList();
     boolean ok = warnings.isEmpty() || BUILT_IN.containsAll(uncovered);
     if (!uncovered.isEmpty()) {
@@ -85,20 +87,14 @@ final class RouteCheck {
                 + ".");
   }
 
-  private List<String> unmatchedNames() {
-    return policy.channels().stream()
-        .flatMap(
-            channel ->
-                channel.route().groups().stream()
-                    .filter(
-                        pattern ->
-                            Stream.concat(groups.stream(), BUILT_IN.stream())
-                                .noneMatch(group -> mayMatch(pattern, group)))
-                    .sorted()
-                    .map(
-                        pattern ->
-                            "channels.%s.groups has \"%s\", which matches no known group. Correct it, or if its members have yet to start, list the group under `watch`."
-                                .formatted(channel.name(), Text.line(pattern, NAME_LIMIT))))
+  private List<String> unmatchedNames(NamedChannel channel) {
+    String warning =
+        "channels.%s.groups has \"%s\", which matches no known group. Correct it, or if its members have yet to start, list the group under `watch`.";
+    List<String> known = Stream.concat(groups.stream(), BUILT_IN.stream()).toList();
+    return channel.route().groups().stream()
+        .filter(pattern -> known.stream().noneMatch(group -> mayMatch(pattern, group)))
+        .sorted()
+        .map(pattern -> warning.formatted(channel.name(), Text.line(pattern, NAME_LIMIT)))
         .toList();
   }
 

@@ -28,17 +28,9 @@ import org.jspecify.annotations.Nullable;
  * Sends a test notice from this process, bypassing alert routes, pacing and the outbox. That proves
  * nothing about the alert routes, so it checks them separately.
  */
-final class TestAlertRoute {
+record TestAlertRoute(AdminService admin, Supplier<Policy> policy) {
   @JsonInclude(JsonInclude.Include.NON_NULL)
   record Result(String channel, boolean ok, @Nullable String error) {}
-
-  private final AdminService admin;
-  private final Supplier<Policy> policy;
-
-  TestAlertRoute(AdminService admin, Supplier<Policy> policy) {
-    this.admin = admin;
-    this.policy = policy;
-  }
 
   void mount(Api api) {
     api.blocking(POST, "/v1/test-alert", Access.OPERATOR, this::answer);

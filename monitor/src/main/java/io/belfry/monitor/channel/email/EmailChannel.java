@@ -35,7 +35,8 @@ public final class EmailChannel implements Channel {
     this.server = server;
     this.from = from;
     this.to = List.copyOf(to);
-    this.recipients = Recipients.mailboxes(to.stream().map(InternetAddress::getAddress).toList());
+    this.recipients =
+        new Recipients(to.stream().map(InternetAddress::getAddress).toList(), address -> address);
     Properties properties = server.properties();
     // Without these two the library looks up this machine's name, which can take seconds.
     properties.setProperty("mail.from", from.getAddress());

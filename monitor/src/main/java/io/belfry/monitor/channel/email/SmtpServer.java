@@ -38,6 +38,10 @@ public record SmtpServer(
     }
   }
 
+  public SmtpServer withTrust(@Nullable SSLSocketFactory other) {
+    return new SmtpServer(host, port, security, username, password, other, timeout);
+  }
+
   Properties properties() {
     Properties properties = new Properties();
     for (String name : new String[] {"connectiontimeout", "timeout", "writetimeout"}) {

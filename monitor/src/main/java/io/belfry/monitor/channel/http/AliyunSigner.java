@@ -8,16 +8,8 @@ import java.util.Map;
 import java.util.TreeMap;
 
 /** Aliyun's signature V3, for a POST to {@code /} with its parameters in the query and no body. */
-public final class AliyunSigner {
+public record AliyunSigner(String keyId, String secret) {
   private static final String ALGORITHM = "ACS3-HMAC-SHA256";
-
-  private final String keyId;
-  private final String secret;
-
-  public AliyunSigner(String keyId, String secret) {
-    this.keyId = keyId;
-    this.secret = secret;
-  }
 
   /** The headers to send; the HTTP client adds {@code Host} by itself. */
   Map<String, String> headers(
@@ -48,5 +40,11 @@ public final class AliyunSigner {
         "Authorization",
         ALGORITHM + " Credential=" + keyId + ",SignedHeaders=" + names + ",Signature=" + signature);
     return headers;
+  }
+
+  /** Hides the secret. */
+  @Override
+  public String toString() {
+    return keyId;
   }
 }

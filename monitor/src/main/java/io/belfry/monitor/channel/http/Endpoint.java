@@ -21,20 +21,10 @@ import tools.jackson.databind.json.JsonMapper;
  * A provider's URL, which is often its credential too. No failure quotes the URL, a library's
  * message or a reply's free text, since any of them may hold it. Redirects are not followed.
  */
-public final class Endpoint {
-  private final URI url;
-  private final Duration timeout;
-  private final @Nullable String authorization;
-
+public record Endpoint(URI url, Duration timeout, @Nullable String authorization) {
   /** A {@code user:password@} in the URL becomes Basic authentication. */
   public Endpoint(URI url, Duration timeout) {
     this(url, timeout, null);
-  }
-
-  private Endpoint(URI url, Duration timeout, @Nullable String authorization) {
-    this.url = url;
-    this.timeout = timeout;
-    this.authorization = authorization;
   }
 
   public Endpoint withBasic(String user, String password) {
@@ -113,5 +103,11 @@ public final class Endpoint {
     } catch (HttpFailure e) {
       throw ChannelFailure.retry(e.getMessage());
     }
+  }
+
+  /** Hides the URL and the credential. */
+  @Override
+  public String toString() {
+    return "(hidden)";
   }
 }

@@ -8,16 +8,12 @@ import java.util.Map;
 import java.util.regex.Pattern;
 
 /** An incoming webhook, of Slack or of a server that imitates it. */
-public final class SlackChannel extends HttpChannel {
+public record SlackChannel(Endpoint endpoint) implements HttpChannel {
   /** Slack splits a longer text over several messages. */
   private static final int TEXT_BYTES = 4000;
 
   /** Such as {@code channel_is_archived}. */
   private static final Pattern ERROR_CODE = Pattern.compile("[a-z]{1,16}(_[a-z]{1,16}){1,5}");
-
-  public SlackChannel(Endpoint endpoint) {
-    super(endpoint);
-  }
 
   @Override
   public void send(Notice notice) throws ChannelFailure {

@@ -15,7 +15,6 @@ import java.util.regex.Pattern;
  * @param variableLimit the most characters in one value
  */
 public record SmsTemplate(String signName, String code, int variableLimit) {
-  public static final int USUAL_VARIABLE_LIMIT = 35;
   public static final int LEAST_VARIABLE_LIMIT = 20;
 
   /** Dots and colons make addresses; brackets and other symbols are refused by some carriers. */

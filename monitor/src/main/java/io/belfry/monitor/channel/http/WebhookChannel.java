@@ -13,16 +13,12 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Posts Belfry's own JSON to any URL. Any 2xx means that the receiver has it. */
-public final class WebhookChannel extends HttpChannel {
+public record WebhookChannel(Endpoint endpoint) implements HttpChannel {
   private static final int VERSION = 1;
   private static final int TOO_LARGE = 413;
 
   @JsonInclude(JsonInclude.Include.NON_NULL)
   record Body(int version, String id, List<?> alerts, @Nullable String console) {}
-
-  public WebhookChannel(Endpoint endpoint) {
-    super(endpoint);
-  }
 
   @Override
   public void send(Notice notice) throws ChannelFailure {

@@ -38,7 +38,7 @@ public record GatewayConfig(
         port,
         tcpPort,
         section.optional("url", GatewayConfig::baseUrl),
-        section.publicUrl("direct-url"),
+        section.optional("direct-url", ValueParser::publicUrl),
         section.duration("drain", Duration.ofSeconds(20)),
         LimitsConfig.clients(root.section("limits"), tls));
   }

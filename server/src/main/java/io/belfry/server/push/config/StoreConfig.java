@@ -47,8 +47,8 @@ public record StoreConfig(
     // Only to refuse a malformed URL. The result is mutable, so it is not kept.
     redis.optional("url", RedisSettings::of);
     return new StoreConfig(
-        redis.optionalSecret("url"),
-        redis.optionalSecret("sentinel-password"),
+        redis.optional("url", Secret::new),
+        redis.optional("sentinel-password", Secret::new),
         redis.path("ca-certificate"),
         readKafka(kafka),
         kafka.optional("topic", TOPIC_NAME).orElse("belfry.log"),
@@ -66,7 +66,7 @@ public record StoreConfig(
   }
 
   public Optional<RedisSettings> redis() {
-    String password = Secret.valueOrNull(sentinelPassword);
+    String password = sentinelPassword.map(Secret::value).orElse(null);
     return redisUrl.map(url -> new RedisSettings(url.value(), password, redisCaFile.orElse(null)));
   }
 

@@ -1,41 +1,31 @@
 package io.belfry.monitor.channel.http;
 
 import io.belfry.monitor.channel.ChannelFailure;
-import io.belfry.monitor.channel.Recipients;
 import io.belfry.monitor.notice.Notice;
 import io.belfry.monitor.notice.NoticeText;
 import java.net.URI;
-import java.util.List;
 import java.util.Map;
 import java.util.function.UnaryOperator;
 
-/** SMS, with one request for each number. Success means queued, not yet delivered. */
-public final class TwilioChannel extends HttpChannel {
+/**
+ * Sends SMS through Twilio. Success means queued, not yet delivered.
+ *
+ * @param from a number, a sender's name, or a messaging service's SID
+ */
+public record TwilioAccount(Endpoint endpoint, String from) implements SmsChannel.Account {
   public static final URI ENDPOINT = URI.create("https://api.twilio.com");
 
   /** Twilio takes 1,600 characters but bills by the segment: this is three, of Latin text. */
   private static final int TEXT_BYTES = 450;
 
-  private final String from;
-  private final Recipients recipients;
-
-  /** {@code from} is a number, a sender's name, or a messaging service's SID. */
-  public TwilioChannel(
-      Endpoint endpoint, String accountSid, String authToken, String from, List<String> to) {
-    super(
-        endpoint
-            .withPath("/2010-04-01/Accounts/" + accountSid + "/Messages.json")
-            .withBasic(accountSid, authToken));
-    this.from = from;
-    this.recipients = Recipients.phones(to);
+  public TwilioAccount(Endpoint api, String sid, String authToken, String from) {
+    this(
+        api.withPath("/2010-04-01/Accounts/" + sid + "/Messages.json").withBasic(sid, authToken),
+        from);
   }
 
   @Override
-  public void send(Notice notice) throws ChannelFailure {
-    recipients.sendToEach(notice, this::sendTo);
-  }
-
-  private void sendTo(Notice notice, String number) throws ChannelFailure {
+  public void send(Notice notice, String number) throws ChannelFailure {
     String sender = from.matches("MG\\p{XDigit}{32}") ? "MessagingServiceSid" : "From";
     String text = new NoticeText(notice).body(TEXT_BYTES, UnaryOperator.identity());
     ProviderResponse reply = endpoint.postForm(Map.of("To", number, sender, from, "Body", text));

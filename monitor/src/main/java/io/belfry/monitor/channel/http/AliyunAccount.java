@@ -1,42 +1,20 @@
 package io.belfry.monitor.channel.http;
 
 import io.belfry.monitor.channel.ChannelFailure;
-import io.belfry.monitor.channel.Recipients;
 import io.belfry.monitor.notice.Notice;
 import java.net.URI;
-import java.time.Clock;
-import java.util.List;
+import java.time.Instant;
 import java.util.Map;
 import java.util.UUID;
 import tools.jackson.databind.json.JsonMapper;
 
-/**
- * SMS, with one request for each number, so that a wrong or throttled number does not fail the
- * others.
- */
-public final class AliyunSmsChannel extends HttpChannel {
+/** Sends SMS through Aliyun. */
+public record AliyunAccount(Endpoint endpoint, AliyunSigner signer, SmsTemplate template)
+    implements SmsChannel.Account {
   public static final URI ENDPOINT = URI.create("https://dysmsapi.aliyuncs.com/");
 
-  private final AliyunSigner signer;
-  private final SmsTemplate template;
-  private final Recipients recipients;
-  private final Clock clock;
-
-  public AliyunSmsChannel(
-      Endpoint endpoint, AliyunSigner signer, SmsTemplate template, List<String> to, Clock clock) {
-    super(endpoint);
-    this.signer = signer;
-    this.template = template;
-    this.recipients = Recipients.phones(to);
-    this.clock = clock;
-  }
-
   @Override
-  public void send(Notice notice) throws ChannelFailure {
-    recipients.sendToEach(notice, this::sendTo);
-  }
-
-  private void sendTo(Notice notice, String number) throws ChannelFailure {
+  public void send(Notice notice, String number) throws ChannelFailure {
     Map<String, String> query =
         Map.of(
             "PhoneNumbers", number,
@@ -49,7 +27,7 @@ public final class AliyunSmsChannel extends HttpChannel {
             "SendSms",
             "2017-05-25",
             query,
-            clock.instant(),
+            Instant.now(),
             UUID.randomUUID().toString());
     ProviderResponse reply = endpoint.withQuery(query).post(headers, "");
     reply.requireCode("Code", "OK", code -> failureFor(code, reply));
@@ -58,7 +36,7 @@ public final class AliyunSmsChannel extends HttpChannel {
   private static ChannelFailure failureFor(String code, ProviderResponse reply) {
     String message = "Aliyun error " + code + hint(code);
     if (code.equals("isv.BUSINESS_LIMIT_CONTROL") || code.startsWith("Throttling")) {
-      return ChannelFailure.retryAfter(message + ": too many messages", THROTTLE_WAIT);
+      return ChannelFailure.throttled(message);
     }
     // `isv` codes are the customer's errors, and `isp` codes are Aliyun's own.
     boolean misconfigured = code.startsWith("isv.") || code.equals("isp.RAM_PERMISSION_DENY");

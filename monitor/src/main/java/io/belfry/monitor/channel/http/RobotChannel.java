@@ -1,0 +1,128 @@
+package io.belfry.monitor.channel.http;
+
+import static io.belfry.monitor.channel.ChannelFailure.permanent;
+import static io.belfry.monitor.channel.ChannelFailure.retry;
+import static io.belfry.monitor.channel.ChannelFailure.throttled;
+import static okio.ByteString.encodeUtf8;
+
+import io.belfry.monitor.channel.ChannelFailure;
+import io.belfry.monitor.notice.Notice;
+import io.belfry.monitor.notice.NoticeText;
+import java.time.Clock;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A group robot of DingTalk, Feishu (Lark) or WeCom. All three report errors with HTTP 200 too.
+ *
+ * @param secret signs each request, if the robot wants that. WeCom has no signature
+ */
+public record RobotChannel(Chat chat, Endpoint endpoint, @Nullable String secret, Clock clock)
+    implements HttpChannel {
+  public enum Chat {
+    DINGTALK,
+    FEISHU,
+    WECOM
+  }
+
+  /** DingTalk and Feishu take a request of 20,000 bytes, and JSON at most doubles the text. */
+  private static final int TEXT_BYTES = 8000;
+
+  private static final int WECOM_TEXT_BYTES = 2048;
+  private static final Pattern MENTION_START = Pattern.compile("<|@(?=(?i:all)|_all|所有人)");
+  private static final String ZERO_WIDTH_SPACE = Character.toString(0x200B);
+
+  @Override
+  public void send(Notice notice) throws ChannelFailure {
+    int limit = chat == Chat.WECOM ? WECOM_TEXT_BYTES : TEXT_BYTES;
+    String text = new NoticeText(notice).body(limit, RobotChannel::escapeMentions);
+    switch (chat) {
+      case DINGTALK ->
+          postText(signedForDingTalk(), text)
+              .requireCode("errcode", "0", RobotChannel::dingTalkFailure);
+      case FEISHU ->
+          endpoint.postJson(feishuBody(text)).requireCode("code", "0", RobotChannel::feishuFailure);
+      case WECOM ->
+          postText(endpoint, text).requireCode("errcode", "0", RobotChannel::weComFailure);
+    }
+  }
+
+  /**
+   * Keeps a member's name from notifying people in a chat whose plain text has no escapes. The
+   * result looks the same, but holds no tag and no {@code @all}.
+   */
+  private static String escapeMentions(String text) {
+    return MENTION_START.matcher(text).replaceAll("$0" + ZERO_WIDTH_SPACE);
+  }
+
+  private static ProviderResponse postText(Endpoint target, String text) throws ChannelFailure {
+    return target.postJson(Map.of("msgtype", "text", "text", Map.of("content", text)));
+  }
+
+  private Endpoint signedForDingTalk() {
+    if (secret == null) {
+      return endpoint;
+    }
+    String timestamp = Long.toString(clock.millis());
+    String sign = encodeUtf8(timestamp + "\n" + secret).hmacSha256(encodeUtf8(secret)).base64();
+    return endpoint.withQuery(Map.of("timestamp", timestamp, "sign", sign));
+  }
+
+  private Map<String, Object> feishuBody(String text) {
+    Map<String, Object> body = new HashMap<>();
+    body.put("msg_type", "text");
+    body.put("content", Map.of("text", text));
+    if (secret != null) {
+      String timestamp = Long.toString(clock.instant().getEpochSecond());
+      body.put("timestamp", timestamp);
+      // Unlike DingTalk's, this signature has the timestamp in the key and signs an empty text.
+      body.put("sign", encodeUtf8("").hmacSha256(encodeUtf8(timestamp + "\n" + secret)).base64());
+    }
+    return body;
+  }
+
+  private static ChannelFailure dingTalkFailure(String code) {
+    String message = "DingTalk error " + code;
+    return switch (code) {
+      case "130101", "410100" -> throttled(message);
+      case "310000" ->
+          permanent(
+              message
+                  + ": the robot's security settings refuse it; check `secret`, the allowed IP addresses, and that the keyword is Belfry");
+      case "300001", "300005", "400101", "400102" ->
+          permanent(message + ": no such robot, or it is turned off; check `url`");
+      case "90030" -> permanent(message + ": the organisation's quota is used up");
+      default -> retry(message);
+    };
+  }
+
+  private static ChannelFailure feishuFailure(String code) {
+    String message = "Feishu error " + code;
+    return switch (code) {
+      case "11232" -> throttled(message);
+      case "19001" -> permanent(message + ": no such bot; check `url`");
+      case "19021" ->
+          permanent(message + ": wrong signature; check `secret` and this machine's clock");
+      case "19022" -> permanent(message + ": this IP address is not allowed");
+      case "19024" -> permanent(message + ": set the bot's keyword to Belfry");
+      default -> retry(message);
+    };
+  }
+
+  private static ChannelFailure weComFailure(String code) {
+    String message = "WeCom error " + code;
+    return switch (code) {
+      case "45009" -> throttled(message);
+      case "93000" -> permanent(message + ": no such robot; check `url`");
+      default -> retry(message);
+    };
+  }
+
+  /** Hides the secret. */
+  @Override
+  public String toString() {
+    return chat + " robot";
+  }
+}
