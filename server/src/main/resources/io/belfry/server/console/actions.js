@@ -9,6 +9,10 @@ import { moment, subject } from "./format.js";
 
 const TOAST_MILLIS = { good: 5000, warn: 15_000, bad: 15_000 };
 const SILENCES = { "30m": "30 minutes", "2h": "2 hours", "8h": "8 hours", "24h": "1 day" };
+const ABOUT_SILENCE =
+  "On-call hears of no new fault here until the silence ends, and then of what is still wrong.";
+const ABOUT_FORGET =
+  "For a member that is not coming back. Every open death under this name is resolved, and reminders stop.";
 
 /** @param {MemberRef} subject */
 export function silenceButton({ group, member }) {
@@ -21,10 +25,7 @@ export function silenceButton({ group, member }) {
   };
   const ask = () =>
     openDialog(`Silence ${name}`, (close) => [
-      el(
-        "p",
-        "On-call hears of no new fault here until the silence ends, and then of what is still wrong.",
-      ),
+      el("p", ABOUT_SILENCE),
       el(
         "div.buttons",
         ...Object.entries(SILENCES).map(([length, words]) =>
@@ -62,10 +63,7 @@ export function forgetButton({ group, member }) {
   };
   const ask = () =>
     openDialog(`Forget ${name}?`, (close) => [
-      el(
-        "p",
-        "For a member that is not coming back. Every open death under this name is resolved, and reminders stop.",
-      ),
+      el("p", ABOUT_FORGET),
       el(
         "div.buttons",
         button("Forget it", "Forget it", () => act(forget()).then(close), key),

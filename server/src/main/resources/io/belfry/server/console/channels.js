@@ -1,9 +1,12 @@
 import { testButton } from "./actions.js";
-import { badge, byId, el, empty, show, stateBadge } from "./dom.js";
+import { badge, el, empty, show, stateBadge, words } from "./dom.js";
 import { dotted, number } from "./format.js";
 import { age, isLive } from "./freshness.js";
 
 /** @import { Channel } from "./api.js" */
+
+const NO_CHANNEL =
+  "Alerts reach only this page and the log. Run `belfry init`, and add email, SMS or chat under `channels`.";
 
 /** @type {Record<Channel["state"], [import("./dom.js").Tone, string]>} */
 const STATES = {
@@ -14,15 +17,8 @@ const STATES = {
 
 /** @param {Channel[]} channels */
 export function drawChannels(channels) {
-  show(
-    byId("channels"),
-    channels.length > 0
-      ? el("ul", ...channels.map(row))
-      : empty(
-          "Alerts reach only this page and the log. Run `belfry init`, and add email, SMS or chat under `channels`.",
-          isLive(),
-        ),
-  );
+  const list = el("ul", ...channels.map(row));
+  show("channels", channels.length > 0 ? list : empty(NO_CHANNEL, isLive()));
 }
 
 /** @param {Channel} channel */
@@ -34,12 +30,7 @@ function row(channel) {
   );
   return el(
     "li.row",
-    el(
-      "div.words",
-      el("p", channel.name),
-      el("p.quiet", facts),
-      channel.lastError && el("p.problem", channel.lastError),
-    ),
+    words(channel.name, facts, channel.lastError && el("p.problem", channel.lastError)),
     channel.state === "ok" && !channel.lastSuccess
       ? badge("idle", "not tried")
       : stateBadge(...STATES[channel.state], isLive()),

@@ -3,19 +3,19 @@
 import { byId, el, show } from "./dom.js";
 import { staleness } from "./freshness.js";
 
-/** @typedef {() => import("./dom.js").Child[]} Content */
+/** @import { Child } from "./dom.js" */
 
 const dialog = /** @type {HTMLDialogElement} */ (byId("dialog"));
 
-/** @type {Content} */
+/** @type {() => Child[]} */
 let content = () => [];
 
 /**
  * @param {string} title
- * @param {(close: () => void) => import("./dom.js").Child[]} body its `close` leaves a later dialog open
+ * @param {(close: () => void) => Child[]} body its `close` leaves a later dialog open
  */
 export function openDialog(title, body) {
-  /** @type {Content} */
+  /** @returns {Child[]} */
   const mine = () => body(() => content === mine && dialog.close());
   content = mine;
   dialog.close();
@@ -30,7 +30,7 @@ export function drawDialog() {
     const stale = staleness();
     // The dialog may cover the header.
     const note = el("p.problem", stale && `${stale.detail} (${stale.age})`);
-    show(byId("dialog-body"), note, ...content());
+    show("dialog-body", note, ...content());
   }
 }
 

@@ -74,10 +74,20 @@ export function stateBadge(tone, state, current) {
 }
 
 /**
+ * The text of a row in a list.
+ * @param {string} title
+ * @param {string} facts
+ * @param {Child} [note]
+ */
+export function words(title, facts, note) {
+  return el("div.words", el("p", title), el("p.quiet", facts), note);
+}
+
+/**
  * @param {string} text what to do next; `backticks` mark a command
  * @param {boolean} known whether the list is known to be empty now
  */
-export function empty(text, known = true) {
+export function empty(text, known) {
   if (!known) {
     return el("p.empty", "Not known just now.");
   }
@@ -86,12 +96,13 @@ export function empty(text, known = true) {
 
 /**
  * Makes the element's children look like these. Nodes that are already there are updated in place,
- * so that a refresh takes away no selection or half-finished click, and the focus stays on the
- * same button: it must never pass to another member's.
- * @param {HTMLElement} target
+ * so that a refresh takes away no selection or half-finished click, a screen reader repeats no
+ * words, and the focus stays on the same button: it must never pass to another member's.
+ * @param {string} id
  * @param {...Child} children
  */
-export function show(target, ...children) {
+export function show(id, ...children) {
+  const target = byId(id);
   const focused = target.contains(document.activeElement) && document.activeElement;
   patchChildren(target, el("div", ...children));
   if (focused instanceof HTMLElement && !focused.isConnected) {
@@ -139,34 +150,24 @@ function patch(node, wanted) {
   }
 }
 
-/** Shows the start of a long list, and more on request: the page stays small for any fleet. */
-export class Pager {
-  /** @type {Map<string, number>} */
-  #extra = new Map();
-  #size;
+/** @type {Map<string, number>} How many more than its first page each list shows. */
+const extra = new Map();
 
-  /** @param {number} size */
-  constructor(size) {
-    this.#size = size;
-  }
-
-  /**
-   * @template T
-   * @param {string} name what the list holds, which also tells lists apart
-   * @param {T[]} all
-   * @returns {[T[], Child]} what to show, and the button for more
-   */
-  page(name, all) {
-    const limit = this.#size + (this.#extra.get(name) ?? 0);
-    const rest = all.length - limit;
-    const more = () => {
-      this.#extra.set(name, limit * 3);
-      redraw();
-    };
-    return [
-      all.slice(0, limit),
-      rest > 0 &&
-        el("p.more", button(`Show more (${rest.toLocaleString("en")})`, `Show more ${name}`, more)),
-    ];
-  }
+/**
+ * Takes the start of a long list, and more on request: the page stays small for any fleet.
+ * @template T
+ * @param {string} name what the list holds, which also tells lists apart
+ * @param {number} size of the first page
+ * @param {T[]} all
+ * @returns {[T[], Child]} what to show, and the button for more
+ */
+export function paged(name, size, all) {
+  const limit = size + (extra.get(name) ?? 0);
+  const rest = all.length - limit;
+  const more = () => {
+    extra.set(name, limit * 3);
+    redraw();
+  };
+  const text = `Show more (${rest.toLocaleString("en")})`;
+  return [all.slice(0, limit), rest > 0 && el("p.more", button(text, `Show more ${name}`, more))];
 }

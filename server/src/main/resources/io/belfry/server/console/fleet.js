@@ -1,14 +1,14 @@
 import { forgetButton, silenceButton } from "./actions.js";
 import { openDialog } from "./dialog.js";
-import { badge, button, byId, el, empty, input, Pager, show, stateBadge } from "./dom.js";
+import { badge, button, el, empty, input, paged, show, stateBadge } from "./dom.js";
 import { dotted, moment, number, subject } from "./format.js";
 import { age, isLive } from "./freshness.js";
 
 /** @import { Group, Member } from "./api.js" */
 
-const groupPager = new Pager(12);
-const memberPager = new Pager(20);
-const namesakePager = new Pager(3);
+const NO_MATCH = "No group, member or host has that in its name.";
+const NO_WORKER =
+  "No worker is watched yet. Start one with `belfry run --group crawlers -- your-command`, or watch a ZooKeeper path with `belfry serve --watch /path`.";
 
 /** @type {Record<string, import("./dom.js").Tone>} */
 const TONES = { up: "good", stalled: "warn", problem: "warn", persistent: "warn" };
@@ -29,20 +29,14 @@ export function drawFleet(groups) {
     const members = group.members.filter((member) => matches(member.name) || matches(member.host));
     return members.length > 0 ? [{ group, members }] : [];
   });
-  const [shown, more] = groupPager.page("groups", found);
+  const [shown, more] = paged("groups", 12, found);
+  const onlyBelfry = groups.every(({ name }) => name === "gateways" || name === "dispatchers");
   show(
-    byId("fleet"),
+    "fleet",
     ...shown.map(({ group, members }) => groupBlock(group, members)),
     more,
-    wanted !== "" &&
-      found.length === 0 &&
-      empty("No group, member or host has that in its name.", isLive()),
-    wanted === "" &&
-      groups.every(({ name }) => name === "gateways" || name === "dispatchers") &&
-      empty(
-        "No worker is watched yet. Start one with `belfry run --group crawlers -- your-command`, or watch a ZooKeeper path with `belfry serve --watch /path`.",
-        isLive(),
-      ),
+    wanted !== "" && found.length === 0 && empty(NO_MATCH, isLive()),
+    wanted === "" && onlyBelfry && empty(NO_WORKER, isLive()),
   );
 }
 
@@ -87,8 +81,9 @@ function isUnwell(member) {
  * @param {Member[]} members
  */
 function groupBlock(group, members) {
-  const [shown, more] = memberPager.page(
+  const [shown, more] = paged(
     `members of ${group.name}`,
+    20,
     troubledFirst(troubledFirst(members, isUnwell), hasFault),
   );
   const facts = dotted(
@@ -157,8 +152,9 @@ function showMember(groupName, pressed) {
     if (!group || named.length === 0) {
       return [empty("It is no longer listed: it left, or was replaced or forgotten.", isLive())];
     }
-    const [shown, more] = namesakePager.page(
+    const [shown, more] = paged(
       `named ${pressed.name}`,
+      3,
       troubledFirst(troubledFirst(named, hasFault), ({ host }) => host === pressed.host),
     );
     const anyDown = named.some(({ state }) => state === "down");

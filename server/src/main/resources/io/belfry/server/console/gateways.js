@@ -1,9 +1,12 @@
-import { byId, el, empty, Pager, show, stateBadge } from "./dom.js";
+import { byId, el, empty, paged, show, stateBadge, words } from "./dom.js";
 import { count, dotted, number } from "./format.js";
 import { staleness } from "./freshness.js";
 import { colour, Plot } from "./plot.js";
 
 /** @import { Gateway, Status } from "./api.js" */
+
+const NO_GATEWAY =
+  "No gateway is running. To push messages, start one with `belfry serve --roles gateway,dispatcher`.";
 
 /** @type {Record<string, import("./dom.js").Tone>} */
 const TONES = { ready: "good", unreachable: "bad" };
@@ -11,7 +14,6 @@ const TONES = { ready: "good", unreachable: "bad" };
 /** Totals are as old as the last probe, so a rate over a shorter time would be unstable. */
 const RATE_MILLIS = 8000;
 
-const pager = new Pager(6);
 const connectionsPlot = new Plot("connections-plot");
 const ratePlot = new Plot("rate-plot");
 
@@ -66,17 +68,11 @@ export function traffic({ gateways, zookeeper }) {
 export function drawGateways({ gateways, zookeeper }) {
   byId("plots").hidden = gateways.length === 0;
   if (gateways.length === 0) {
-    show(
-      byId("gateways"),
-      empty(
-        "No gateway is running. To push messages, start one with `belfry serve --roles gateway,dispatcher`.",
-        zookeeper === "connected" && !staleness()?.offline,
-      ),
-    );
+    show("gateways", empty(NO_GATEWAY, zookeeper === "connected" && !staleness()?.offline));
     return;
   }
-  const [shown, more] = pager.page("gateways", gateways);
-  show(byId("gateways"), el("ul", ...shown.map(row)), more);
+  const [shown, more] = paged("gateways", 6, gateways);
+  show("gateways", el("ul", ...shown.map(row)), more);
   const names = shown.map((gateway) => gateway.name);
   connectionsPlot.draw(names);
   ratePlot.draw(names);
@@ -100,14 +96,7 @@ function row(gateway, index) {
     rate !== undefined && `${number(rate)}/s`,
     `v${gateway.version}`,
   );
-  return el(
-    "li.row",
-    swatch,
-    el("div.words", el("p", gateway.name), el("p.quiet", facts)),
-    stateBadge(
-      TONES[gateway.state] ?? "warn",
-      gateway.state.replace("-", " "),
-      !staleness()?.offline,
-    ),
-  );
+  const tone = TONES[gateway.state] ?? "warn";
+  const badge = stateBadge(tone, gateway.state.replace("-", " "), !staleness()?.offline);
+  return el("li.row", swatch, words(gateway.name, facts), badge);
 }

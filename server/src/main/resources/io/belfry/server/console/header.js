@@ -1,6 +1,6 @@
 /** The bar that stays in view, and the tab's title: both say whether the page is live. */
 
-import { byId } from "./dom.js";
+import { byId, show } from "./dom.js";
 import { dotted } from "./format.js";
 import { staleness } from "./freshness.js";
 import { verdict } from "./overview.js";
@@ -8,13 +8,10 @@ import { verdict } from "./overview.js";
 /** @param {import("./api.js").Status | undefined} status */
 export function drawHeader(status) {
   const stale = staleness();
-  write(
-    "server",
-    status ? dotted(status.name, !status.ready && "not ready", `v${status.version}`) : "",
-  );
-  write("live", stale ? (stale.offline ? "Offline" : "Stale") : "Live");
-  write("age", stale?.age ?? "");
-  write("outage", stale?.detail ?? "");
+  show("server", status && dotted(status.name, !status.ready && "not ready", `v${status.version}`));
+  show("live", stale ? (stale.offline ? "Offline" : "Stale") : "Live");
+  show("age", stale?.age);
+  show("outage", stale?.detail);
   byId("live").className = `state ${stale ? "bad" : "good"}`;
   byId("console").classList.toggle("stale", stale !== undefined);
   byId("console").classList.toggle("offline", stale?.offline === true);
@@ -23,16 +20,5 @@ export function drawHeader(status) {
     document.title = dotted(`(${stale.age}) ${stale.headline}`, "Belfry");
   } else if (status) {
     document.title = dotted(status.alerts.length > 0 && verdict(status)[1], "Belfry");
-  }
-}
-
-/**
- * Writing the same words again would make a screen reader repeat them.
- * @param {string} id
- * @param {string} text
- */
-function write(id, text) {
-  if (byId(id).textContent !== text) {
-    byId(id).textContent = text;
   }
 }

@@ -1,5 +1,5 @@
 import { endSilenceButton, forgetButton, silenceButton } from "./actions.js";
-import { badge, byId, el, Pager, show } from "./dom.js";
+import { badge, byId, el, paged, show, words } from "./dom.js";
 import { dotted, duration, moment, subject } from "./format.js";
 import { age, isLive, serverNow } from "./freshness.js";
 
@@ -8,8 +8,6 @@ import { age, isLive, serverNow } from "./freshness.js";
 /** The kinds of incident in which the member or group still partly works. */
 const MILD = ["member-stalled", "member-problem", "channel-failing"];
 const FORGETTABLE = ["member-down", "member-flapping"];
-
-const pager = new Pager(6);
 
 /** @param {Incident} incident */
 export function toneOf({ kind, resolvedAt }) {
@@ -28,15 +26,15 @@ export function kindOf({ kind }) {
 export function drawIncidents({ alerts }) {
   byId("incidents-panel").hidden = alerts.length === 0;
   const newestFirst = [...alerts].reverse().sort((a, b) => Number(a.silenced) - Number(b.silenced));
-  const [shown, more] = pager.page("open incidents", newestFirst);
-  show(byId("incidents"), el("ul", ...shown.map(incidentRow)), more);
+  const [shown, more] = paged("open incidents", 6, newestFirst);
+  show("incidents", el("ul", ...shown.map(incidentRow)), more);
 }
 
 /** @param {Silence[]} silences */
 export function drawSilences(silences) {
   byId("silences-panel").hidden = silences.length === 0;
-  const [shown, more] = pager.page("silences", silences);
-  show(byId("silences"), el("ul", ...shown.map(silenceRow)), more);
+  const [shown, more] = paged("silences", 6, silences);
+  show("silences", el("ul", ...shown.map(silenceRow)), more);
 }
 
 /** @param {Incident} incident */
@@ -44,7 +42,7 @@ function incidentRow(incident) {
   const when = dotted(`Since ${moment(incident.since)}`, isLive() && age(incident.since));
   return el(
     "li.row",
-    el("div.words", el("p", incident.summary), el("p.quiet", when)),
+    words(incident.summary, when),
     incident.silenced ? badge("idle", "silenced") : badge(toneOf(incident), kindOf(incident)),
     el(
       "div.buttons",
@@ -57,13 +55,6 @@ function incidentRow(incident) {
 /** @param {Silence} silence */
 function silenceRow(silence) {
   const left = duration(Date.parse(silence.until) - serverNow());
-  return el(
-    "li.row",
-    el(
-      "div.words",
-      el("p", subject(silence)),
-      el("p.quiet", dotted(`Until ${moment(silence.until)}`, `${left} left`)),
-    ),
-    endSilenceButton(silence),
-  );
+  const when = dotted(`Until ${moment(silence.until)}`, `${left} left`);
+  return el("li.row", words(subject(silence), when), endSilenceButton(silence));
 }

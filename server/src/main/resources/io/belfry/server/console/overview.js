@@ -1,4 +1,4 @@
-import { byId, el, Pager, show } from "./dom.js";
+import { byId, el, paged, show } from "./dom.js";
 import { count, number } from "./format.js";
 import { staleness } from "./freshness.js";
 import { traffic } from "./gateways.js";
@@ -6,8 +6,6 @@ import { traffic } from "./gateways.js";
 /** @import { Group, Status } from "./api.js" */
 
 const UNKNOWN = "?";
-
-const pager = new Pager(30);
 
 /** @param {Status} status */
 export function drawOverview(status) {
@@ -25,16 +23,12 @@ export function drawOverview(status) {
   const atLeast = (value) =>
     value === undefined || stale?.offline ? UNKNOWN : number(value) + (complete ? "" : "+");
   show(
-    byId("overview"),
+    "overview",
     el(`div.card.verdict.${tone}`, el("strong", headline), el("p.quiet", detail)),
-    tile("div.card", stale ? UNKNOWN : alive, "Members alive"),
-    tile(
-      down > 0 && !stale ? "div.card.bad" : "div.card",
-      stale ? UNKNOWN : number(down),
-      "Members down",
-    ),
-    tile("div.card", atLeast(connections), "Connections"),
-    tile("div.card", atLeast(rate), "Messages per second"),
+    tile(stale ? UNKNOWN : alive, "Members alive"),
+    tile(stale ? UNKNOWN : number(down), "Members down", down > 0 && !stale),
+    tile(atLeast(connections), "Connections"),
+    tile(atLeast(rate), "Messages per second"),
   );
   drawUncovered(status.groups.filter((group) => group.uncovered));
 }
@@ -53,21 +47,18 @@ export function verdict({ leader, alerts, groups }) {
   const share = watched < groups.length ? `${number(watched)} of ` : "";
   const detail = `${share}${count(groups.length, "group")} watched by ${leader}`;
   if (alerts.length > 0) {
-    return [
-      alerts.every((alert) => alert.silenced) ? "warn" : "bad",
-      count(alerts.length, "open incident"),
-      detail,
-    ];
+    const tone = alerts.every((alert) => alert.silenced) ? "warn" : "bad";
+    return [tone, count(alerts.length, "open incident"), detail];
   }
   return [groups.some((group) => group.uncovered) ? "warn" : "good", "No open incidents", detail];
 }
 
 /** @param {Group[]} groups */
 function drawUncovered(groups) {
-  const [shown, more] = pager.page("groups without a channel", groups);
+  const [shown, more] = paged("groups without a channel", 30, groups);
   byId("uncovered").hidden = groups.length === 0;
   show(
-    byId("uncovered"),
+    "uncovered",
     el("p", el("strong", "No channel covers "), shown.map(({ name }) => name).join(", ")),
     el("p.quiet", "Alerts about these groups reach only this page and the log."),
     more,
@@ -75,10 +66,9 @@ function drawUncovered(groups) {
 }
 
 /**
- * @param {string} selector
  * @param {string} value
  * @param {string} label
  */
-function tile(selector, value, label) {
-  return el(selector, el("strong", value), el("p.quiet", label));
+function tile(value, label, bad = false) {
+  return el(bad ? "div.card.bad" : "div.card", el("strong", value), el("p.quiet", label));
 }

@@ -74,6 +74,8 @@ function options(lines, width, ink, grid) {
   };
   /** @type {(label: (value: number) => string) => (chart: uPlot, ticks: number[]) => string[]} */
   const labels = (label) => (_, ticks) => ticks.map(label);
+  const times = labels((seconds) => moment(seconds * 1000));
+  const amounts = labels(COMPACT.format);
   /** @type {(chart: uPlot, least: number, most: number) => number[]} */
   const fromZero = (_chart, _least, most) => [0, Math.max(4, most * 1.15)];
   return {
@@ -84,20 +86,8 @@ function options(lines, width, ink, grid) {
     cursor: { show: false },
     scales: { y: { range: fromZero } },
     axes: [
-      {
-        ...axis,
-        size: 22,
-        space: 90,
-        grid: { show: false },
-        values: labels((seconds) => moment(seconds * 1000)),
-      },
-      {
-        ...axis,
-        size: 38,
-        space: 26,
-        grid: { stroke: grid, width: 1 },
-        values: labels(COMPACT.format),
-      },
+      { ...axis, size: 22, space: 90, grid: { show: false }, values: times },
+      { ...axis, size: 38, space: 26, grid: { stroke: grid, width: 1 }, values: amounts },
     ],
     series: [
       {},

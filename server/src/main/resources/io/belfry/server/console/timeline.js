@@ -1,13 +1,14 @@
-import { byId, el, empty, Pager, show } from "./dom.js";
+import { el, empty, paged, show, words } from "./dom.js";
 import { dotted, duration, moment, subject } from "./format.js";
 import { isLive, serverNow, staleness } from "./freshness.js";
 import { kindOf, toneOf } from "./incidents.js";
 
 /** @import { Incident, Status } from "./api.js" */
 
-const SHORTEST_MILLIS = 60_000;
+const NO_INCIDENT =
+  "No incident yet. To see one, try `belfry run --group demo -- sh -c 'sleep 3; exit 1'`.";
 
-const pager = new Pager(8);
+const SHORTEST_MILLIS = 60_000;
 
 /**
  * Open and recent incidents as bars on one axis, which ends at the time of the latest data.
@@ -16,20 +17,14 @@ const pager = new Pager(8);
 export function drawTimeline({ alerts, history }) {
   const all = [...alerts, ...history].sort((a, b) => Date.parse(b.since) - Date.parse(a.since));
   if (all.length === 0) {
-    show(
-      byId("timeline"),
-      empty(
-        "No incident yet. To see one, try `belfry run --group demo -- sh -c 'sleep 3; exit 1'`.",
-        isLive(),
-      ),
-    );
+    show("timeline", empty(NO_INCIDENT, isLive()));
     return;
   }
-  const [shown, more] = pager.page("of the timeline", all);
+  const [shown, more] = paged("of the timeline", 8, all);
   const now = Math.max(staleness()?.asOf ?? serverNow(), Date.parse(all[0].since));
   const start = Math.min(now - SHORTEST_MILLIS, Date.parse(shown[shown.length - 1].since));
   show(
-    byId("timeline"),
+    "timeline",
     el(
       "div.axis.quiet",
       el("div", el("span", moment(start)), el("span", isLive() ? "now" : moment(now))),
@@ -57,11 +52,7 @@ function span(incident, start, now) {
     `${kindOf(incident)} for ${duration(to - from)}`,
     incident.resolution,
   );
-  const row = el(
-    "li.span",
-    el("div", el("p", subject(incident)), el("p.quiet", facts)),
-    el("div.track", bar),
-  );
+  const row = el("li.span", words(subject(incident), facts), el("div.track", bar));
   row.title = incident.summary;
   return row;
 }

@@ -1,5 +1,5 @@
 import { actionFailure, call, reason } from "./api.js";
-import { byId, input } from "./dom.js";
+import { byId, input, show } from "./dom.js";
 import { duration } from "./format.js";
 
 /** @typedef {[import("./dom.js").Tone | "", string]} Result */
@@ -34,8 +34,7 @@ export function drawUsers({ roles }) {
 
 /** An answer stays on the page, and the user may have come or gone since. */
 function drawAge() {
-  byId("user-age").textContent =
-    answeredAt === undefined ? "" : `${duration(performance.now() - answeredAt)} ago`;
+  show("user-age", answeredAt !== undefined && `${duration(performance.now() - answeredAt)} ago`);
 }
 
 /**
@@ -68,11 +67,12 @@ function showResult(result) {
 }
 
 /**
+ * A sentence, or nothing if the user is offline.
  * @param {string} user
- * @returns {Promise<{online: boolean, gateways: string[]}>}
  */
-function presence(user) {
-  return call("GET", `v1/users/${encodeURIComponent(user)}`);
+async function whereOnline(user) {
+  const { online, gateways } = await call("GET", `v1/users/${encodeURIComponent(user)}`);
+  return online ? `${user} is online, on ${gateways.join(", ")}.` : undefined;
 }
 
 /**
@@ -81,8 +81,7 @@ function presence(user) {
  */
 async function lookUp(user) {
   try {
-    const { online, gateways } = await presence(user);
-    return ["", online ? `${user} is online, on ${gateways.join(", ")}.` : `${user} is offline.`];
+    return ["", (await whereOnline(user)) ?? `${user} is offline.`];
   } catch (failure) {
     return ["bad", reason(failure)];
   }
@@ -101,9 +100,9 @@ async function send(user, body) {
     return ["bad", actionFailure(failure)];
   }
   try {
-    const { online, gateways } = await presence(user);
+    const online = await whereOnline(user);
     return online
-      ? ["", `Accepted. ${user} is online, on ${gateways.join(", ")}.`]
+      ? ["", `Accepted. ${online}`]
       : ["warn", `Accepted, but ${user} is offline. Only a client that resumes soon will get it.`];
   } catch (failure) {
     return ["warn", `Accepted, but whether ${user} is online is not known. ${reason(failure)}`];
