@@ -5,12 +5,10 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.net.Proxy;
 import java.security.GeneralSecurityException;
 import java.time.Duration;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -119,7 +117,7 @@ public final class OutboundClient {
     } catch (IllegalArgumentException quotesTheValue) {
       throw new HttpFailure("the URL or a header is malformed");
     }
-    Future<Response> pending = CompletableFuture.supplyAsync(() -> execute(call, request), THREADS);
+    Future<Response> pending = THREADS.submit(() -> execute(call, request));
     try {
       return pending.get(request.timeout.toMillis(), MILLISECONDS);
     } catch (ExecutionException | TimeoutException e) {
@@ -132,12 +130,10 @@ public final class OutboundClient {
     }
   }
 
-  private static Response execute(Call call, Request request) {
+  private static Response execute(Call call, Request request) throws IOException {
     try (okhttp3.Response response = call.execute()) {
       byte[] body = response.body().byteStream().readNBytes(request.bodyLimit);
       return new Response(response.code(), response.headers(), new String(body, UTF_8));
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
     }
   }
 
