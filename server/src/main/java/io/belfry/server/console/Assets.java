@@ -1,15 +1,14 @@
 package io.belfry.server.console;
 
+import com.google.common.io.Resources;
 import io.belfry.server.http.ApiError;
 import io.belfry.server.http.Call;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Properties;
 
 /** The console's files, read from the jar at start so that no event loop waits for the disk. */
@@ -86,9 +85,6 @@ final class Assets {
   }
 
   private static byte[] read(String resource) throws IOException {
-    try (InputStream in =
-        Objects.requireNonNull(Assets.class.getResourceAsStream(resource), resource)) {
-      return in.readAllBytes();
-    }
+    return Resources.toByteArray(Resources.getResource(Assets.class, resource));
   }
 }

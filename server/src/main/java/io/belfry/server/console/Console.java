@@ -3,6 +3,7 @@ package io.belfry.server.console;
 import static io.netty.handler.codec.http.HttpMethod.GET;
 import static io.netty.handler.codec.http.HttpMethod.POST;
 
+import com.google.common.base.Ticker;
 import io.belfry.server.host.LocalNode;
 import io.belfry.server.http.Access;
 import io.belfry.server.http.Api;
@@ -16,7 +17,7 @@ import java.util.Objects;
 /** The web console: static files that call the same API as the commands, and the way to sign in. */
 public final class Console {
   private final LocalNode node;
-  private final SignInCodes codes = new SignInCodes(System::nanoTime);
+  private final SignInCodes codes = new SignInCodes(Ticker.systemTicker());
 
   private Console(LocalNode node) {
     this.node = node;

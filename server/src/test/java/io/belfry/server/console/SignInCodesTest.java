@@ -2,13 +2,21 @@ package io.belfry.server.console;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.base.Ticker;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class SignInCodesTest {
   private long nanos;
-  private final SignInCodes codes = new SignInCodes(() -> nanos);
+  private final SignInCodes codes =
+      new SignInCodes(
+          new Ticker() {
+            @Override
+            public long read() {
+              return nanos;
+            }
+          });
 
   @Test
   void aCodeWorksOnce() {
