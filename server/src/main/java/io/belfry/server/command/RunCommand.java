@@ -1,18 +1,26 @@
 package io.belfry.server.command;
 
+import com.google.common.collect.Lists;
 import io.belfry.member.Member;
-import io.belfry.server.run.Runner;
+import io.belfry.server.run.ZooKeeperReporter;
+import io.belfry.server.run.process.ProcessExit;
+import io.belfry.server.run.process.ProgressFile;
+import io.belfry.server.run.process.StartException;
+import io.belfry.server.run.process.SupervisedProcess;
 import io.belfry.server.support.UserException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
+import java.util.Stack;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.IParameterConsumer;
+import picocli.CommandLine.Model.ArgSpec;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
-import picocli.CommandLine.Spec;
 
 @Command(
     name = "run",
@@ -66,15 +74,14 @@ public final class RunCommand implements Callable<Integer> {
               + " For a container or unit, in which no process can stay behind.")
   private Duration linger = Duration.ZERO;
 
-  @Parameters(arity = "1..*", paramLabel = "COMMAND", description = "The program and arguments.")
+  @Parameters(
+      arity = "1..*",
+      paramLabel = "COMMAND",
+      parameterConsumer = RemainingArguments.class,
+      description = "The program and arguments.")
   private List<String> command = List.of();
 
-  /** All arguments after the program's name go to the program, with or without {@code --}. */
-  @Spec
-  void stopAtTheProgram(CommandSpec spec) {
-    spec.parser().stopAtPositional(true);
-  }
-
+  /** Returns the program's exit status. The JVM must then exit: its signals stay redirected. */
   @Override
   public Integer call() throws InterruptedException {
     if (stall != null && progressFile == null) {
@@ -82,9 +89,44 @@ public final class RunCommand implements Callable<Integer> {
           "--stall needs --progress-file, a file that the program keeps changing.");
     }
     Duration stallAfter = stall == null ? DEFAULT_STALL : stall;
-    return Runner.run(
-        new Runner.Options(
-            group, name, zookeeper, sessionTimeout, progressFile, stallAfter, linger),
-        command);
+    var reporter = new ZooKeeperReporter(member(stallAfter), zookeeper, linger);
+    ProcessExit exit;
+    try {
+      // Started before it is reported, so that the program never waits for ZooKeeper.
+      SupervisedProcess program = SupervisedProcess.start(command);
+      Runnable reportProgress = reporter.reportStart(program.pid());
+      if (progressFile != null) {
+        new ProgressFile(progressFile).watch(stallAfter, reportProgress);
+      }
+      exit = program.awaitExit();
+    } catch (StartException failure) {
+      System.err.println("belfry: cannot run " + command.get(0) + ": " + failure.getMessage());
+      exit = new ProcessExit(failure.status(), null);
+    }
+    reporter.reportExit(exit);
+    return exit.status();
+  }
+
+  private Member.Builder member(Duration stallAfter) {
+    try {
+      Member.Builder member = Member.builder(group).zookeeper(zookeeper).watchJvm(false);
+      Optional.ofNullable(name).ifPresent(member::name);
+      Optional.ofNullable(sessionTimeout).ifPresent(member::sessionTimeout);
+      return progressFile == null ? member : member.stallAfter(stallAfter);
+    } catch (IllegalArgumentException invalid) {
+      throw new UserException(invalid.getMessage() + ".", invalid);
+    }
+  }
+
+  /**
+   * All arguments after the program's name go to the program, with or without {@code --}. Picocli's
+   * {@code stopAtPositional} does the same, but takes seconds for 100,000 arguments.
+   */
+  static final class RemainingArguments implements IParameterConsumer {
+    @Override
+    public void consumeParameters(Stack<String> arguments, ArgSpec parameter, CommandSpec run) {
+      parameter.setValue(List.copyOf(Lists.reverse(arguments)));
+      arguments.clear();
+    }
   }
 }

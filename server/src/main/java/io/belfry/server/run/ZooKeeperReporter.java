@@ -6,7 +6,6 @@ import io.belfry.member.ZooKeeperClients;
 import io.belfry.push.support.Failures;
 import io.belfry.server.run.process.ProcessExit;
 import io.belfry.server.support.Signals;
-import io.belfry.server.support.UserException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -22,7 +21,7 @@ import org.slf4j.LoggerFactory;
  * farewell goes to a spool, and a detached process sends it. If that process is killed with its
  * container or unit, the next run sends it. Owned by the main thread.
  */
-final class ZooKeeperReporter {
+public final class ZooKeeperReporter {
   private static final Logger LOG = LoggerFactory.getLogger(ZooKeeperReporter.class);
 
   /** How long a run waits for older farewells to be sent, once ZooKeeper has taken its own. */
@@ -37,20 +36,11 @@ final class ZooKeeperReporter {
   private final Thread senderThread;
   private @Nullable Member member;
 
-  /** Only checks the options. It connects to nothing. */
-  ZooKeeperReporter(Runner.Options options) {
-    try {
-      builder = Member.builder(options.group()).zookeeper(options.zookeeper()).watchJvm(false);
-      Optional.ofNullable(options.name()).ifPresent(builder::name);
-      Optional.ofNullable(options.sessionTimeout()).ifPresent(builder::sessionTimeout);
-      if (options.progressFile() != null) {
-        builder.stallAfter(options.stall());
-      }
-    } catch (IllegalArgumentException invalid) {
-      throw new UserException(invalid.getMessage() + ".", invalid);
-    }
-    String hosts = ZooKeeperClients.checkHosts(options.zookeeper());
-    linger = options.linger();
+  /** It connects to nothing yet. {@code zookeeper} is what {@code builder} was given. */
+  public ZooKeeperReporter(Member.Builder builder, String zookeeper, Duration linger) {
+    this.builder = builder;
+    this.linger = linger;
+    String hosts = ZooKeeperClients.checkHosts(zookeeper);
     spool = FarewellSpool.of(hosts);
     sender = new FarewellSender(spool, hosts);
     senderThread = new Thread(sender::sendUntilEmpty, "farewell-sender");
@@ -62,14 +52,14 @@ final class ZooKeeperReporter {
    *
    * @return reports progress; any thread may call it
    */
-  Runnable reportStart(long pid) {
+  public Runnable reportStart(long pid) {
     member = builder.pid(pid).join();
     senderThread.start();
     return member::progress;
   }
 
   /** For a program that could not start, this is the only call. */
-  void reportExit(ProcessExit exit) throws InterruptedException {
+  public void reportExit(ProcessExit exit) throws InterruptedException {
     Member ending = member == null ? builder.join() : member;
     if (exit.stoppedOnRequest()) {
       ending.leave();

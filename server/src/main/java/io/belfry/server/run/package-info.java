@@ -1,4 +1,4 @@
-/** Runs any program as a watched member, and reports its end: start at {@link Runner}. */
+/** Reports the program of {@code belfry run}: start at {@link ZooKeeperReporter}. */
 @NullMarked
 package io.belfry.server.run;
 

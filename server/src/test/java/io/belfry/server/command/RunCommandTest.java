@@ -54,6 +54,9 @@ class RunCommandTest {
         .registerConverter(Duration.class, Duration::parse)
         .parseArgs(typed.toArray(String[]::new))
         .subcommand()
-        .matchedPositionalValue(0, List.of());
+        .commandSpec()
+        .positionalParameters()
+        .get(0)
+        .getValue();
   }
 }
