@@ -1,10 +1,10 @@
 package io.belfry.push.inlet;
 
-import io.belfry.push.log.LogLimits;
 import io.belfry.push.log.MessageLog.Entry;
 import io.belfry.push.message.BadMessageException;
 import io.belfry.push.message.Publisher;
 import io.belfry.push.support.RetryLoop;
+import io.belfry.push.support.SetupException;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Duration;
@@ -85,7 +85,7 @@ public final class Inlet implements AutoCloseable {
       try {
         List<Entry> converted = entry.toRecords(publisher);
         records.addAll(converted);
-        bytes += LogLimits.bytes(converted);
+        bytes += Entry.bytes(converted);
       } catch (BadMessageException bad) {
         Rejection rejection = entry.reject(String.valueOf(bad.getMessage()));
         rejections.add(rejection);
@@ -105,12 +105,12 @@ public final class Inlet implements AutoCloseable {
     try {
       publisher.append(records).get();
     } catch (ExecutionException e) {
-      throw new InletException("the log does not take its messages", e);
+      throw new SetupException("the log does not take its messages", e);
     }
   }
 
   private String explain(Throwable failure) {
-    return failure instanceof InletException own
+    return failure instanceof SetupException own
         ? String.valueOf(own.getMessage())
         : source.explain(failure).orElse("the process's own log says why");
   }

@@ -112,8 +112,10 @@ public final class KafkaTopics {
             "The Kafka topic %s does not exist, and the user lacks the right CREATE. Grant that, or create it with %d partition(s)."
                 .formatted(name, partitions));
       }
-      if (e.getCause() instanceof RetriableException
-          || e.getCause() instanceof TopicExistsException) {
+      if (e.getCause() instanceof TopicExistsException) {
+        return plain; // Another process has just created it.
+      }
+      if (e.getCause() instanceof RetriableException) {
         throw e;
       }
       throw new SetupException(

@@ -18,7 +18,18 @@ import java.util.concurrent.CompletableFuture;
 public interface MessageLog extends AutoCloseable {
   /** A record bound for a partition. Nobody changes the array afterwards. */
   @SuppressWarnings("ArrayRecordComponent") // A copy per message would be the main cost.
-  record Entry(int partition, byte[] record) {}
+  record Entry(int partition, byte[] record) {
+    private static final int OVERHEAD_BYTES = 64;
+
+    /** The memory that they take, roughly. */
+    public static long bytes(List<Entry> entries) {
+      long bytes = 0;
+      for (Entry entry : entries) {
+        bytes += entry.record().length + OVERHEAD_BYTES;
+      }
+      return bytes;
+    }
+  }
 
   /** The offset that a partition's next record will get. */
   record End(long epoch, long offset) {}

@@ -20,7 +20,7 @@ public final class TailState {
   private long endAtStart = UNKNOWN;
   private boolean unflushed;
 
-  TailState(int partition, Reader reader, Counter recordsRead) {
+  public TailState(int partition, Reader reader, Counter recordsRead) {
     this.partition = partition;
     this.reader = reader;
     this.recordsRead = recordsRead;

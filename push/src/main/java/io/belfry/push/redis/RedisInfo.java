@@ -2,10 +2,12 @@ package io.belfry.push.redis;
 
 import static java.util.stream.Collectors.toMap;
 
+import io.belfry.push.support.SetupException;
 import io.lettuce.core.api.sync.RedisCommands;
 import java.lang.module.ModuleDescriptor.Version;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 
 /**
  * What INFO says about whether a Redis suits Belfry. Hosted ones allow INFO, but seldom CONFIG.
@@ -40,35 +42,35 @@ public record RedisInfo(
         !info.getOrDefault("second_repl_offset", "-1").equals("-1"));
   }
 
-  /** Why Belfry cannot run on it at all. */
-  public Optional<String> unsupportedReason() {
+  public void requireSupported() {
     if (Version.parse(version).compareTo(OLDEST) < 0) {
-      return Optional.of("Redis is version " + version + ". Use " + OLDEST + " or later.");
+      throw new SetupException("Redis is version " + version + ". Use " + OLDEST + " or later.");
     }
-    return cluster
-        ? Optional.of("Redis is in cluster mode. Use a single Redis, or one behind Sentinel.")
-        : Optional.empty();
-  }
-
-  /** The volatile policies are safe: only presence and leases expire, and both are rebuilt. */
-  public Optional<String> evictionRisk() {
-    return evictionPolicy.startsWith("allkeys")
-        ? Optional.of(
-            "maxmemory-policy is %s, so a full Redis may drop the log and unread inlet entries. Set it to noeviction."
-                .formatted(evictionPolicy))
-        : Optional.empty();
+    if (cluster) {
+      throw new SetupException(
+          "Redis is in cluster mode. Use a single Redis, or one behind Sentinel.");
+    }
   }
 
   /** The cap on the log, lowered if it would let the log alone fill Redis. */
   public long logCap(long logBytes) {
-    return sizeRisk(logBytes).isPresent() ? maxMemory / 2 : logBytes;
+    return maxMemory > 0 && maxMemory <= logBytes ? maxMemory / 2 : logBytes;
   }
 
-  public Optional<String> sizeRisk(long logBytes) {
-    return maxMemory > 0 && maxMemory <= logBytes
-        ? Optional.of(
-            "maxmemory is %d bytes, but limits.log is %d, so the log gets only half of maxmemory. Raise it, or lower limits.log."
-                .formatted(maxMemory, logBytes))
-        : Optional.empty();
+  /** What an operator should change. {@code logBytes} is zero if the log is elsewhere. */
+  public List<String> risks(long logBytes) {
+    List<String> risks = new ArrayList<>();
+    // The volatile policies are safe: only presence and leases expire, and both are rebuilt.
+    if (evictionPolicy.startsWith("allkeys")) {
+      risks.add(
+          "maxmemory-policy is %s, so a full Redis may drop the log and unread inlet entries. Set it to noeviction."
+              .formatted(evictionPolicy));
+    }
+    if (logCap(logBytes) < logBytes) {
+      risks.add(
+          "maxmemory is %d bytes, but limits.log is %d, so the log gets only half of maxmemory. Raise it, or lower limits.log."
+              .formatted(maxMemory, logBytes));
+    }
+    return risks;
   }
 }

@@ -10,22 +10,18 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** How to reach Redis. Its string form names the address, and never a password. */
-public final class RedisSettings {
+public record RedisSettings(RedisURI uri, @Nullable Path caFile) {
   /** A publisher waits this long for its 503 when Redis hangs. */
   static final Duration TIMEOUT = Duration.ofSeconds(4);
 
   private static final Pattern HOST_AND_PORT = Pattern.compile("([\\w.-]+):(\\d{1,5})");
-
-  private final RedisURI uri;
-  private final @Nullable Path caFile;
 
   /**
    * @param caFile a PEM file of certificates to trust instead of the JVM's
    * @throws IllegalArgumentException if the URL is malformed
    */
   public RedisSettings(String url, @Nullable String sentinelPassword, @Nullable Path caFile) {
-    this.caFile = caFile;
-    uri = parse(url);
+    this(parse(url), caFile);
     uri.setTimeout(TIMEOUT);
     for (RedisURI sentinel : uri.getSentinels()) {
       sentinel.setTimeout(TIMEOUT);
@@ -69,14 +65,6 @@ public final class RedisSettings {
     return uri.getSentinels().isEmpty()
         ? uri.getHost() + ":" + uri.getPort()
         : uri.getSentinels().stream().map(RedisSettings::address).collect(Collectors.joining(","));
-  }
-
-  RedisURI uri() {
-    return uri;
-  }
-
-  @Nullable Path caFile() {
-    return caFile;
   }
 
   @Override

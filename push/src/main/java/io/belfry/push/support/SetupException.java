@@ -1,6 +1,9 @@
 package io.belfry.push.support;
 
-/** A set-up that cannot work. The message is for an operator: it has the fix, and no secret. */
+/**
+ * Why a store, a gateway or an inlet cannot work as it is set up. The message is for an operator.
+ * It holds no secret and no entry, because an inlet's is stored where anyone may read it.
+ */
 public final class SetupException extends RuntimeException {
   private static final long serialVersionUID = 1;
 
@@ -8,8 +11,7 @@ public final class SetupException extends RuntimeException {
     super(message);
   }
 
-  /** Appends the message of the failure's root cause. */
-  public SetupException(String message, Throwable failure) {
-    super(message + " (" + Failures.describe(failure) + ")", failure);
+  public SetupException(String message, Throwable cause) {
+    super(message, cause);
   }
 }

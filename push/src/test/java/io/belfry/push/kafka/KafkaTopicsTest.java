@@ -21,8 +21,8 @@ class KafkaTopicsTest {
 
   private KafkaLog connect(int messageBytes) throws Exception {
     var log = new LogSettings(1, Duration.ofMinutes(2), 1);
-    return KafkaLog.connect(
-        SETTINGS, TopicSettings.of(hosted, log, messageBytes, 80 << 20), new SimpleMeterRegistry());
+    return new KafkaLog(
+        TopicSettings.of(SETTINGS, hosted, log, messageBytes, 80 << 20), new SimpleMeterRegistry());
   }
 
   @Test

@@ -1,8 +1,8 @@
 package io.belfry.push.inlet.kafka;
 
-import io.belfry.push.inlet.InletException;
 import io.belfry.push.inlet.InletSource;
 import io.belfry.push.kafka.KafkaSettings;
+import io.belfry.push.support.SetupException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -119,7 +119,7 @@ final class GroupConsumer {
   private void join() {
     for (long began = System.nanoTime(); !joined; collect(WAIT)) {
       if (System.nanoTime() - began > JOIN_NANOS) {
-        throw new InletException("it cannot join its consumer group");
+        throw new SetupException("it cannot join its consumer group");
       }
     }
   }

@@ -3,9 +3,9 @@ package io.belfry.push.inlet.kafka;
 import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
-import io.belfry.push.inlet.InletException;
 import io.belfry.push.inlet.kafka.TopicHistory.Identity;
 import io.belfry.push.kafka.KafkaTopics;
+import io.belfry.push.support.SetupException;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.Map;
@@ -35,17 +35,20 @@ final class GroupOffsets {
   private final KafkaSource.Settings settings;
   private final Identity identity;
   private final TopicHistory history;
-  private final RecentLoss loss;
+  private final java.util.function.Consumer<String> onLoss;
 
   /** Where partitions begin for which this process has not yet seen a commit. */
   private final Map<TopicPartition, OffsetAndMetadata> starts = new HashMap<>();
 
   GroupOffsets(
-      KafkaSource.Settings settings, Identity identity, TopicHistory history, RecentLoss loss) {
+      KafkaSource.Settings settings,
+      Identity identity,
+      TopicHistory history,
+      java.util.function.Consumer<String> onLoss) {
     this.settings = settings;
     this.identity = identity;
     this.history = history;
-    this.loss = loss;
+    this.onLoss = onLoss;
   }
 
   Identity identity() {
@@ -62,7 +65,7 @@ final class GroupOffsets {
   void chooseStarts(Admin admin) throws ExecutionException, InterruptedException {
     Set<TopicPartition> missing =
         describe(admin)
-            .orElseThrow(() -> new InletException("the topic was deleted"))
+            .orElseThrow(() -> new SetupException("the topic was deleted"))
             .partitions()
             .stream()
             .map(partition -> new TopicPartition(settings.topic(), partition.partition()))
@@ -101,7 +104,7 @@ final class GroupOffsets {
         }
         at = starts.get(partition);
         if (at == null) {
-          throw new InletException("its group's offsets changed while it joined");
+          throw new SetupException("its group's offsets changed while it joined");
         }
         fresh.put(partition, at);
       }
@@ -125,11 +128,11 @@ final class GroupOffsets {
       long position = positions.getOrDefault(partition, 0L);
       if (position < oldest.getValue().offset()) {
         next.put(partition, oldest.getValue());
-        loss.report(
+        onLoss.accept(
             "Kafka deleted offsets %d to %d of partition %d before they were read"
                 .formatted(position, oldest.getValue().offset() - 1, partition.partition()));
       } else {
-        loss.report(
+        onLoss.accept(
             "partition %d went back to older data after offset %d had been reached"
                 .formatted(partition.partition(), position));
       }
@@ -160,10 +163,10 @@ final class GroupOffsets {
         offsets(admin, partitions, anotherTopic ? OffsetSpec.earliest() : newGroupStart());
     if (before != null && !before.topicId().isEmpty() && committed(admin).isEmpty()) {
       if (anotherTopic) {
-        loss.report(
+        onLoss.accept(
             "the topic was deleted and made again, with whatever was unread in the old one");
       } else if (settings.existingEvents()) {
-        loss.report("its group's offsets are gone, so it starts again at the topic's end");
+        onLoss.accept("its group's offsets are gone, so it starts again at the topic's end");
       }
     }
     return offsets;

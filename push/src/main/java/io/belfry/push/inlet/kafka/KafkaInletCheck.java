@@ -1,6 +1,5 @@
 package io.belfry.push.inlet.kafka;
 
-import io.belfry.push.inlet.InletException;
 import io.belfry.push.kafka.KafkaSettings;
 import io.belfry.push.kafka.KafkaTopics;
 import io.belfry.push.support.Failures;
@@ -27,7 +26,7 @@ public final class KafkaInletCheck {
   /**
    * Returns a summary for the operator.
    *
-   * @throws InletException or {@link SetupException}, naming what is missing
+   * @throws SetupException naming what is missing
    */
   public static String run(KafkaSettings kafka, KafkaSource.Settings settings)
       throws ExecutionException, InterruptedException {
@@ -46,7 +45,7 @@ public final class KafkaInletCheck {
 
   static Optional<String> explain(Throwable failure, KafkaSource.Settings settings) {
     Throwable cause = Failures.rootCause(failure);
-    if (cause instanceof SetupException || cause instanceof InletException) {
+    if (cause instanceof SetupException) {
       // It has no cause, so its message quotes no library.
       return Optional.ofNullable(cause.getMessage());
     } else if (cause instanceof GroupAuthorizationException) {
@@ -63,7 +62,7 @@ public final class KafkaInletCheck {
 
   static void requireId(TopicDescription topic) {
     if (Uuid.ZERO_UUID.equals(topic.topicId())) {
-      throw new InletException(
+      throw new SetupException(
           "Kafka gives the topic no id, so nobody could tell when it is replaced; use Kafka 2.8 or later");
     }
   }
@@ -75,7 +74,7 @@ public final class KafkaInletCheck {
       if (topic.isPresent()) {
         requireId(topic.get());
       } else if (settings.existingEvents()) {
-        throw new InletException("the topic does not exist; create it, or correct its name");
+        throw new SetupException("the topic does not exist; create it, or correct its name");
       } else {
         KafkaTopics.checkCreatable(
             admin, settings.topic(), KafkaSource.NEW_TOPIC_PARTITIONS, Map.of());
@@ -87,7 +86,7 @@ public final class KafkaInletCheck {
       if (reason.isEmpty() || e.getCause() instanceof TimeoutException) {
         throw e;
       }
-      throw new InletException(reason.get());
+      throw new SetupException(reason.get());
     }
   }
 

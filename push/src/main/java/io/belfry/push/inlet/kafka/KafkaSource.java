@@ -1,12 +1,12 @@
 package io.belfry.push.inlet.kafka;
 
 import io.belfry.push.inlet.InletEntry;
-import io.belfry.push.inlet.InletException;
 import io.belfry.push.inlet.InletSource;
 import io.belfry.push.inlet.Rejection;
 import io.belfry.push.inlet.kafka.TopicHistory.Identity;
 import io.belfry.push.kafka.KafkaSettings;
 import io.belfry.push.kafka.KafkaTopics;
+import io.belfry.push.support.SetupException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -17,6 +17,8 @@ import org.apache.curator.framework.CuratorFramework;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.TopicDescription;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** A Kafka topic. Its consumer group gives each partition to one process at a time. */
 public final class KafkaSource implements InletSource {
@@ -38,27 +40,32 @@ public final class KafkaSource implements InletSource {
     }
   }
 
+  private record Loss(String summary, long atNanos) {}
+
   static final int NEW_TOPIC_PARTITIONS = 4;
 
+  private static final Logger LOG = LoggerFactory.getLogger(KafkaSource.class);
   private static final int FAILURES_UNTIL_RECONNECT = 6;
+
+  /** A loss stays a problem for this long, so that the monitor can report it. */
+  private static final long LOSS_SHOWN_NANOS = Duration.ofMinutes(15).toNanos();
 
   private final KafkaSettings kafka;
   private final Settings settings;
   private final TopicHistory history;
   private final RejectedTopic rejected;
-  private final RecentLoss loss;
   private @Nullable Admin admin;
   private @Nullable GroupOffsets offsets;
   private @Nullable GroupConsumer consumer;
   private int failuresInARow;
   private volatile boolean leaderless;
+  private volatile @Nullable Loss latestLoss;
 
   public KafkaSource(KafkaSettings kafka, Settings settings, CuratorFramework curator) {
     this.kafka = kafka;
     this.settings = settings;
     history = new TopicHistory(curator, settings.group(), settings.topic());
     rejected = new RejectedTopic(kafka, settings.rejectedTopic());
-    loss = new RecentLoss("topic " + settings.topic());
   }
 
   @Override
@@ -73,7 +80,7 @@ public final class KafkaSource implements InletSource {
     }
     Identity identity = identify(admin);
     if (offsets == null || !offsets.identity().equals(identity)) {
-      offsets = new GroupOffsets(settings, identity, history, loss);
+      offsets = new GroupOffsets(settings, identity, history, this::reportLoss);
     }
     offsets.chooseStarts(admin);
     consumer = new GroupConsumer(kafka, settings, admin, offsets);
@@ -87,10 +94,17 @@ public final class KafkaSource implements InletSource {
       }
       history.flush();
       rejected.flush();
-      List<InletEntry> items =
-          read(Objects.requireNonNull(consumer), Objects.requireNonNull(offsets).identity());
+      Optional<GroupConsumer.Batch> batch = Objects.requireNonNull(consumer).poll();
       failuresInARow = 0;
-      return items;
+      if (batch.isEmpty()) {
+        close();
+        return List.of();
+      }
+      leaderless = batch.get().leaderless();
+      String topicId = Objects.requireNonNull(offsets).identity().topicId();
+      return batch.get().records().stream()
+          .<InletEntry>map(record -> new KafkaEntry(settings, topicId, record))
+          .toList();
     } catch (ExecutionException e) {
       // A short outage keeps the consumer, because a new one would wait for this one's session.
       if (++failuresInARow % FAILURES_UNTIL_RECONNECT == 0) {
@@ -129,7 +143,9 @@ public final class KafkaSource implements InletSource {
 
   @Override
   public Optional<String> loss() {
-    return loss.summary();
+    return Optional.ofNullable(latestLoss)
+        .filter(loss -> System.nanoTime() - loss.atNanos() < LOSS_SHOWN_NANOS)
+        .map(Loss::summary);
   }
 
   @Override
@@ -158,22 +174,14 @@ public final class KafkaSource implements InletSource {
         // Whatever it holds when it appears is newer than this inlet.
         history.write(new Identity(clusterId, ""));
       }
-      throw new InletException("the topic does not exist");
+      throw new SetupException("the topic does not exist");
     }
     KafkaInletCheck.requireId(topic.get());
     return new Identity(clusterId, topic.get().topicId().toString());
   }
 
-  private List<InletEntry> read(GroupConsumer from, Identity identity)
-      throws ExecutionException, InterruptedException {
-    Optional<GroupConsumer.Batch> batch = from.poll();
-    if (batch.isEmpty()) {
-      close();
-      return List.of();
-    }
-    leaderless = batch.get().leaderless();
-    return batch.get().records().stream()
-        .<InletEntry>map(record -> new KafkaEntry(settings, identity.topicId(), record))
-        .toList();
+  private void reportLoss(String summary) {
+    LOG.warn("The inlet from {} may have missed records: {}", name(), summary);
+    latestLoss = new Loss(summary, System.nanoTime());
   }
 }

@@ -2,9 +2,9 @@ package io.belfry.push.inlet.kafka;
 
 import io.belfry.member.format.MemberPaths;
 import io.belfry.member.format.PathNames;
-import io.belfry.push.inlet.InletException;
 import io.belfry.push.registry.EphemeralNodes;
 import io.belfry.push.support.Failures;
+import io.belfry.push.support.SetupException;
 import io.belfry.push.support.StoredFormat;
 import java.util.Map;
 import java.util.Optional;
@@ -20,17 +20,15 @@ import org.slf4j.LoggerFactory;
  */
 final class TopicHistory {
   /**
-   * One topic, from its creation to its deletion.
+   * One topic, from its creation to its deletion. The components are the stored field names.
    *
    * @param topicId empty while the inlet waits for a topic that it has never seen
    */
   record Identity(String clusterId, String topicId) {}
 
-  record StoredTopic(String clusterId, String topicId) {}
-
   private static final Logger LOG = LoggerFactory.getLogger(TopicHistory.class);
-  private static final StoredFormat<StoredTopic> FORMAT =
-      new StoredFormat<>(StoredTopic.class, 1, Map.of());
+  private static final StoredFormat<Identity> FORMAT =
+      new StoredFormat<>(Identity.class, 1, Map.of());
 
   private final CuratorFramework curator;
   private final String path;
@@ -51,13 +49,13 @@ final class TopicHistory {
     try {
       node = readNode();
     } catch (Exception e) {
-      throw new InletException("it needs ZooKeeper to know where to start", e);
+      throw new SetupException("it needs ZooKeeper to know where to start", e);
     }
     if (FORMAT.isLater(node)) {
       // Taken for a first start, it could skip the records of a topic that was made again.
-      throw new InletException("a later release stored where it starts; upgrade this process");
+      throw new SetupException("a later release stored where it starts; upgrade this process");
     }
-    return FORMAT.read(node).map(topic -> new Identity(topic.clusterId(), topic.topicId()));
+    return FORMAT.read(node);
   }
 
   /** Does not fail: {@link #flush} stores it later if need be. */
@@ -76,7 +74,7 @@ final class TopicHistory {
     try {
       byte[] node = readNode();
       if (!FORMAT.isLater(node)) {
-        byte[] json = FORMAT.rewrite(node, new StoredTopic(latest.clusterId(), latest.topicId()));
+        byte[] json = FORMAT.rewrite(node, latest);
         curator.create().orSetData().creatingParentsIfNeeded().forPath(path, json);
       }
       stored = true;

@@ -12,6 +12,8 @@ import io.belfry.push.redis.Redis;
 import io.belfry.push.redis.RedisConnection;
 import io.belfry.push.redis.RedisScript;
 import io.lettuce.core.LMoveArgs;
+import io.lettuce.core.RedisCommandTimeoutException;
+import io.lettuce.core.RedisConnectionException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -71,7 +73,7 @@ public final class RedisListSource implements InletSource {
   public List<InletEntry> take() throws InterruptedException {
     if (!checked) {
       // A batch that can be taken but not removed would be published again and again.
-      RedisListCheck.run(connection, key);
+      new RedisListCheck(connection).run(key);
       checked = true;
     }
     batch++;
@@ -113,7 +115,17 @@ public final class RedisListSource implements InletSource {
 
   @Override
   public Optional<String> explain(Throwable failure) {
-    return RedisListCheck.explain(failure);
+    if (failure instanceof RedisConnectionException
+        || failure instanceof RedisCommandTimeoutException) {
+      return Optional.of("Redis cannot be reached");
+    }
+    return switch (RedisListCheck.code(failure)) {
+      case "WRONGTYPE" -> Optional.of("its key is not a list (WRONGTYPE)");
+      case "NOPERM" -> Optional.of("its Redis user lacks a right (NOPERM)");
+      case "OOM" -> Optional.of("Redis is full, so producers cannot write (OOM)");
+      case "READONLY" -> Optional.of("Redis is a replica (READONLY)");
+      default -> Optional.empty();
+    };
   }
 
   /** Each acknowledgement has freed the lease already. */

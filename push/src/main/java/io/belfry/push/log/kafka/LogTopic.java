@@ -2,7 +2,6 @@ package io.belfry.push.log.kafka;
 
 import static java.util.stream.Collectors.toMap;
 
-import io.belfry.push.kafka.KafkaSettings;
 import io.belfry.push.kafka.KafkaTopics;
 import io.belfry.push.support.Failures;
 import io.belfry.push.support.SetupException;
@@ -40,22 +39,20 @@ final class LogTopic implements AutoCloseable {
 
   private static final Logger LOG = LoggerFactory.getLogger(LogTopic.class);
 
-  private final KafkaSettings kafka;
   private final TopicSettings settings;
   private final String name;
   private final AtomicLong brokerChanges = new AtomicLong();
   private volatile Admin admin;
-  private volatile Status status = new Status(0, false, false, 0);
+  private volatile Status status = new Status(0, false, false, Long.MAX_VALUE);
 
   // Guarded by this object's lock.
   private List<Integer> leaders = List.of();
   private final DisconnectDetector disconnects = new DisconnectDetector(() -> leaders);
 
-  LogTopic(KafkaSettings kafka, TopicSettings settings) {
-    this.kafka = kafka;
+  LogTopic(TopicSettings settings) {
     this.settings = settings;
     name = settings.name();
-    admin = kafka.admin();
+    admin = settings.kafka().admin();
     disconnects.watch(admin.metrics());
   }
 
@@ -88,7 +85,7 @@ final class LogTopic implements AutoCloseable {
     } catch (ExecutionException | IllegalStateException e) {
       // The client's own thread may have died, which it never recovers from.
       Admin failed = admin;
-      admin = kafka.admin();
+      admin = settings.kafka().admin();
       disconnects.watch(admin.metrics());
       brokerChanges.incrementAndGet();
       failed.close(Duration.ZERO);
@@ -170,6 +167,9 @@ final class LogTopic implements AutoCloseable {
       Function<Integer, OffsetSpec> spec,
       Function<ListOffsetsResultInfo, Long> field)
       throws ExecutionException, InterruptedException {
+    if (partitions.isEmpty()) {
+      return Map.of();
+    }
     Map<TopicPartition, OffsetSpec> requested = new HashMap<>();
     partitions.forEach(partition -> requested.put(partition(partition), spec.apply(partition)));
     return admin.listOffsets(requested).all().get().entrySet().stream()
@@ -191,7 +191,11 @@ final class LogTopic implements AutoCloseable {
     long epoch = topic.topicId().getLeastSignificantBits() + config.epochOffset();
     boolean compressed =
         config.compressed()
-            || !kafka.properties().getOrDefault("compression.type", "none").equals("none");
+            || !settings
+                .kafka()
+                .properties()
+                .getOrDefault("compression.type", "none")
+                .equals("none");
     boolean writable =
         topic.partitions().stream().allMatch(one -> takesWrites(one, config.minInSync()));
     status = new Status(epoch, writable, compressed, config.maxRecordBytes());

@@ -45,7 +45,6 @@ final class RollbackGuard {
   private static final Map<String, Object> TUNING =
       Map.of("fetch.max.wait.ms", 1, "max.partition.fetch.bytes", 16 << 10, "max.poll.records", 1);
 
-  private final KafkaSettings kafka;
   private final LogTopic topic;
   private final Set<SeenRecord> unverified = ConcurrentHashMap.newKeySet();
 
@@ -60,8 +59,7 @@ final class RollbackGuard {
   /** Lost records whose markers are written. An idle writer submits its last record repeatedly. */
   private final Set<SeenRecord> alreadyMarked = new HashSet<>();
 
-  RollbackGuard(KafkaSettings kafka, LogTopic topic) {
-    this.kafka = kafka;
+  RollbackGuard(LogTopic topic) {
     this.topic = topic;
   }
 
@@ -147,7 +145,7 @@ final class RollbackGuard {
           .merge(record.offset(), record.timestamp(), (a, b) -> a.equals(b) ? a : Long.valueOf(-1));
     }
     Map<Integer, Long> firsts = topic.offsets(timestamps.keySet(), OffsetSpec.earliest());
-    Consumer<byte[], byte[]> consumer = kafka.consumer(TUNING);
+    Consumer<byte[], byte[]> consumer = topic.settings().kafka().consumer(TUNING);
     try {
       timestamps.forEach(
           (partition, seen) -> {
@@ -202,7 +200,7 @@ final class RollbackGuard {
         topic.partition(partition),
         lastLost);
     var marker = new Entry(partition, new byte[0]);
-    var writer = new TopicWriter(kafka, topic, this::verifyLater);
+    var writer = new TopicWriter(topic, this);
     try {
       for (long remaining = Math.max(1, lastLost + 2 - end(partition));
           remaining > 0;

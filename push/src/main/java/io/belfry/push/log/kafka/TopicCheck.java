@@ -11,15 +11,10 @@ import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.clients.admin.TopicListing;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.acl.AclOperation;
-import org.apache.kafka.common.errors.TopicExistsException;
 import org.apache.kafka.common.errors.UnsupportedVersionException;
 
 /** Decides whether a Kafka can hold the log, and changes nothing. */
 public final class TopicCheck {
-  private static final String NO_IDS =
-      "This Kafka gives topics no ids, so a topic that was recreated could not be told from the old"
-          + " one. Use Kafka 2.8 or later, with an inter.broker.protocol.version to match.";
-
   private TopicCheck() {}
 
   /**
@@ -33,7 +28,9 @@ public final class TopicCheck {
     if (found.isPresent()) {
       checkExisting(admin, settings, found.get());
     } else {
-      checkMissing(admin, settings);
+      requireIds(admin);
+      KafkaTopics.checkCreatable(
+          admin, settings.name(), settings.log().partitions(), TopicConfigs.forNew(settings));
     }
     return found;
   }
@@ -71,20 +68,6 @@ public final class TopicCheck {
     }
   }
 
-  private static void checkMissing(Admin admin, TopicSettings settings)
-      throws ExecutionException, InterruptedException {
-    requireIds(admin);
-    try {
-      KafkaTopics.checkCreatable(
-          admin, settings.name(), settings.log().partitions(), TopicConfigs.forNew(settings));
-    } catch (ExecutionException e) {
-      // Otherwise another process has just created it.
-      if (!(e.getCause() instanceof TopicExistsException)) {
-        throw e;
-      }
-    }
-  }
-
   /** A client cannot ask for Kafka's version, so this looks at the existing topics. */
   private static void requireIds(Admin admin) throws ExecutionException, InterruptedException {
     Collection<TopicListing> others =
@@ -106,7 +89,9 @@ public final class TopicCheck {
 
   private static void requireId(Uuid id) {
     if (id == null || id.equals(Uuid.ZERO_UUID)) {
-      throw new SetupException(NO_IDS);
+      throw new SetupException(
+          "This Kafka gives topics no ids, so a topic that was recreated could not be told from the old"
+              + " one. Use Kafka 2.8 or later, with an inter.broker.protocol.version to match.");
     }
   }
 }

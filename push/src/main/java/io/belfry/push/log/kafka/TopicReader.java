@@ -1,7 +1,6 @@
 package io.belfry.push.log.kafka;
 
-import io.belfry.push.kafka.KafkaSettings;
-import io.belfry.push.log.LogLimits;
+import io.belfry.push.log.RemoteLog;
 import io.belfry.push.log.TailState;
 import java.time.Duration;
 import java.util.Collection;
@@ -28,7 +27,6 @@ final class TopicReader {
   private static final int RECORDS_PER_POLL = 5000;
   private static final long STALL_NANOS = Duration.ofSeconds(10).toNanos();
 
-  private final KafkaSettings kafka;
   private final LogTopic topic;
   private final RollbackGuard guard;
   private final Map<Integer, SeenRecord> latest = new HashMap<>();
@@ -42,8 +40,7 @@ final class TopicReader {
 
   private long stallCheckAt = System.nanoTime();
 
-  TopicReader(KafkaSettings kafka, LogTopic topic, RollbackGuard guard) {
-    this.kafka = kafka;
+  TopicReader(LogTopic topic, RollbackGuard guard) {
     this.topic = topic;
     this.guard = guard;
     disconnects = new DisconnectDetector(topic::brokerChanges);
@@ -101,14 +98,12 @@ final class TopicReader {
     // The ends first: a partition with nothing recent then starts no later than a new record.
     Map<Integer, Long> ends = topic.offsets(partitions(tails), OffsetSpec.latest());
     List<TailState> fresh = tails.stream().filter(tail -> !tail.isInEpoch(epoch)).toList();
-    if (!fresh.isEmpty()) {
-      Map<Integer, Long> recent = topic.windowStarts(partitions(fresh));
-      Map<Integer, Long> firsts = topic.offsets(partitions(fresh), OffsetSpec.earliest());
-      for (TailState tail : fresh) {
-        long start = offset(recent, tail) < 0 ? offset(ends, tail) : offset(recent, tail);
-        // One record earlier, because its time verifies a cursor at the window's start.
-        tail.start(epoch, Math.max(offset(firsts, tail), start - 1));
-      }
+    Map<Integer, Long> recent = topic.windowStarts(partitions(fresh));
+    Map<Integer, Long> firsts = topic.offsets(partitions(fresh), OffsetSpec.earliest());
+    for (TailState tail : fresh) {
+      long start = offset(recent, tail) < 0 ? offset(ends, tail) : offset(recent, tail);
+      // One record earlier, because its time verifies a cursor at the window's start.
+      tail.start(epoch, Math.max(offset(firsts, tail), start - 1));
     }
     for (TailState tail : tails) {
       tail.setEnd(offset(ends, tail));
@@ -118,7 +113,7 @@ final class TopicReader {
 
   private Consumer<byte[], byte[]> assign(Map<Integer, TailState> tails) {
     if (consumer == null) {
-      consumer = kafka.consumer(tuning());
+      consumer = topic.settings().kafka().consumer(tuning());
       disconnects.watch(consumer.metrics());
     }
     if (!tails.equals(assigned)) {
@@ -135,12 +130,12 @@ final class TopicReader {
 
   /** A fetch is bounded in bytes, but a compressed one only by how many records are unpacked. */
   private Map<String, Object> tuning() {
-    int maxFitting = Math.max(1, LogLimits.MAX_READ_BYTES / topic.settings().neededRecordBytes());
+    int maxFitting = Math.max(1, RemoteLog.MAX_BYTES / topic.settings().neededRecordBytes());
     return Map.of(
         "fetch.max.wait.ms",
         (int) WAIT.toMillis(),
         "fetch.max.bytes",
-        Math.min(4 << 20, LogLimits.MAX_READ_BYTES / 2),
+        Math.min(4 << 20, RemoteLog.MAX_BYTES / 2),
         "max.poll.records",
         topic.status().compressed() ? maxFitting : RECORDS_PER_POLL);
   }

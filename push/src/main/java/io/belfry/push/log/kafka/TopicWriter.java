@@ -4,7 +4,6 @@ import io.belfry.push.kafka.KafkaSettings;
 import io.belfry.push.log.MessageLog.Entry;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -13,7 +12,6 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.function.Consumer;
 import org.apache.kafka.clients.producer.Callback;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -24,27 +22,22 @@ final class TopicWriter {
   /** Reached only if the producer's own thread has died. */
   private static final long GIVE_UP_MILLIS = 12L * KafkaSettings.TIMEOUT_MILLIS;
 
-  private final KafkaSettings kafka;
   private final LogTopic topic;
-  private final Consumer<Collection<SeenRecord>> unverified;
+  private final RollbackGuard guard;
   private final Map<Integer, SeenRecord> latest = new HashMap<>();
   private final DisconnectDetector disconnects;
   private @Nullable Producer<byte[], byte[]> producer;
 
-  /**
-   * @param unverified receives accepted records that Kafka may have lost afterwards
-   */
-  TopicWriter(KafkaSettings kafka, LogTopic topic, Consumer<Collection<SeenRecord>> unverified) {
-    this.kafka = kafka;
+  TopicWriter(LogTopic topic, RollbackGuard guard) {
     this.topic = topic;
-    this.unverified = unverified;
+    this.guard = guard;
     disconnects = new DisconnectDetector(topic::brokerChanges);
   }
 
   /** Call it with no entries too, so that an idle writer detects a lost connection. */
   void write(List<Entry> entries) throws ExecutionException, InterruptedException {
     if (producer == null) {
-      producer = kafka.producer();
+      producer = topic.settings().kafka().producer();
       disconnects.watch(producer.metrics());
     }
     List<SeenRecord> written;
@@ -54,13 +47,13 @@ final class TopicWriter {
       // Drops what is still buffered, which would otherwise be written past a hole, and whatever
       // the producer remembers of a topic that may be gone.
       close();
-      unverified.accept(latest.values());
+      guard.verifyLater(latest.values());
       throw e;
     }
     if (disconnects.anySinceLastCall()) {
-      unverified.accept(latest.values());
+      guard.verifyLater(latest.values());
       // Some of these may have been accepted before the broker restarted.
-      unverified.accept(written);
+      guard.verifyLater(written);
     }
     written.forEach(record -> latest.put(record.partition(), record));
   }

@@ -2,7 +2,7 @@ package io.belfry.push.log.redis;
 
 import static java.util.stream.Collectors.groupingBy;
 
-import io.belfry.push.log.LogLimits;
+import io.belfry.push.log.RemoteLog;
 import io.belfry.push.log.TailState;
 import io.belfry.push.log.redis.LogStreams.Positions;
 import io.lettuce.core.RedisCommandExecutionException;
@@ -40,7 +40,7 @@ final class StreamReader {
     if (System.nanoTime() - checkAt >= 0 || tails.stream().anyMatch(TailState::needsEnd)) {
       updatePositions(tails);
     }
-    long maxFitting = Math.max(1, LogLimits.MAX_READ_BYTES / Math.max(1, largestBytes));
+    long maxFitting = Math.max(1, RemoteLog.MAX_BYTES / Math.max(1, largestBytes));
     int entries = (int) Math.min(maxFitting, Math.max(ENTRIES_PER_READ, 2 * tails.size()));
     largestBytes = 0;
     List<TailState> behind = new ArrayList<>();
@@ -103,7 +103,7 @@ final class StreamReader {
     Map<Integer, Long> offsets = new HashMap<>();
     tails.forEach(tail -> offsets.put(tail.partition(), tail.next()));
     try {
-      return streams.read(known.epoch(), offsets, quota, wait, LogLimits.MAX_READ_BYTES);
+      return streams.read(known.epoch(), offsets, quota, wait, RemoteLog.MAX_BYTES);
     } catch (RedisCommandExecutionException e) {
       if (String.valueOf(e.getMessage()).startsWith("WRONGTYPE")) {
         abandonEpoch();

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.belfry.member.ZooKeeperClients;
-import io.belfry.push.inlet.InletException;
+import io.belfry.push.support.SetupException;
 import io.belfry.testkit.ZooKeeperServer;
 import java.time.Duration;
 import org.junit.jupiter.api.Test;
@@ -32,7 +32,7 @@ class TopicHistoryTest {
       curator.setData().forPath(PATH, later);
       var history = new TopicHistory(curator, "group", "orders");
       assertThatThrownBy(history::read)
-          .isInstanceOf(InletException.class)
+          .isInstanceOf(SetupException.class)
           .hasMessageContaining("later release");
       history.write(new TopicHistory.Identity("c", "new"));
       assertThat(curator.getData().forPath(PATH)).isEqualTo(later);

@@ -89,15 +89,15 @@ class RedisListInletTest extends InletContract {
     server.script("ACL SETUSER narrow on >secret ~belfry:inbox ~belfry:v1:* +@all\n");
     String url = server.url().replace("//", "//narrow:secret@");
     RedisConnection narrow = keep(new Redis(RedisSettings.of(url))).connection();
-    assertThatThrownBy(() -> RedisListCheck.run(narrow, KEY))
+    assertThatThrownBy(() -> new RedisListCheck(narrow).run(KEY))
         .hasMessage("Redis refuses LINDEX on belfry:inbox:rejected");
 
     server.command("ACL", "SETUSER", "narrow", "~belfry:inbox:rejected", "-blmove");
-    assertThatThrownBy(() -> RedisListCheck.run(narrow, KEY)).hasMessageContaining("BLMOVE");
+    assertThatThrownBy(() -> new RedisListCheck(narrow).run(KEY)).hasMessageContaining("BLMOVE");
 
     server.command("ACL", "SETUSER", "narrow", "+blmove");
     produce(numbered(0, 2));
-    RedisListCheck.run(narrow, KEY);
+    new RedisListCheck(narrow).run(KEY);
     assertThat(server.command("LLEN", KEY)).isEqualTo("2");
     assertThat(server.command("KEYS", "belfry:v1:check:*")).isEmpty();
   }

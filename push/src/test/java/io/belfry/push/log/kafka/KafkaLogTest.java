@@ -15,7 +15,6 @@ import io.belfry.push.log.LogContract;
 import io.belfry.push.log.LogSettings;
 import io.belfry.push.log.MessageLog;
 import io.belfry.push.log.MessageLog.End;
-import io.belfry.push.log.OpenTails;
 import io.belfry.push.log.Recorder;
 import io.belfry.push.log.TailState;
 import io.belfry.push.support.SetupException;
@@ -50,11 +49,11 @@ class KafkaLogTest extends LogContract {
   }
 
   private MessageLog open(KafkaSettings kafka, LogSettings settings) throws Exception {
-    return keep(KafkaLog.connect(kafka, topic(settings), new SimpleMeterRegistry())).start();
+    return keep(new KafkaLog(topic(kafka, settings), new SimpleMeterRegistry())).start();
   }
 
-  private TopicSettings topic(LogSettings settings) {
-    return TopicSettings.of(topic, settings, 4 << 20, 0);
+  private TopicSettings topic(KafkaSettings kafka, LogSettings settings) {
+    return TopicSettings.of(kafka, topic, settings, 4 << 20, 0);
   }
 
   /** Kafka deletes whole segments later, so a tail only has to leave the older records out. */
@@ -189,13 +188,11 @@ class KafkaLogTest extends LogContract {
   @Test
   void aReaderThatWasTrimmedPastStartsAgainInTheSameEpoch() throws Exception {
     MessageLog writer = open(USUAL);
-    var logTopic = keep(new LogTopic(SETTINGS, topic(USUAL)));
+    var logTopic = keep(new LogTopic(topic(SETTINGS, USUAL)));
     logTopic.refresh();
-    var reader = new TopicReader(SETTINGS, logTopic, new RollbackGuard(SETTINGS, logTopic));
+    var reader = new TopicReader(logTopic, new RollbackGuard(logTopic));
     var recorder = new Recorder();
-    var tails = new OpenTails(new SimpleMeterRegistry());
-    tails.open(0, recorder);
-    Map<Integer, TailState> open = tails.snapshot();
+    var open = Map.of(0, new TailState(0, recorder, new SimpleMeterRegistry().counter("read")));
     reader.advance(open);
     reader.close();
 

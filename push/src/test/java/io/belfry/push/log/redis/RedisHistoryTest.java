@@ -4,18 +4,19 @@ import static io.belfry.push.support.Patience.eventually;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.belfry.push.log.LogLimits;
 import io.belfry.push.log.LogSettings;
 import io.belfry.push.log.MessageLog.End;
 import io.belfry.push.log.MessageLog.Entry;
-import io.belfry.push.log.OpenTails;
 import io.belfry.push.log.Recorder;
+import io.belfry.push.log.RemoteLog;
+import io.belfry.push.log.TailState;
 import io.belfry.push.redis.Redis;
 import io.belfry.push.redis.RedisSettings;
 import io.belfry.testkit.RedisServer;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -214,7 +215,7 @@ class RedisHistoryTest {
   void aReadKeepsNoMoreThanItsBytesAndTheReaderStillGetsEverything() {
     var writer =
         new LogStreams(redis, new LogSettings(2, Duration.ofHours(1), 1 << 30), RedisLog.PREFIX);
-    String large = "x".repeat(LogLimits.MAX_READ_BYTES / 3);
+    String large = "x".repeat(RemoteLog.MAX_BYTES / 3);
     for (int i = 0; i < 5; i++) {
       append(writer, i % 2, i + large);
     }
@@ -237,17 +238,20 @@ class RedisHistoryTest {
   private final class Reading {
     final Recorder recorder = new Recorder();
     final Recorder others = new Recorder();
-    private final OpenTails tails = new OpenTails(new SimpleMeterRegistry());
+    private final Map<Integer, TailState> tails = new HashMap<>();
     private final StreamReader reader = new StreamReader(process());
 
     Reading(int... partitions) {
+      var read = new SimpleMeterRegistry().counter("read");
       for (int partition : partitions) {
-        tails.open(partition, partition == partitions[0] ? recorder : others);
+        tails.put(
+            partition,
+            new TailState(partition, partition == partitions[0] ? recorder : others, read));
       }
     }
 
     Reading advance() {
-      reader.advance(tails.snapshot());
+      reader.advance(tails);
       return this;
     }
 

@@ -139,7 +139,7 @@ class RedisLogTest extends LogContract {
   void aFullRedisStillTakesAppendsAndNewProcesses() {
     server.command("CONFIG", "SET", "maxmemory", "1");
     Redis redis = keep(new Redis(RedisSettings.of(server.url())));
-    RedisLogCheck.run(redis);
+    RedisLog.requireRights(redis);
     assertThat(keep(new RedisIdentity(redis)).id()).isNotEmpty();
     MessageLog log = open(USUAL);
     append(log, 0, "a").join();
