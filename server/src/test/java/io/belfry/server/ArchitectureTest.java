@@ -1,9 +1,13 @@
 package io.belfry.server;
 
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideOutsideOfPackage;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.Architectures.layeredArchitecture;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+import static org.assertj.core.api.Assertions.assertThat;
 
+import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import org.junit.jupiter.api.Test;
@@ -50,9 +54,35 @@ class ArchitectureTest {
   }
 
   @Test
-  void packagesOfEachJobDependOneWay() {
-    slices().matching("io.belfry.monitor.(*)..").should().beFreeOfCycles().check(PRODUCT);
-    slices().matching("io.belfry.push.(*)..").should().beFreeOfCycles().check(PRODUCT);
+  void noPackagesFormACycle() {
+    slices().matching("io.belfry.(**)").should().beFreeOfCycles().check(PRODUCT);
+  }
+
+  @Test
+  void packagesOfEachModuleDependOneWayWithTheirSubpackages() {
+    slices().matching("io.belfry.(*).(*)..").should().beFreeOfCycles().check(PRODUCT);
+  }
+
+  @Test
+  void noTwoClassesOfTheServersModulesShareAName() {
+    assertThat(
+            PRODUCT.stream()
+                .filter(JavaClass::isTopLevelClass)
+                .filter(type -> !type.getPackageName().startsWith("io.belfry.client"))
+                .map(JavaClass::getSimpleName)
+                .filter(name -> !name.equals("package-info")))
+        .contains("Member", "OutboundClient", "Monitor", "Gateway", "Main")
+        .doesNotHaveDuplicates();
+  }
+
+  @Test
+  void nothingUsesALibrarysInternals() {
+    noClasses()
+        .should()
+        .dependOnClassesThat(
+            resideInAnyPackage("..internal..", "..impl..")
+                .and(resideOutsideOfPackage("io.belfry..")))
+        .check(PRODUCT);
   }
 
   @Test

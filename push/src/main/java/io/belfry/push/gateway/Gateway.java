@@ -3,24 +3,18 @@ package io.belfry.push.gateway;
 import static io.belfry.push.gateway.protocol.ActiveConnections.TICK_MILLIS;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
-import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.belfry.push.gateway.connection.ConnectionCounts;
 import io.belfry.push.gateway.replay.ReplayWindows;
 import io.belfry.push.gateway.settings.GatewaySettings;
 import io.belfry.push.gateway.transport.ServerSockets;
 import io.belfry.push.log.MessageLog;
+import io.belfry.push.support.EventLoops;
 import io.belfry.push.support.Failures;
 import io.belfry.push.token.Tokens;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.netty.channel.Channel;
-import io.netty.channel.EventLoopGroup;
-import io.netty.channel.MultiThreadIoEventLoopGroup;
-import io.netty.channel.epoll.Epoll;
-import io.netty.channel.epoll.EpollIoHandler;
-import io.netty.channel.nio.NioIoHandler;
-import io.netty.util.concurrent.DefaultThreadFactory;
 import io.netty.util.concurrent.EventExecutor;
 import java.io.IOException;
 import java.time.Duration;
@@ -37,11 +31,10 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
-import java.util.stream.StreamSupport;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A running gateway: its listeners, and an event loop for each core. */
+/** A running gateway: its listeners, and its state on each event loop. */
 public final class Gateway implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Gateway.class);
 
@@ -52,20 +45,18 @@ public final class Gateway implements AutoCloseable {
   private final MessageLog log;
   private final ReplayWindows windows;
   private final ConnectionCounts counts;
-  private final EventLoopGroup group =
-      new MultiThreadIoEventLoopGroup(
-          Runtime.getRuntime().availableProcessors(),
-          new DefaultThreadFactory("belfry-gateway"),
-          Epoll.isAvailable() ? EpollIoHandler.newFactory() : NioIoHandler.newFactory());
+  private final EventLoops threads;
   private final Map<EventExecutor, GatewayLoop> loops = new HashMap<>();
   private final List<Channel> listeners = new ArrayList<>();
 
   private Gateway(
+      EventLoops threads,
       GatewaySettings settings,
       MessageLog log,
       Tokens tokens,
       ConnectionCounts counts,
       BooleanSupplier olderGateways) {
+    this.threads = threads;
     this.settings = settings;
     this.log = log;
     this.counts = counts;
@@ -73,27 +64,26 @@ public final class Gateway implements AutoCloseable {
     LongSupplier monotonicClock = () -> System.nanoTime() / 1_000_000;
     var budget = ReplayWindows.Budget.of(settings.limits().replayBytes());
     windows = new ReplayWindows(log, wallClock, monotonicClock, settings.replay(), budget);
-    int count = (int) StreamSupport.stream(group.spliterator(), false).count();
-    for (EventExecutor thread : group) {
+    for (EventExecutor thread : threads.group()) {
       Executor executor = task -> execute(thread, task);
       var loop =
-          new GatewayLoop(executor, count, settings, log, tokens, windows, counts, monotonicClock);
+          new GatewayLoop(
+              executor, threads.count(), settings, log, tokens, windows, counts, monotonicClock);
       loop.tick(wallClock.millis(), olderGateways.getAsBoolean());
       loops.put(thread, loop);
+      thread.terminationFuture().addListener(ended -> loopEnded(loop));
     }
     loops.forEach(
-        (thread, loop) -> {
-          repeat(
-              thread,
-              TICK_MILLIS,
-              () -> loop.tick(wallClock.millis(), olderGateways.getAsBoolean()));
-          thread.terminationFuture().addListener(ended -> loopEnded(loop));
-        });
-    repeat(group.next(), 5 * TICK_MILLIS, windows::sweep);
+        (thread, loop) ->
+            repeat(
+                thread,
+                TICK_MILLIS,
+                () -> loop.tick(wallClock.millis(), olderGateways.getAsBoolean())));
+    repeat(threads.group().next(), 5 * TICK_MILLIS, windows::sweep);
   }
 
   /**
-   * Starts listening.
+   * Starts listening. The caller closes the threads, after the gateway.
    *
    * @param presenceChanged called on an event loop after a user has entered or left {@link
    *     #users()}; must not block
@@ -101,6 +91,7 @@ public final class Gateway implements AutoCloseable {
    *     that clients can move to it; must not block
    */
   public static Gateway start(
+      EventLoops threads,
       GatewaySettings settings,
       MessageLog log,
       Tokens tokens,
@@ -109,7 +100,7 @@ public final class Gateway implements AutoCloseable {
       MeterRegistry meters)
       throws IOException {
     var counts = new ConnectionCounts(settings.limits(), presenceChanged, meters);
-    Gateway gateway = new Gateway(settings, log, tokens, counts, olderGateways);
+    Gateway gateway = new Gateway(threads, settings, log, tokens, counts, olderGateways);
     ReplayWindows windows = gateway.windows;
     Gauge.builder("belfry.gateway.replay.bytes", windows, ReplayWindows::bytes).register(meters);
     Gauge.builder("belfry.gateway.partitions", windows, ReplayWindows::partitions).register(meters);
@@ -153,20 +144,19 @@ public final class Gateway implements AutoCloseable {
 
   @Override
   public void close() {
-    if (group.isShuttingDown()) {
+    if (threads.group().isShuttingDown()) {
       return;
     }
     counts.startDraining();
     listeners.forEach(listener -> listener.close().awaitUninterruptibly());
     loops.forEach((thread, loop) -> thread.submit(() -> loop.drain(0)).awaitUninterruptibly());
-    group.shutdownGracefully(0, 5, SECONDS).awaitUninterruptibly();
     windows.close();
   }
 
   private void listen(int port, BiConsumer<GatewayLoop, Channel> accept) throws IOException {
     Consumer<Channel> onLoop = channel -> accept.accept(loopOf(channel.eventLoop()), channel);
     try {
-      listeners.add(ServerSockets.open(group, settings, port, onLoop));
+      listeners.add(ServerSockets.open(threads, settings, port, onLoop));
     } catch (IOException e) {
       close();
       throw e;

@@ -1,143 +1,89 @@
 package io.belfry.push.json;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Map.entry;
 
 import io.netty.buffer.ByteBufUtil;
-import java.nio.ByteBuffer;
-import java.nio.CharBuffer;
+import io.netty.buffer.Unpooled;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HexFormat;
 import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import tools.jackson.core.JacksonException;
-import tools.jackson.core.JsonParser;
-import tools.jackson.core.JsonToken;
-import tools.jackson.core.ObjectReadContext;
-import tools.jackson.core.StreamReadConstraints;
-import tools.jackson.core.TokenStreamFactory;
-import tools.jackson.core.json.JsonFactory;
-import tools.jackson.core.util.JsonRecyclerPools;
+import tools.jackson.databind.json.JsonMapper;
 
 /**
- * Jackson's streaming parser, set up for one untrusted RFC 8259 document in UTF-8. The reader is
- * always at a value, which the caller must read, enter or skip before it moves on.
+ * Reads one untrusted RFC 8259 document in UTF-8, and can hand a value on exactly as it was
+ * written. The reader is always at a value, which the caller must read, enter or skip.
+ *
+ * <p>It is hand-written because Jackson's parser, which gives a core far more code to compile, made
+ * the benchmark's {@code latency-p99} several times worse; docs/performance.md has the figures.
  */
 public final class JsonReader {
-  private static final byte[] BYTE_ORDER_MARK = "\uFEFF".getBytes(UTF_8);
-
-  private static final JsonFactory FACTORY =
-      JsonFactory.builder()
-          // Users choose the keys, which must not fill a table that all parsers share.
-          .disable(TokenStreamFactory.Feature.CANONICALIZE_PROPERTY_NAMES)
-          // No buffer outlives its reader, so a reader need not be closed.
-          .recyclerPool(JsonRecyclerPools.nonRecyclingPool())
-          // Belfry's own limits apply. Numbers in a payload stay text, so long ones are cheap.
-          .streamReadConstraints(
-              StreamReadConstraints.builder()
-                  .maxNestingDepth(Integer.MAX_VALUE)
-                  .maxNumberLength(Integer.MAX_VALUE)
-                  .maxNameLength(Integer.MAX_VALUE)
-                  .maxStringLength(Integer.MAX_VALUE)
-                  .build())
-          .build();
-
-  private static final String CLOSING_QUOTE =
-      "a closing quote (write a line break or tab in a string as \\n or \\t)";
-
-  /** Jackson's messages may quote the document, so they only select one of Belfry's. */
-  private static final Map<String, String> EXPECTED_BY_PHRASE =
-      Map.ofEntries(
-          entry("separate Object entries", "',' or '}'"),
-          entry("separate Array entries", "',' or ']'"),
-          entry("close marker for Object", "',' or '}'"),
-          entry("close marker for Array", "',' or ']'"),
-          entry("double-quote to start", "a key in double quotes"),
-          entry("a colon", "':'"),
-          entry("closing quote", CLOSING_QUOTE),
-          entry("end-of-input in property name", CLOSING_QUOTE),
-          entry("unquoted character", CLOSING_QUOTE),
-          entry("Unrecognized character escape", "a JSON escape (write a backslash as \\\\)"),
-          entry("a hex-digit", "four hex digits after \\u"),
-          entry("numeric value", "a digit"));
-
-  private final byte[] bytes;
-  private final CharBuffer chars;
-  private final int utf8End;
+  private final byte[] in;
   private final int maxDepth;
-  private final JsonParser parser;
+  private int at;
 
-  // One position, in both units. Jackson counts characters.
-  private int charOffset;
-  private int byteOffset;
+  /** Whether a whole value lies just behind, so that a comma or a closing bracket comes next. */
+  private boolean afterValue;
 
   /** Skips a byte-order mark. The depth applies to each value that is skipped or copied. */
-  public JsonReader(byte[] bytes, int maxDepth) throws JsonException {
-    this.bytes = bytes;
+  public JsonReader(byte[] in, int maxDepth) {
+    this.in = in;
     this.maxDepth = maxDepth;
-    byteOffset = Arrays.equals(bytes, 0, Math.min(3, bytes.length), BYTE_ORDER_MARK, 0, 3) ? 3 : 0;
-    // Given bytes, Jackson accepts some invalid UTF-8, for which a browser closes its WebSocket.
-    // The decoder stops at the first such byte, and the parser then finds the document too short.
-    ByteBuffer in = ByteBuffer.wrap(bytes).position(byteOffset);
-    chars = CharBuffer.allocate(bytes.length);
-    UTF_8.newDecoder().decode(in, chars, true);
-    utf8End = in.position();
-    LoneSurrogates.maskInKeys(chars.flip());
-    parser = FACTORY.createParser(ObjectReadContext.empty(), chars.array(), 0, chars.limit());
-    next();
+    at = byteAt(0) == 0xEF && byteAt(1) == 0xBB && byteAt(2) == 0xBF ? 3 : 0;
   }
 
   public boolean isObject() {
-    return parser.hasToken(JsonToken.START_OBJECT);
+    return peek() == '{';
   }
 
   public boolean isArray() {
-    return parser.hasToken(JsonToken.START_ARRAY);
+    return peek() == '[';
   }
 
   public boolean isString() {
-    return parser.hasToken(JsonToken.VALUE_STRING);
+    return peek() == '"';
   }
 
-  /** Whether {@link #text} accepts the value. */
-  public boolean isText() {
-    return isString() || parser.hasToken(JsonToken.VALUE_NUMBER_INT);
+  public boolean isNumber() {
+    return peek() == '-' || atDigit();
   }
 
-  /** Many libraries write {@code null} for a field that is not set. */
-  public boolean isNull() {
-    return parser.hasToken(JsonToken.VALUE_NULL);
-  }
-
-  public void requireObject() throws JsonException {
-    if (!isObject()) {
-      throw expected("an object", tokenStart());
+  /** Skips a {@code null}, which many libraries write for a field that is not set. */
+  public boolean skipNull() throws JsonException {
+    boolean found = peek() == 'n';
+    if (found) {
+      skipValue();
     }
+    return found;
   }
 
-  /** Moves to the value of the object's next key, and returns the key. Null at the object's end. */
+  /** Enters the object or moves on in it, to the next key's value. Null at the object's end. */
   public @Nullable String nextKey() throws JsonException {
-    if (next() == JsonToken.END_OBJECT) {
+    if (!nextItem('{', '}')) {
       return null;
     }
-    String key = parser.currentName();
-    next();
+    String key = string("a key in double quotes");
+    expect(':', "':'");
     return key;
   }
 
-  /** Moves to the array's next element. False at the array's end. */
+  /** Enters the array or moves on in it. False at the array's end. */
   public boolean nextElement() throws JsonException {
-    return next() != JsonToken.END_ARRAY;
+    return nextItem('[', ']');
   }
 
   /** Reads a string, or an integer as its digits. */
   public String text(String what) throws JsonException {
-    if (!isText()) {
+    afterValue = true;
+    if (isString()) {
+      return string(what);
+    }
+    int from = at;
+    if (!isNumber() || !skipNumber()) {
       throw new JsonException(what + " must be a string or an integer");
     }
-    finishToken();
-    return parser.getString();
+    return new String(in, from, at - from, UTF_8);
   }
 
   /** Reads an array of {@link #text}. */
@@ -153,104 +99,211 @@ public final class JsonReader {
   }
 
   public boolean bool(String what) throws JsonException {
-    if (!parser.hasToken(JsonToken.VALUE_TRUE) && !parser.hasToken(JsonToken.VALUE_FALSE)) {
+    if (peek() != 't' && peek() != 'f') {
       throw new JsonException(what + " must be true or false");
     }
-    return parser.getBooleanValue();
+    return rawValue()[0] == 't';
   }
 
   public double number(String what) throws JsonException {
-    if (!parser.hasToken(JsonToken.VALUE_NUMBER_INT)
-        && !parser.hasToken(JsonToken.VALUE_NUMBER_FLOAT)) {
+    if (!isNumber()) {
       throw new JsonException(what + " must be a number");
     }
-    return Double.parseDouble(parser.getString());
+    return Double.parseDouble(new String(rawValue(), UTF_8));
   }
 
   /** Checks any value, and returns it as it was written: with its digits, escapes and spaces. */
   public byte[] rawValue() throws JsonException {
-    int from = toByteOffset(tokenStart());
+    peek();
+    int from = at;
     skipValue();
-    finishToken();
-    return Arrays.copyOfRange(bytes, from, toByteOffset(parser.currentLocation().getCharOffset()));
+    return Arrays.copyOfRange(in, from, at);
   }
 
   /** Checks any value. */
   public void skipValue() throws JsonException {
-    int depth = 0;
-    for (JsonToken token = parser.currentToken(); token != null; token = next()) {
-      depth += token.isStructStart() ? 1 : token.isStructEnd() ? -1 : 0;
-      if (depth == 0) {
-        return;
-      } else if (depth > maxDepth) {
-        throw new JsonException("nested deeper than limits.json-depth (" + maxDepth + ")");
-      }
-    }
-    throw expected("a JSON value", chars.limit());
+    skip(0);
   }
 
   /** Checks that only white space follows. */
   public void end() throws JsonException {
-    finishToken();
-    int at = (int) parser.currentLocation().getCharOffset();
-    while (at < chars.limit() && JsonText.isSpace(chars.get(at))) {
+    if (peek() != -1) {
+      throw expected("the end of the JSON");
+    }
+  }
+
+  private boolean nextItem(char open, char close) throws JsonException {
+    boolean first = !afterValue;
+    if (first) {
+      expect(open, open == '{' ? "an object" : "an array");
+    }
+    afterValue = peek() == close;
+    if (!take(close) && !first) {
+      expect(',', close == '}' ? "',' or '}'" : "',' or ']'");
+    }
+    return !afterValue;
+  }
+
+  private void skip(int depth) throws JsonException {
+    if (depth == maxDepth && (isObject() || isArray())) {
+      throw new JsonException("nested deeper than limits.json-depth (" + maxDepth + ")");
+    }
+    switch (peek()) {
+      case '{' -> {
+        while (nextItem('{', '}')) {
+          skipString("a key in double quotes");
+          expect(':', "':'");
+          skip(depth + 1);
+        }
+      }
+      case '[' -> {
+        while (nextElement()) {
+          skip(depth + 1);
+        }
+      }
+      case '"' -> skipString("a string");
+      case 't' -> skipWord("true");
+      case 'f' -> skipWord("false");
+      case 'n' -> skipWord("null");
+      default -> {
+        if (!isNumber()) {
+          throw expected("a JSON value");
+        }
+        skipNumber();
+      }
+    }
+    afterValue = true;
+  }
+
+  private void skipWord(String word) throws JsonException {
+    for (int i = 0; i < word.length(); i++) {
+      if (!take(word.charAt(i))) {
+        throw expected(word);
+      }
+    }
+  }
+
+  /** Returns whether it was an integer. */
+  private boolean skipNumber() throws JsonException {
+    take('-');
+    if (!take('0')) {
+      skipDigits();
+    }
+    int integerEnd = at;
+    if (take('.')) {
+      skipDigits();
+    }
+    if (take('e') || take('E')) {
+      if (!take('+')) {
+        take('-');
+      }
+      skipDigits();
+    }
+    return at == integerEnd;
+  }
+
+  private void skipDigits() throws JsonException {
+    if (!atDigit()) {
+      throw expected("a digit");
+    }
+    while (atDigit()) {
       at++;
     }
-    if (at < chars.limit() || utf8End < bytes.length) {
-      throw expected("the end of the JSON", at);
+  }
+
+  private String string(String what) throws JsonException {
+    peek();
+    int from = at;
+    return skipString(what)
+        ? JsonMapper.shared().readValue(new String(in, from, at - from, UTF_8), String.class)
+        : new String(in, from + 1, at - from - 2, UTF_8);
+  }
+
+  /** Returns whether it held an escape. */
+  private boolean skipString(String what) throws JsonException {
+    expect('"', what);
+    boolean escaped = false;
+    while (true) {
+      int i = at;
+      while (i < in.length && in[i] >= ' ' && in[i] != '"' && in[i] != '\\') {
+        i++;
+      }
+      at = i;
+      if (take('"')) {
+        return escaped;
+      } else if (take('\\')) {
+        skipEscape();
+        escaped = true;
+      } else if (byteAt(at) >= 0x80) {
+        skipNonAscii();
+      } else {
+        throw expected("a closing quote (write a line break or tab in a string as \\n or \\t)");
+      }
     }
   }
 
-  private @Nullable JsonToken next() throws JsonException {
-    try {
-      return parser.nextToken();
-    } catch (JacksonException e) {
-      throw malformed(e);
+  private void skipEscape() throws JsonException {
+    if (take('u')) {
+      for (int end = at + 4; at < end; at++) {
+        if (!HexFormat.isHexDigit(byteAt(at))) {
+          throw expected("four hex digits after \\u");
+        }
+      }
+    } else if ("\"\\/bfnrt".indexOf(byteAt(at)) >= 0) {
+      at++;
+    } else {
+      throw expected("a JSON escape (write a backslash as \\\\)");
     }
   }
 
-  /** Jackson reads a string only on demand. */
-  private void finishToken() throws JsonException {
-    try {
-      parser.finishToken();
-    } catch (JacksonException e) {
-      throw malformed(e);
+  /** A browser closes a WebSocket that carries invalid UTF-8. */
+  private void skipNonAscii() throws JsonException {
+    int end = at;
+    while (byteAt(end) >= 0x80) {
+      end++;
+    }
+    if (!ByteBufUtil.isText(Unpooled.wrappedBuffer(in, at, end - at), UTF_8)) {
+      throw expected("text in UTF-8");
+    }
+    at = end;
+  }
+
+  /** The next byte that is not white space, or -1 at the end. */
+  private int peek() {
+    while (JsonText.isSpace(byteAt(at))) {
+      at++;
+    }
+    return byteAt(at);
+  }
+
+  private void expect(char c, String what) throws JsonException {
+    peek();
+    if (!take(c)) {
+      throw expected(what);
     }
   }
 
-  private long tokenStart() {
-    return parser.hasCurrentToken() ? parser.currentTokenLocation().getCharOffset() : chars.limit();
+  private boolean take(char c) {
+    boolean found = byteAt(at) == c;
+    if (found) {
+      at++;
+    }
+    return found;
   }
 
-  /** Only moves forward, so that a whole document costs one pass. */
-  private int toByteOffset(long offset) {
-    int target = (int) Math.max(charOffset, Math.min(offset, chars.limit()));
-    byteOffset += ByteBufUtil.utf8Bytes(chars, charOffset, target);
-    charOffset = target;
-    return byteOffset;
+  private boolean atDigit() {
+    return byteAt(at) >= '0' && byteAt(at) <= '9';
   }
 
-  private JsonException malformed(JacksonException e) {
-    String what =
-        EXPECTED_BY_PHRASE.entrySet().stream()
-            .filter(phrase -> e.getOriginalMessage().contains(phrase.getKey()))
-            .map(Map.Entry::getValue)
-            .findAny()
-            .orElse("a JSON value");
-    long offset = e.getLocation().getCharOffset();
-    boolean cutByDecoder = offset >= chars.limit() && utf8End < bytes.length;
-    return expected(cutByDecoder ? "text in UTF-8" : what, offset);
+  private int byteAt(int index) {
+    return index < in.length ? in[index] & 0xFF : -1;
   }
 
-  private JsonException expected(String what, long offset) {
-    int at = toByteOffset(offset);
-    String found = "the end";
-    if (at < bytes.length) {
-      byte b = bytes[at];
-      found =
-          b >= ' ' && b < 0x7F
-              ? "'" + (char) b + "'"
-              : "0x%02X%s".formatted(b, b <= 0 ? " (JSON must be UTF-8)" : "");
+  private JsonException expected(String what) {
+    int b = byteAt(at);
+    String found = b == -1 ? "the end" : "'" + (char) b + "'";
+    if (b >= 0x7F || (b >= 0 && b < ' ')) {
+      found = "0x%02X%s".formatted(b, b == 0 || b >= 0x80 ? " (JSON must be UTF-8)" : "");
     }
     return new JsonException("expected " + what + " at byte " + at + ", found " + found);
   }

@@ -71,13 +71,12 @@ final class RequestParser {
     String id = null;
     byte[] data = null;
     int seen = 0;
-    json.requireObject();
     for (String key = json.nextKey(); key != null; key = json.nextKey()) {
       seen = checkKey(key, seen);
       if (key.equals("data")) {
         data = data();
       } else if (key.equals("id")) {
-        id = json.isNull() ? null : name("id");
+        id = json.skipNull() ? null : name("id");
       } else {
         List<String> target = target(key);
         if (target != null && names != null) {
@@ -113,7 +112,7 @@ final class RequestParser {
 
   /** Returns null for {@code null}, {@code false} and {@code []}: a field that was left unset. */
   private @Nullable List<String> target(String key) throws JsonException, BadMessageException {
-    if (json.isNull()) {
+    if (json.skipNull()) {
       return null;
     }
     return switch (key) {

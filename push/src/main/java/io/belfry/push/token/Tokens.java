@@ -2,42 +2,44 @@ package io.belfry.push.token;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.nimbusds.jose.JOSEException;
-import com.nimbusds.jose.JOSEObject;
-import com.nimbusds.jose.JOSEObjectType;
-import com.nimbusds.jose.JWSAlgorithm;
-import com.nimbusds.jose.JWSHeader;
-import com.nimbusds.jose.crypto.MACSigner;
-import com.nimbusds.jose.crypto.MACVerifier;
-import com.nimbusds.jose.util.Base64URL;
-import com.nimbusds.jose.util.JSONObjectUtils;
 import com.nimbusds.jwt.JWTClaimsSet;
-import com.nimbusds.jwt.SignedJWT;
+import io.belfry.push.json.JsonException;
+import io.belfry.push.json.JsonReader;
 import io.micrometer.core.instrument.MeterRegistry;
-import java.text.ParseException;
+import java.security.MessageDigest;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.Arrays;
 import java.util.Base64;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** Verifies and mints client tokens. Thread-safe, and never blocks. */
+/**
+ * Verifies and mints client tokens. Thread-safe, and never blocks.
+ *
+ * <p>Nimbus checks an identity provider's signatures. HMAC and the claims are checked by hand,
+ * because with Nimbus a connect took about a fifth more CPU; docs/performance.md has the figures.
+ */
 public final class Tokens {
-  private static final JWSHeader MINTED_HEADER =
-      new JWSHeader.Builder(JWSAlgorithm.HS256).type(JOSEObjectType.JWT).build();
+  private static final String HS256_HEADER = encode("{\"alg\":\"HS256\",\"typ\":\"JWT\"}");
 
-  private final TokenSettings secretSettings;
+  /** A token's header with its dot, and the keys for its algorithm: none unless it is an HMAC. */
+  private record Header(String text, List<HmacKey> secrets) {}
+
+  private final TokenSettings providerRules;
+  private final TokenSettings secretRules;
   private final InstantSource clock;
-  private final List<MACVerifier> secrets;
-  private final ClaimsVerifier secretClaims;
+  private final Map<String, List<HmacKey>> secretsByAlgorithm = new HashMap<>();
   private final @Nullable IdentityProvider provider;
-  private final ClaimsVerifier providerClaims;
   private final RefusalMetrics refusals;
+
+  /** The latest valid HMAC token's header. An application's tokens all have the same one. */
+  private volatile Header usualHeader;
 
   public Tokens(TokenSettings settings, InstantSource clock) {
     this(settings, clock, System::nanoTime);
@@ -45,14 +47,18 @@ public final class Tokens {
 
   /** The wall clock is only for the times in a token. All else uses the monotonic clock. */
   Tokens(TokenSettings settings, InstantSource clock, LongSupplier nanoClock) {
-    this.secretSettings = settings.forSecrets();
+    this.providerRules = settings;
+    this.secretRules = settings.forSecrets();
     this.clock = clock;
-    this.secrets = settings.secrets().stream().map(Tokens::macVerifier).toList();
-    this.secretClaims = new ClaimsVerifier(secretSettings, clock);
+    for (String algorithm : HmacKey.ALGORITHMS.keySet()) {
+      secretsByAlgorithm.put(
+          algorithm,
+          settings.secrets().stream().map(text -> new HmacKey(text, algorithm)).toList());
+    }
     this.provider =
         settings.jwksUrl() == null ? null : new IdentityProvider(settings.jwksUrl(), nanoClock);
-    this.providerClaims = new ClaimsVerifier(settings, clock);
     this.refusals = new RefusalMetrics(nanoClock);
+    this.usualHeader = new Header(HS256_HEADER + ".", secrets("HS256"));
   }
 
   /** Publishes how many tokens were refused, by reason. */
@@ -65,12 +71,25 @@ public final class Tokens {
    * Read a failure with {@link TokenException#of}.
    */
   public CompletableFuture<Claims> verify(String token) {
+    byte[] bytes = token.getBytes(UTF_8);
+    int payloadAt = token.indexOf('.') + 1;
+    int signatureAt = token.lastIndexOf('.') + 1;
     try {
-      Base64URL[] parts = JOSEObject.split(token);
-      JWSAlgorithm algorithm = algorithm(parts[0]);
-      if (!secrets.isEmpty() && JWSAlgorithm.Family.HMAC_SHA.contains(algorithm)) {
-        checkHmac(algorithm, parts);
-        return claims(decode(parts[1]), secretClaims);
+      if (payloadAt == signatureAt || bytes.length != token.length()) {
+        throw malformed();
+      }
+      Header header = usualHeader;
+      boolean usual = token.startsWith(header.text());
+      if (!usual) {
+        String algorithm = algorithm(decode(bytes, 0, payloadAt - 1));
+        header = new Header(token.substring(0, payloadAt), secrets(algorithm));
+      }
+      if (!header.secrets().isEmpty()) {
+        checkSignature(header, bytes, signatureAt - 1, decode(bytes, signatureAt, bytes.length));
+        if (!usual) {
+          usualHeader = header;
+        }
+        return claims(decode(bytes, payloadAt, signatureAt - 1), secretRules);
       }
       if (provider == null) {
         throw new TokenException(
@@ -80,9 +99,7 @@ public final class Tokens {
       return provider
           .verify(token)
           .exceptionallyCompose(failure -> refuse(TokenException.of(failure)))
-          .thenCompose(payload -> claims(payload, providerClaims));
-    } catch (ParseException | JOSEException e) {
-      return refuse(malformed());
+          .thenCompose(payload -> claims(payload, providerRules));
     } catch (TokenException e) {
       return refuse(e);
     }
@@ -90,33 +107,30 @@ public final class Tokens {
 
   /** Whether there is a secret to sign with. */
   public boolean canMint() {
-    return !secrets.isEmpty();
+    return !secretRules.secrets().isEmpty();
   }
 
   /** Signs a token with the first secret. */
-  public String mint(String user, Duration lifetime, List<String> topics) {
+  public String mint(String user, Duration life, List<String> topics) {
     Instant now = clock.instant();
     JWTClaimsSet claims =
         new JWTClaimsSet.Builder()
-            .claim(secretSettings.userClaim(), user)
+            .claim(secretRules.userClaim(), user)
             .claim("iat", now.getEpochSecond())
-            .claim("exp", now.plus(lifetime).getEpochSecond())
+            .claim("exp", now.plus(life).getEpochSecond())
             .claim("topics", topics.isEmpty() ? null : topics)
-            .issuer(secretSettings.issuer())
-            .audience(secretSettings.audience())
+            .issuer(secretRules.issuer())
+            .audience(secretRules.audience())
             .build();
-    SignedJWT token = new SignedJWT(MINTED_HEADER, claims);
-    try {
-      token.sign(new MACSigner(secrets.get(0).getSecret()));
-    } catch (JOSEException e) {
-      throw new IllegalStateException("every Java runtime has HS256", e);
-    }
-    return token.serialize();
+    String signed = HS256_HEADER + "." + encode(claims.toString());
+    return signed
+        + "."
+        + encode(secrets("HS256").get(0).sign(signed.getBytes(UTF_8), signed.length()));
   }
 
-  private CompletableFuture<Claims> claims(byte[] payload, ClaimsVerifier verifier) {
+  private CompletableFuture<Claims> claims(byte[] payload, TokenSettings rules) {
     try {
-      return CompletableFuture.completedFuture(verifier.verify(payload));
+      return CompletableFuture.completedFuture(ClaimsReader.read(payload, rules, clock.millis()));
     } catch (TokenException e) {
       return refuse(e);
     }
@@ -127,56 +141,56 @@ public final class Tokens {
     return CompletableFuture.failedFuture(refusal);
   }
 
-  private void checkHmac(JWSAlgorithm algorithm, Base64URL[] parts)
-      throws TokenException, JOSEException {
-    if (parts.length != 3) {
-      throw malformed();
-    }
-    decode(parts[2]);
-    byte[] signed = (parts[0] + "." + parts[1]).getBytes(UTF_8);
-    for (MACVerifier secret : secrets) {
-      if (secret.verify(new JWSHeader(algorithm), signed, parts[2])) {
+  private List<HmacKey> secrets(String algorithm) {
+    return secretsByAlgorithm.getOrDefault(algorithm, List.of());
+  }
+
+  private static void checkSignature(
+      Header header, byte[] token, int signedLength, byte[] signature) throws TokenException {
+    for (HmacKey secret : header.secrets()) {
+      if (MessageDigest.isEqual(secret.sign(token, signedLength), signature)) {
         return;
       }
     }
     throw new TokenException(Refusal.SIGNATURE, "the token is not signed with tokens.secret");
   }
 
-  /** {@link JWSHeader#parse} would refuse fields that HMAC does not use, such as a numeric kid. */
-  private static JWSAlgorithm algorithm(Base64URL header) throws ParseException, TokenException {
-    Map<String, Object> fields = JSONObjectUtils.parse(new String(decode(header), UTF_8));
-    if (fields == null) {
-      throw malformed();
-    }
-    if (fields.containsKey("crit")) {
-      throw new TokenException(Refusal.MALFORMED, "the token needs an extension (crit)");
-    }
-    return JWSAlgorithm.parse(String.valueOf(fields.get("alg")));
-  }
-
-  /** Refuses characters that are not Base64, which Nimbus would skip. */
-  private static byte[] decode(Base64URL part) throws TokenException {
+  private static String algorithm(byte[] header) throws TokenException {
+    JsonReader json = new JsonReader(header, ClaimsReader.MAX_DEPTH);
+    String algorithm = "";
     try {
-      return Base64.getUrlDecoder().decode(part.toString());
-    } catch (IllegalArgumentException e) {
+      for (String key; (key = json.nextKey()) != null; ) {
+        switch (key) {
+          case "alg" -> algorithm = json.text("alg");
+          case "crit" ->
+              throw new TokenException(Refusal.MALFORMED, "the token needs an extension (crit)");
+          default -> json.skipValue();
+        }
+      }
+      json.end();
+    } catch (JsonException e) {
       throw malformed();
     }
+    return algorithm;
   }
 
   private static TokenException malformed() {
     return new TokenException(Refusal.MALFORMED, "the token is not a JWT");
   }
 
-  /**
-   * Nimbus wants 64 bytes for HS512, but other libraries sign with fewer. HMAC itself pads a key
-   * with zeros to at least that length, so the same padding here changes no signature.
-   */
-  private static MACVerifier macVerifier(String secret) {
-    byte[] key = secret.getBytes(UTF_8);
+  private static byte[] decode(byte[] token, int from, int to) throws TokenException {
     try {
-      return new MACVerifier(Arrays.copyOf(key, Math.max(key.length, 64)));
-    } catch (JOSEException e) {
-      throw new IllegalStateException("the key is long enough", e);
+      return Base64.getUrlDecoder().decode(Arrays.copyOfRange(token, from, to));
+    } catch (IllegalArgumentException e) {
+      throw malformed();
     }
+  }
+
+  private static String encode(String json) {
+    return encode(json.getBytes(UTF_8));
+  }
+
+  private static String encode(byte[] bytes) {
+    return Base64.getUrlEncoder().withoutPadding().encodeToString(bytes);
   }
 }

@@ -8,6 +8,7 @@ import io.belfry.push.log.memory.MemoryLog;
 import io.belfry.push.message.BadMessageException;
 import io.belfry.push.message.MessageLimits;
 import io.belfry.push.message.Publisher;
+import io.belfry.push.support.EventLoops;
 import io.belfry.push.token.TokenSettings;
 import io.belfry.push.token.Tokens;
 import io.belfry.testkit.Ports;
@@ -45,6 +46,7 @@ public final class GatewayFixture implements AutoCloseable {
   public final Gateway gateway;
   public volatile boolean olderGateways;
   public volatile Runnable onTick = () -> {};
+  private final EventLoops loops = EventLoops.start(2);
   private final List<RawClient> clients = new ArrayList<>();
 
   public GatewayFixture() throws IOException {
@@ -65,7 +67,8 @@ public final class GatewayFixture implements AutoCloseable {
             replay,
             limits.build());
     gateway =
-        Gateway.start(settings, log, tokens, presenceChanges::add, this::olderGateways, meters);
+        Gateway.start(
+            loops, settings, log, tokens, presenceChanges::add, this::olderGateways, meters);
   }
 
   private boolean olderGateways() {
@@ -120,6 +123,7 @@ public final class GatewayFixture implements AutoCloseable {
   public void close() {
     clients.forEach(RawClient::close);
     gateway.close();
+    loops.close();
   }
 
   /** The default limits, of which a test changes a few. */

@@ -88,7 +88,6 @@ class JsonReaderTest {
     assertThat(read(document.getBytes(UTF_8))).isEqualTo(document);
   }
 
-  /** Also fails if a new version of Jackson changes a phrase that selects a message. */
   @ParameterizedTest
   @CsvSource(
       delimiter = '|',

@@ -1,7 +1,5 @@
 package io.belfry.server.http;
 
-import io.netty.handler.codec.http.FullHttpResponse;
-import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -29,18 +27,14 @@ public final class ApiError extends RuntimeException {
         404, "No such route on this process. Check the path, and the roles that it runs.");
   }
 
-  FullHttpResponse toResponse() {
+  HttpReply toReply() {
     Map<String, Object> problem = new LinkedHashMap<>();
     problem.put("title", HttpResponseStatus.valueOf(status).reasonPhrase());
     problem.put("status", status);
     problem.put("detail", String.valueOf(getMessage()));
     problem.putAll(fields);
-    FullHttpResponse response = Responses.json(status, "application/problem+json", problem);
-    if (status == 401) {
-      response.headers().set(HttpHeaderNames.WWW_AUTHENTICATE, "Bearer");
-    } else if (status == 503) {
-      response.headers().set(HttpHeaderNames.RETRY_AFTER, "1");
-    }
-    return response;
+    return HttpReply.json(status, "application/problem+json", problem)
+        .with(status == 401 ? "www-authenticate: Bearer\r\n" : "")
+        .with(status == 503 ? "retry-after: 1\r\n" : "");
   }
 }

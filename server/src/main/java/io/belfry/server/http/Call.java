@@ -1,12 +1,8 @@
 package io.belfry.server.http;
 
-import static io.netty.handler.codec.http.HttpHeaderValues.APPLICATION_JSON;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.netty.handler.codec.http.FullHttpResponse;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executor;
@@ -21,14 +17,16 @@ import org.slf4j.LoggerFactory;
  */
 public final class Call {
   private static final Logger LOG = LoggerFactory.getLogger(Call.class);
-  private static final byte[] ACCEPTED = "{\"accepted\":true}\n".getBytes(UTF_8);
+  private static final HttpReply ACCEPTED =
+      new HttpReply(
+          202, "content-type: application/json\r\n", "{\"accepted\":true}\n".getBytes(UTF_8));
 
   private final Api.Route route;
   private final List<String> path;
   private final @Nullable String bearer;
   private final Executor loop;
-  private final Consumer<FullHttpResponse> connection;
-  private final Map<String, String> replyHeaders = new LinkedHashMap<>();
+  private final Consumer<HttpReply> connection;
+  private String replyHeaders = "";
   private byte[] body = {};
   private boolean replied;
 
@@ -37,7 +35,7 @@ public final class Call {
       List<String> path,
       @Nullable String bearer,
       Executor loop,
-      Consumer<FullHttpResponse> connection) {
+      Consumer<HttpReply> connection) {
     this.route = route;
     this.path = path;
     this.bearer = bearer;
@@ -69,27 +67,27 @@ public final class Call {
     return bearer;
   }
 
-  /** Sets a header of the reply, also if that is an error. */
+  /** Sets a header of the reply, also if that is an error. The value must not be the caller's. */
   public Call header(String name, String value) {
-    replyHeaders.put(name, value);
+    replyHeaders += name + ": " + value + "\r\n";
     return this;
   }
 
   /** Replies with 202. */
   public void accepted() {
-    send(Responses.bytes(202, APPLICATION_JSON, ACCEPTED));
+    send(ACCEPTED);
   }
 
   public void noContent() {
-    send(Responses.empty(204));
+    send(HttpReply.empty(204));
   }
 
   public void reply(int status, Object json) {
-    send(Responses.json(status, APPLICATION_JSON, json));
+    send(HttpReply.json(status, "application/json", json));
   }
 
   public void reply(int status, String contentType, byte[] content) {
-    send(Responses.bytes(status, contentType, content));
+    send(new HttpReply(status, "content-type: " + contentType + "\r\n", content));
   }
 
   /** Continues with the result on this call's event loop. A failure becomes the reply. */
@@ -121,20 +119,19 @@ public final class Call {
   private void fail(Throwable failure) {
     Throwable cause = failure instanceof CompletionException ? failure.getCause() : failure;
     if (cause instanceof ApiError error) {
-      send(error.toResponse());
+      send(error.toReply());
     } else {
       // The route's pattern, because the path itself is the caller's text.
       LOG.error("{} {} failed", route.method(), route.path(), cause);
-      send(new ApiError(500, "Belfry failed; its log has the cause.").toResponse());
+      send(new ApiError(500, "Belfry failed; its log has the cause.").toReply());
     }
   }
 
-  private void send(FullHttpResponse response) {
+  private void send(HttpReply reply) {
     // The caller would take a second reply as the one to its next request.
     if (!replied) {
-      replyHeaders.forEach(response.headers()::set);
       replied = true;
-      connection.accept(response);
+      connection.accept(reply.with(replyHeaders));
     }
   }
 }

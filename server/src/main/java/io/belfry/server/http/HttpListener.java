@@ -2,22 +2,15 @@ package io.belfry.server.http;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
-import io.netty.bootstrap.ServerBootstrap;
+import io.belfry.push.support.EventLoops;
+import io.netty.channel.AdaptiveRecvByteBufAllocator;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelInitializer;
 import io.netty.channel.ChannelOption;
-import io.netty.channel.EventLoopGroup;
-import io.netty.channel.MultiThreadIoEventLoopGroup;
 import io.netty.channel.WriteBufferWaterMark;
-import io.netty.channel.epoll.Epoll;
-import io.netty.channel.epoll.EpollIoHandler;
-import io.netty.channel.epoll.EpollServerSocketChannel;
-import io.netty.channel.nio.NioIoHandler;
-import io.netty.channel.socket.nio.NioServerSocketChannel;
 import io.netty.handler.codec.http.HttpDecoderConfig;
 import io.netty.handler.codec.http.HttpRequestDecoder;
-import io.netty.handler.codec.http.HttpResponseEncoder;
 import io.netty.handler.ssl.SslContext;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import io.netty.util.concurrent.EventExecutor;
@@ -31,7 +24,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.atomic.AtomicLong;
 
-/** The HTTP port that every role has: its threads, and each connection's pipeline. */
+/** The HTTP port that every role has: its workers, and each connection's pipeline. */
 public final class HttpListener implements AutoCloseable {
   /** Longer than the 60 s for which proxies and HTTP clients commonly keep an idle connection. */
   private static final Duration KEEP_ALIVE = Duration.ofSeconds(75);
@@ -49,7 +42,7 @@ public final class HttpListener implements AutoCloseable {
       new HttpDecoderConfig().setMaxHeaderSize(20 << 10).setMaxChunkSize(64 << 10);
 
   private final HttpSettings settings;
-  private final EventLoopGroup loops;
+  private final EventLoops loops;
   private final Map<EventExecutor, ConnectionLimiter> limiters = new HashMap<>();
   private final AtomicLong bodyBytes = new AtomicLong();
   private final ExecutorService workers =
@@ -62,21 +55,16 @@ public final class HttpListener implements AutoCloseable {
           new DefaultThreadFactory("belfry-http-worker"));
   private final Api api;
 
-  public HttpListener(HttpSettings settings) {
+  public HttpListener(EventLoops loops, HttpSettings settings) {
+    this.loops = loops;
     this.settings = settings;
     api = new Api(new Credentials(settings.apiKeys(), settings.publishKeys()), workers);
-    int count = Math.max(1, Math.min(8, Runtime.getRuntime().availableProcessors() / 2));
-    loops =
-        new MultiThreadIoEventLoopGroup(
-            count,
-            new DefaultThreadFactory("belfry-http"),
-            Epoll.isAvailable() ? EpollIoHandler.newFactory() : NioIoHandler.newFactory());
     HttpLimits limits = settings.limits();
-    for (EventExecutor loop : loops) {
+    for (EventExecutor loop : loops.group()) {
       var limiter =
           new ConnectionLimiter(
-              Math.max(1, limits.connections() / count),
-              limits.heldBytes() / count,
+              Math.max(1, limits.connections() / loops.count()),
+              limits.heldBytes() / loops.count(),
               KEEP_ALIVE.plus(limits.requestTime()).toNanos());
       limiters.put(loop, limiter);
       loop.scheduleWithFixedDelay(limiter::closeIdle, 1, 1, SECONDS);
@@ -90,13 +78,15 @@ public final class HttpListener implements AutoCloseable {
   /** Opens the port. Every route must be in {@link #api()} by now. */
   public void bind() throws IOException {
     ChannelFuture bound =
-        new ServerBootstrap()
-            .group(loops)
-            .channel(
-                Epoll.isAvailable() ? EpollServerSocketChannel.class : NioServerSocketChannel.class)
+        loops
+            .newServer()
             .option(ChannelOption.SO_BACKLOG, 4096)
-            .option(ChannelOption.SO_REUSEADDR, true)
             .childOption(ChannelOption.WRITE_BUFFER_WATER_MARK, UNSENT)
+            // Netty would shrink its reads to the usual request, and split one that is a byte
+            // longer.
+            .childOption(
+                ChannelOption.RECVBUF_ALLOCATOR,
+                new AdaptiveRecvByteBufAllocator(2 << 10, 2 << 10, 64 << 10))
             .childHandler(
                 new ChannelInitializer<>() {
                   @Override
@@ -119,14 +109,11 @@ public final class HttpListener implements AutoCloseable {
     var body = new BodyBuffer(settings.limits(), bodyBytes);
     ConnectionLimiter limiter = Objects.requireNonNull(limiters.get(channel.eventLoop()));
     var handler = new RequestHandler(channel, api, body, limiter);
-    channel
-        .pipeline()
-        .addLast(new HttpRequestDecoder(DECODING), new HttpResponseEncoder(), handler);
+    channel.pipeline().addLast(new HttpRequestDecoder(DECODING), handler);
   }
 
   @Override
   public void close() {
-    loops.shutdownGracefully(0, 2, SECONDS).awaitUninterruptibly();
     workers.shutdownNow();
   }
 }

@@ -1,5 +1,6 @@
 package io.belfry.server.http;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
@@ -10,10 +11,8 @@ import io.netty.channel.ChannelFutureListener;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.handler.codec.DecoderException;
-import io.netty.handler.codec.http.FullHttpResponse;
 import io.netty.handler.codec.http.HttpContent;
 import io.netty.handler.codec.http.HttpHeaderNames;
-import io.netty.handler.codec.http.HttpMethod;
 import io.netty.handler.codec.http.HttpObject;
 import io.netty.handler.codec.http.HttpRequest;
 import io.netty.handler.codec.http.HttpUtil;
@@ -59,6 +58,10 @@ final class RequestHandler extends ChannelInboundHandlerAdapter {
   private @Nullable Call call;
   private @Nullable Future<?> bodyTimeout;
   private boolean keepAlive;
+
+  // A backend sends the same target again and again, so the last one is kept with its segments.
+  private @Nullable String target;
+  private List<String> path = List.of();
 
   /** While set, replies are not flushed, so that those to one read share a system call. */
   private boolean reading;
@@ -122,7 +125,7 @@ final class RequestHandler extends ChannelInboundHandlerAdapter {
         body.append(((HttpContent) part).content());
       }
     } catch (ApiError refusal) {
-      send(refusal.toResponse());
+      send(refusal.toReply());
     } finally {
       ReferenceCountUtil.release(part);
     }
@@ -138,18 +141,21 @@ final class RequestHandler extends ChannelInboundHandlerAdapter {
     if (malformed != null) {
       state = State.AWAITING_REPLY;
       keepAlive = false;
-      send(Responses.empty(status(malformed)));
+      send(HttpReply.empty(status(malformed)));
       return;
     }
     state = State.READING_BODY;
     keepAlive = HttpUtil.isKeepAlive(next);
-    List<String> path = PathPattern.split(next.uri());
+    if (!next.uri().equals(target)) {
+      path = PathPattern.split(next.uri());
+      target = next.uri();
+    }
     String bearer = Bearer.credential(next.headers().get(HttpHeaderNames.AUTHORIZATION));
     Api.Route route = api.authorize(next.method(), path, bearer);
     body.start(route.access(), HttpUtil.getContentLength(next, -1L));
     call = new Call(route, path, bearer, channel.eventLoop(), this::send);
     if (HttpUtil.is100ContinueExpected(next)) {
-      channel.write(Responses.empty(100));
+      channel.write(Unpooled.copiedBuffer("HTTP/1.1 100 Continue\r\n\r\n", US_ASCII));
     }
   }
 
@@ -172,23 +178,17 @@ final class RequestHandler extends ChannelInboundHandlerAdapter {
 
   private void timeOut() {
     String detail = "The request body did not arrive in time (limits.request-time).";
-    send(new ApiError(408, detail, Map.of("limit", "request-time")).toResponse());
+    send(new ApiError(408, detail, Map.of("limit", "request-time")).toReply());
   }
 
   /** Sends the final reply to the current request. */
-  private void send(FullHttpResponse response) {
+  private void send(HttpReply reply) {
     if (state == State.CLOSING) {
       return;
     }
     HttpRequest answered = requireNonNull(request);
     releaseRequest();
-    response.setProtocolVersion(answered.protocolVersion());
-    HttpUtil.setKeepAlive(response, keepAlive);
-    HttpUtil.setContentLength(response, response.content().readableBytes());
-    if (answered.method().equals(HttpMethod.HEAD)) {
-      response.content().clear();
-    }
-    channel.write(response, channel.voidPromise());
+    channel.write(reply.encode(channel.alloc(), answered, keepAlive), channel.voidPromise());
     if (state == State.READING_BODY) {
       state = State.SKIPPING_BODY;
     } else {

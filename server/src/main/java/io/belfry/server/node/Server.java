@@ -1,5 +1,6 @@
 package io.belfry.server.node;
 
+import io.belfry.push.support.EventLoops;
 import io.belfry.push.support.Failures;
 import io.belfry.server.console.Console;
 import io.belfry.server.host.LocalNode;
@@ -39,7 +40,8 @@ public final class Server implements AutoCloseable {
       List<String> publishKeys = config.node().publishKeys().value();
       var settings =
           new HttpSettings(address, node.openTls(), node.apiKeys(), publishKeys, config.http());
-      var http = closer.register(new HttpListener(settings));
+      var loops = closer.register(EventLoops.start(Runtime.getRuntime().availableProcessors()));
+      var http = closer.register(new HttpListener(loops, settings));
       api = http.api();
       health = new HealthRoutes(node.name(), config.roles(), services, api);
       var context =
@@ -47,6 +49,7 @@ public final class Server implements AutoCloseable {
               node,
               config.roles(),
               closer.register(await(connecting)).client(),
+              loops,
               api,
               health.meters());
       // The monitor starts first and stops last, so that it sees this process's gateway leave.

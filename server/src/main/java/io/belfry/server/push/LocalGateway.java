@@ -45,6 +45,7 @@ final class LocalGateway {
     gateway =
         closer.register(
             Gateway.start(
+                context.loops(),
                 settings,
                 stores.log,
                 tokens,

@@ -1,5 +1,6 @@
 package io.belfry.server.role;
 
+import io.belfry.push.support.EventLoops;
 import io.belfry.server.config.Role;
 import io.belfry.server.host.LocalNode;
 import io.belfry.server.http.Api;
@@ -11,4 +12,9 @@ import org.apache.curator.framework.CuratorFramework;
  * What the process gives each {@link Service} to start with. The client is connected and shared.
  */
 public record ServiceContext(
-    LocalNode node, Set<Role> roles, CuratorFramework zookeeper, Api api, MeterRegistry meters) {}
+    LocalNode node,
+    Set<Role> roles,
+    CuratorFramework zookeeper,
+    EventLoops loops,
+    Api api,
+    MeterRegistry meters) {}

@@ -6,6 +6,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.belfry.push.support.EventLoops;
 import io.belfry.testkit.Belfry;
 import io.belfry.testkit.Child;
 import io.belfry.testkit.Reply;
@@ -32,6 +33,7 @@ class HttpListenerTest {
 
   private final List<Socket> sockets = new ArrayList<>();
   private Belfry caller;
+  private final EventLoops loops = EventLoops.start(1);
   private HttpListener listener;
 
   @BeforeEach
@@ -44,7 +46,7 @@ class HttpListenerTest {
     var limits = new HttpLimits(BODY, 2L * BODY, requestTime, CONNECTIONS);
     listener =
         new HttpListener(
-            new HttpSettings(address, null, List.of(Belfry.API_KEY), List.of(), limits));
+            loops, new HttpSettings(address, null, List.of(Belfry.API_KEY), List.of(), limits));
     Api api = listener.api();
     api.route(POST, "/size", Access.PUBLISHER, call -> call.reply(200, call.body().length));
     api.route(
@@ -63,6 +65,7 @@ class HttpListenerTest {
       socket.close();
     }
     listener.close();
+    loops.close();
   }
 
   private Socket send(String text) throws IOException {

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.belfry.push.support.EventLoops;
 import io.belfry.testkit.Belfry;
 import io.belfry.testkit.Child;
 import java.io.BufferedReader;
@@ -30,6 +31,7 @@ class PipeliningTest {
 
   private final List<String> taken = new CopyOnWriteArrayList<>();
   private final CompletableFuture<String> slowAnswer = new CompletableFuture<>();
+  private final EventLoops loops = EventLoops.start(1);
   private HttpListener listener;
   private Socket socket;
   private BufferedReader replies;
@@ -41,7 +43,7 @@ class PipeliningTest {
     var limits = new HttpLimits(BODY, 1 << 20, Child.PATIENCE, 10);
     listener =
         new HttpListener(
-            new HttpSettings(address, null, List.of(Belfry.API_KEY), List.of(), limits));
+            loops, new HttpSettings(address, null, List.of(Belfry.API_KEY), List.of(), limits));
     Api api = listener.api();
     api.route(
         POST,
@@ -72,6 +74,7 @@ class PipeliningTest {
   void stop() throws IOException {
     socket.close();
     listener.close();
+    loops.close();
   }
 
   @Test

@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.belfry.push.json.JsonException;
 import io.belfry.push.json.JsonReader;
-import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -13,9 +12,6 @@ public record ClientFrame(
     Type type, String token, String cursor, List<String> topics, @Nullable String ref) {
   /** Deep enough for any data that a frame of an unknown type may carry. */
   private static final int MAX_DEPTH = 1024;
-
-  /** Nearly every frame is this one, and a comparison costs far less than a parser. */
-  private static final byte[] PLAIN_PONG = "{\"type\":\"pong\"}".getBytes(UTF_8);
 
   static final String KNOWN_TYPES = "hello, subscribe, unsubscribe, refresh or pong";
 
@@ -30,9 +26,6 @@ public record ClientFrame(
 
   /** Skips fields that it does not know, so that a later client can talk to this gateway. */
   static ClientFrame parse(byte[] bytes) throws JsonException {
-    if (Arrays.equals(bytes, PLAIN_PONG)) {
-      return new ClientFrame(Type.PONG, "", "", List.of(), null);
-    }
     try {
       return read(bytes, false);
     } catch (JsonException e) {
@@ -53,13 +46,12 @@ public record ClientFrame(
     String ref = null;
     List<String> topics = List.of();
     JsonReader json = new JsonReader(bytes, MAX_DEPTH);
-    json.requireObject();
     for (String key = json.nextKey(); key != null; key = json.nextKey()) {
-      if (key.equals("ref") && json.isText()) {
-        ref = json.text(key);
-      } else if (json.isNull() || (onlyTypeAndRef && !key.equals("type"))) {
+      if (key.equals("ref") && (json.isString() || json.isNumber())) {
+        ref = json.isString() ? json.text(key) : new String(json.rawValue(), UTF_8);
+      } else if (onlyTypeAndRef && !key.equals("type")) {
         json.skipValue();
-      } else {
+      } else if (!json.skipNull()) {
         switch (key) {
           case "type" -> name = json.text(key);
           case "token" -> token = json.text(key);

@@ -143,10 +143,8 @@ public final class ProtocolHandler implements ClientConnection.Listener, Deliver
   }
 
   private void refuseUnknown(ClientFrame frame) {
-    // The Java client of 0.1.0 cannot read a refusal that has no topic.
     ControlFrame refused =
         ControlFrame.of("refused")
-            .with("topic", "")
             .with("ref", frame.ref())
             .with("detail", "unknown type of frame; this gateway takes " + ClientFrame.KNOWN_TYPES);
     connection.write(encoder.control(connection.encodeBuffer(), refused.at(cursor())));

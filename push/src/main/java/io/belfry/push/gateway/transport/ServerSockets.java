@@ -1,6 +1,7 @@
 package io.belfry.push.gateway.transport;
 
 import io.belfry.push.gateway.settings.GatewaySettings;
+import io.belfry.push.support.EventLoops;
 import io.netty.bootstrap.ServerBootstrap;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;
@@ -8,12 +9,9 @@ import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.ChannelInitializer;
 import io.netty.channel.ChannelOption;
-import io.netty.channel.EventLoopGroup;
 import io.netty.channel.FixedRecvByteBufAllocator;
 import io.netty.channel.ServerChannelRecvByteBufAllocator;
 import io.netty.channel.epoll.Epoll;
-import io.netty.channel.epoll.EpollServerSocketChannel;
-import io.netty.channel.socket.nio.NioServerSocketChannel;
 import io.netty.channel.unix.IntegerUnixChannelOption;
 import java.io.IOException;
 import java.util.function.Consumer;
@@ -37,12 +35,11 @@ public final class ServerSockets {
 
   /** Each new channel is handed to {@code accept} on its event loop, before it reads. */
   public static Channel open(
-      EventLoopGroup loops, GatewaySettings settings, int port, Consumer<Channel> accept)
+      EventLoops loops, GatewaySettings settings, int port, Consumer<Channel> accept)
       throws IOException {
     ServerBootstrap bootstrap =
-        new ServerBootstrap()
-            .group(loops)
-            .option(ChannelOption.SO_REUSEADDR, true)
+        loops
+            .newServer()
             .option(
                 ChannelOption.RECVBUF_ALLOCATOR,
                 new ServerChannelRecvByteBufAllocator().maxMessagesPerRead(ACCEPTS_PER_READ))
@@ -58,12 +55,7 @@ public final class ServerSockets {
       // The kernel would otherwise keep megabytes, outside every limit, for a client that has
       // stalled. Accepted sockets inherit the option.
       int unsent = (int) Math.min(settings.limits().queuedBytes(), Integer.MAX_VALUE);
-      bootstrap
-          .channel(EpollServerSocketChannel.class)
-          .option(TCP_NOTSENT_LOWAT, unsent)
-          .handler(new EarlyRead());
-    } else {
-      bootstrap.channel(NioServerSocketChannel.class);
+      bootstrap.option(TCP_NOTSENT_LOWAT, unsent).handler(new EarlyRead());
     }
     ChannelFuture bound = bootstrap.bind(settings.bind(), port).awaitUninterruptibly();
     if (!bound.isSuccess()) {

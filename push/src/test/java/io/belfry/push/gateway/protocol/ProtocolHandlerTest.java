@@ -41,7 +41,7 @@ class ProtocolHandlerTest {
     RawClient alice = fixture.open(transport);
     alice.send("{\"type\":\"early\"}");
     JsonNode early = alice.expect("refused");
-    assertThat(early.propertyNames()).containsExactly("type", "topic", "detail");
+    assertThat(early.propertyNames()).containsExactly("type", "detail");
     assertThat(early.path("detail").asString()).contains("unknown type");
 
     alice.hello(fixture.token("alice"), null);
@@ -53,8 +53,7 @@ class ProtocolHandlerTest {
             + "}");
     alice.welcomed().expect("unsubscribed");
     JsonNode refused = alice.expect("refused");
-    assertThat(refused.propertyNames()).containsExactly("type", "topic", "ref", "detail", "cursor");
-    assertThat(refused.path("topic").asString()).isEmpty();
+    assertThat(refused.propertyNames()).containsExactly("type", "ref", "detail", "cursor");
     assertThat(refused.path("ref").asString()).isEqualTo("c\n1");
 
     fixture.send("alice", 1);
