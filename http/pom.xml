@@ -24,7 +24,6 @@
     <dependency>
       <groupId>com.squareup.okio</groupId>
       <artifactId>okio-jvm</artifactId>
-      <version>3.18.1</version>
     </dependency>
   </dependencies>
 </project>

@@ -30,7 +30,6 @@
     <dependency>
       <groupId>com.squareup.okio</groupId>
       <artifactId>okio-jvm</artifactId>
-      <version>3.18.1</version>
     </dependency>
     <dependency>
       <groupId>io.netty</groupId>

@@ -34,7 +34,6 @@
     <dependency>
       <groupId>com.google.guava</groupId>
       <artifactId>guava</artifactId>
-      <version>32.0.0-jre</version>
     </dependency>
     <dependency>
       <groupId>net.java.dev.jna</groupId>
