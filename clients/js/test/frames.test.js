@@ -114,7 +114,7 @@ test("new fields, features and the refusal of an unknown frame disturb nothing",
   t.after(() => client.close());
   const peer = await gateway.accept();
 
-  peer.send({ type: "refused", topic: "", detail: "unknown type of frame" });
+  peer.send({ type: "refused", detail: "unknown type of frame" });
   peer.send({ type: "welcome", gateway: "gw-1", features: ["novelty"], cursor: "c0" });
   peer.send({ type: "refused", ref: "c1", detail: "unknown type of frame", cursor: "c1" });
   peer.send({ type: "novelty", messages: 7, topic: {}, retry: "never" });

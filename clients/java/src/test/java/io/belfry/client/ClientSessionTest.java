@@ -265,7 +265,7 @@ class ClientSessionTest {
   void newFramesFieldsAndFeaturesAndTheRefusalOfAnUnknownFrameDisturbNothing() {
     var s = viaDispatcher().token("t1").assign("gw-1");
 
-    s.receive("{'type':'refused','topic':'','detail':'unknown type of frame'}");
+    s.receive("{'type':'refused','detail':'unknown type of frame'}");
     s.receive("{'type':'welcome','gateway':'gw-1','features':['novelty'],'cursor':'c0'}");
     s.receive("{'type':'refused','ref':'c1','detail':'unknown type of frame','cursor':'c1'}");
     s.receive("{'type':'messages','new':{},'messages':[{'data':1,'new':[]}],'cursor':'c2'}");

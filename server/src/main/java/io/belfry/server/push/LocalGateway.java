@@ -1,10 +1,11 @@
 package io.belfry.server.push;
 
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
 import io.belfry.http.Urls;
 import io.belfry.push.dispatch.Prober;
 import io.belfry.push.gateway.Gateway;
 import io.belfry.push.gateway.settings.GatewaySettings;
-import io.belfry.push.presence.MemoryPresence;
 import io.belfry.push.presence.Presence;
 import io.belfry.push.presence.PresenceWriter;
 import io.belfry.push.registry.GatewayRecord;
@@ -19,6 +20,7 @@ import io.belfry.server.support.Closer;
 import io.belfry.server.support.Version;
 import java.net.URI;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 
@@ -70,8 +72,11 @@ final class LocalGateway {
         direct.resolve("/v1/probe"));
   }
 
+  /** For a single process, whose one gateway knows its users already. */
   Presence memoryPresence() {
-    return new MemoryPresence(record, gateway.users());
+    return (user, live) ->
+        completedFuture(
+            gateway.users().contains(user) && live.contains(record) ? List.of(record) : List.of());
   }
 
   Optional<String> nameConflict() {

@@ -104,11 +104,11 @@ public final class PushService implements Service {
       startInlets(stores, maxBodyBytes, publisher, problems);
     }
     watchStores(stores, problems);
+    // Not a method reference, which would load Redis's client into a process that has no Redis.
     Presence presence =
-        stores
-            .redis
-            .map(RedisStores::presence)
-            .orElseGet(() -> local.orElseThrow().memoryPresence());
+        stores.redis.isPresent()
+            ? stores.redis.get().presence()
+            : local.orElseThrow().memoryPresence();
     new UserRoutes(presence, gateways, publisher).mount(context.api());
     new MessagesRoute(publisher).mount(context.api());
     new TokensRoute(tokens, config.tokens()).mount(context.api());
