@@ -15,13 +15,14 @@ import tools.jackson.databind.json.JsonMapper;
  * Reads one untrusted RFC 8259 document in UTF-8, and can hand a value on exactly as it was
  * written. The reader is always at a value, which the caller must read, enter or skip.
  *
- * <p>It is hand-written because Jackson's parser, which gives a core far more code to compile, made
- * the benchmark's {@code latency-p99} several times worse; docs/performance.md has the figures.
+ * <p>It is hand-written because Jackson's parser cost the benchmark's {@code unicast-batched} and
+ * {@code latency-p99} over a tenth each; docs/performance.md has the figures.
  */
 public final class JsonReader {
   private final byte[] in;
   private final int maxDepth;
   private int at;
+  private int spacesSkipped;
 
   /** Whether a whole value lies just behind, so that a comma or a closing bracket comes next. */
   private boolean afterValue;
@@ -118,6 +119,13 @@ public final class JsonReader {
     int from = at;
     skipValue();
     return Arrays.copyOfRange(in, from, at);
+  }
+
+  /** Like {@link #rawValue}, but without the white space outside its strings. */
+  public byte[] compactValue() throws JsonException {
+    int spacesBefore = spacesSkipped;
+    byte[] raw = rawValue();
+    return spacesSkipped == spacesBefore ? raw : JsonText.compact(raw);
   }
 
   /** Checks any value. */
@@ -272,6 +280,7 @@ public final class JsonReader {
   private int peek() {
     while (JsonText.isSpace(byteAt(at))) {
       at++;
+      spacesSkipped++;
     }
     return byteAt(at);
   }

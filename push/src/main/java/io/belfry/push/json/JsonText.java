@@ -18,7 +18,7 @@ public final class JsonText {
    * Removes the white space outside the strings of valid JSON, and may overwrite the argument. A
    * JSON generator cannot do this job, because it would also rewrite the escapes.
    */
-  public static byte[] compact(byte[] json) {
+  static byte[] compact(byte[] json) {
     int length = 0;
     boolean inString = false;
     for (int i = 0; i < json.length; i++) {

@@ -148,7 +148,7 @@ final class RequestParser {
   }
 
   private byte[] data() throws JsonException, BadMessageException {
-    byte[] data = JsonText.compact(json.rawValue());
+    byte[] data = json.compactValue();
     if (data.length > limits.messageBytes()) {
       throw new BadMessageException(
           "data has %s bytes, more than limits.message (%s)"

@@ -118,7 +118,7 @@ class JsonReaderTest {
 
   private static String read(byte[] input) throws JsonException {
     JsonReader json = new JsonReader(input, 128);
-    byte[] value = JsonText.compact(json.rawValue());
+    byte[] value = json.compactValue();
     json.end();
     return new String(value, UTF_8);
   }

@@ -86,7 +86,7 @@ public final class HttpListener implements AutoCloseable {
             // longer.
             .childOption(
                 ChannelOption.RECVBUF_ALLOCATOR,
-                new AdaptiveRecvByteBufAllocator(2 << 10, 2 << 10, 64 << 10))
+                new AdaptiveRecvByteBufAllocator(2 << 10, 2 << 10, 64 << 10).maxMessagesPerRead(16))
             .childHandler(
                 new ChannelInitializer<>() {
                   @Override
