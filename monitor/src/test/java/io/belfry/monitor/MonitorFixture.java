@@ -99,7 +99,13 @@ final class MonitorFixture implements AutoCloseable {
             usual.openAlerts());
     var policy =
         new Policy(
-            List.copyOf(groups), List.copyOf(channels), tuning, Language.EN, null, ZoneOffset.UTC);
+            List.copyOf(groups),
+            List.of(),
+            List.copyOf(channels),
+            tuning,
+            Language.EN,
+            null,
+            ZoneOffset.UTC);
     var settings = new MonitorSettings(name, policy, embedded, markerFile, heartbeat);
     return keep(Monitor.start(client, settings, new SimpleMeterRegistry()));
   }

@@ -14,6 +14,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.Properties;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
@@ -25,6 +26,7 @@ import tools.jackson.databind.node.ObjectNode;
  */
 public final class Belfry implements AutoCloseable {
   public static final String API_KEY = "test-api-key-0123456789abcdef";
+  public static final String MEMBER_KEY = "test-member-key-0123456789abcdef";
   public static final String TOKEN_SECRET = "test-token-secret-0123456789abcdef0123456789";
   public static final String ZOOKEEPER_AUTH = "belfry:test-zookeeper-password";
 
@@ -48,7 +50,7 @@ public final class Belfry implements AutoCloseable {
     int zookeeperPort = Ports.free();
     zookeeper = "127.0.0.1:" + zookeeperPort;
     set("name", name).set("data-dir", folder.resolve("data").toString());
-    set("api-key", API_KEY).set("tokens.secret", TOKEN_SECRET);
+    set("api-key", API_KEY).set("member-key", MEMBER_KEY).set("tokens.secret", TOKEN_SECRET);
     set("http.port", httpPort).set("gateway.port", gatewayPort);
     set("zookeeper.port", zookeeperPort).set("zookeeper.auth", ZOOKEEPER_AUTH);
   }
@@ -150,6 +152,22 @@ public final class Belfry implements AutoCloseable {
 
   public String name() {
     return name;
+  }
+
+  /** The first configured member key, or else the one that the started server generated. */
+  public String memberKey() {
+    JsonNode keys = config.path("member-key");
+    if (!keys.isMissingNode()) {
+      return (keys.isArray() ? keys.path(0) : keys).asString();
+    }
+    var secrets = new Properties();
+    Path file = Path.of(config.path("data-dir").asString(), "secrets.properties");
+    try (var in = Files.newInputStream(file)) {
+      secrets.load(in);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return Objects.requireNonNull(secrets.getProperty("member-key"), "no member key");
   }
 
   public int httpPort() {

@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record Policy(
     List<GroupRule> groups,
+    List<JobRule> jobs,
     List<NamedChannel> channels,
     Tuning tuning,
     Language language,

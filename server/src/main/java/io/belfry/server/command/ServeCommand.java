@@ -92,6 +92,9 @@ public final class ServeCommand implements Callable<Integer> {
     if (node.generatesApiKey()) {
       lines.add("  API key    in " + node.dataDir().secretsFile());
     }
+    if (config.generatesMemberKey() && node.dataDir().hasMemberKey()) {
+      lines.add("  Member key in " + node.dataDir().secretsFile());
+    }
     lines.add("Try, in other terminals:");
     if (config.roles().contains(Role.DISPATCHER)) {
       lines.add("  " + belfry + " listen alice" + configOption);

@@ -10,6 +10,7 @@ import java.util.Optional;
  *
  * @param bind a host's name or address, not yet resolved
  * @param apiKeys empty if the key is generated
+ * @param memberKeys only those that are configured
  */
 public record NodeConfig(
     Optional<String> name,
@@ -19,7 +20,8 @@ public record NodeConfig(
     int httpPort,
     Optional<URI> url,
     Secret<List<String>> apiKeys,
-    Secret<List<String>> publishKeys) {
+    Secret<List<String>> publishKeys,
+    Secret<List<String>> memberKeys) {
   public static final String DEFAULT_BIND = "127.0.0.1";
 
   public static NodeConfig read(Section root) {
@@ -32,6 +34,12 @@ public record NodeConfig(
     if (publishKeys.stream().anyMatch(apiKeys::contains)) {
       throw root.error("publish-key", "must differ from api-key, or it could do everything.");
     }
+    List<String> memberKeys = root.list("member-key", key.andThen(NodeConfig::checkFitsInUrl));
+    if (memberKeys.stream().anyMatch(k -> apiKeys.contains(k) || publishKeys.contains(k))) {
+      throw root.error(
+          "member-key",
+          "must differ from api-key and publish-key, or every worker could do what they allow.");
+    }
     return new NodeConfig(
         root.optional("name", NodeConfig::checkName),
         root.path("data-dir", "~/.belfry"),
@@ -40,7 +48,16 @@ public record NodeConfig(
         root.section("http").port("port", 7070),
         root.section("http").optional("url", ValueParser::publicUrl),
         new Secret<>(apiKeys),
-        new Secret<>(publishKeys));
+        new Secret<>(publishKeys),
+        new Secret<>(memberKeys));
+  }
+
+  private static String checkFitsInUrl(String key) {
+    if (!key.matches("[\\w.~-]+")) {
+      throw new IllegalArgumentException(
+          "goes into the URL of a job's ping, so it may hold only letters, digits and - _ . ~ Make one with: openssl rand -hex 24");
+    }
+    return key;
   }
 
   private static String checkName(String name) {

@@ -21,6 +21,7 @@ import java.util.Properties;
  */
 public record DataDir(Path path, KeyLocations locations) {
   private static final String VERSION = "1";
+  private static final String MEMBER_KEY = "member-key";
 
   public Path secretsFile() {
     return path.resolve("secrets.properties");
@@ -36,6 +37,30 @@ public record DataDir(Path path, KeyLocations locations) {
 
   public String zooKeeperAuth() {
     return secret("zookeeper-auth");
+  }
+
+  /** Added to the file when it is first needed, so a file of 0.1.0 gains it too. */
+  public String memberKey() {
+    if (!secrets().containsKey(MEMBER_KEY)) {
+      try {
+        SecretAppender.addIfAbsent(secretsFile(), MEMBER_KEY, newSecret());
+      } catch (IOException e) {
+        throw new UserException(
+            "%s: cannot add a member-key (%s). Let this user write to the file and its folder, or set member-key in the configuration."
+                .formatted(secretsFile(), Failures.describe(e)),
+            e);
+      }
+    }
+    return secret(MEMBER_KEY);
+  }
+
+  /** Whether {@link #memberKey} would find one without writing. */
+  public boolean hasMemberKey() {
+    try {
+      return Files.exists(secretsFile()) && secrets().containsKey(MEMBER_KEY);
+    } catch (UserException damaged) {
+      return false;
+    }
   }
 
   /** A folder inside the data directory that only its owner can enter. */
@@ -63,6 +88,15 @@ public record DataDir(Path path, KeyLocations locations) {
   }
 
   private String secret(String name) {
+    String secret = secrets().getProperty(name);
+    if (secret == null) {
+      throw damaged();
+    }
+    return secret.strip();
+  }
+
+  /** A line with no value counts as absent. */
+  private Properties secrets() {
     var secrets = new Properties();
     try {
       if (!Files.exists(secretsFile())) {
@@ -74,13 +108,17 @@ public record DataDir(Path path, KeyLocations locations) {
     } catch (IOException | IllegalArgumentException e) {
       throw unusable(e);
     }
-    String secret = secrets.getProperty(name, "").strip();
-    if (!VERSION.equals(secrets.getProperty("version")) || secret.isEmpty()) {
-      throw new UserException(
-          "%s: is damaged, or from a later version of Belfry. Restore it from a backup; or, if nothing in %s is needed, remove that folder to start afresh."
-              .formatted(secretsFile(), path));
+    if (!VERSION.equals(secrets.getProperty("version"))) {
+      throw damaged();
     }
-    return secret;
+    secrets.values().removeIf(value -> value.toString().isBlank());
+    return secrets;
+  }
+
+  private UserException damaged() {
+    return new UserException(
+        "%s: is damaged, or from a later version of Belfry. Restore it from a backup; or, if nothing in %s is needed, remove that folder to start afresh."
+            .formatted(secretsFile(), path));
   }
 
   private void generate() throws IOException {

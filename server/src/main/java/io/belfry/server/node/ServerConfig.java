@@ -17,6 +17,7 @@ import io.belfry.server.zookeeper.ZooKeeperConnector;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
+import org.slf4j.LoggerFactory;
 
 /**
  * The whole configuration, as a value: the same text gives equal records, and a changed key changes
@@ -65,6 +66,28 @@ public record ServerConfig(
     push.stores().requireReadableFiles(locations);
     local.openTls();
     return local;
+  }
+
+  /**
+   * Every accepted member key. None is generated for an external ZooKeeper, where each process
+   * would make another, and a worker's key would work at only one of them.
+   */
+  public List<String> memberKeys(LocalNode local) {
+    if (!generatesMemberKey()) {
+      return node.memberKeys().value();
+    }
+    try {
+      return List.of(local.dataDir().memberKey());
+    } catch (UserException e) {
+      // An installation that ran without a member key must still start after an upgrade.
+      LoggerFactory.getLogger(ServerConfig.class)
+          .warn("Workers and jobs can report over HTTP only with the API key. {}", e.getMessage());
+      return List.of();
+    }
+  }
+
+  public boolean generatesMemberKey() {
+    return node.memberKeys().value().isEmpty() && zookeeper.embedded();
   }
 
   /** Tries each service that the configuration names. */

@@ -2,6 +2,7 @@ package io.belfry.server.watch;
 
 import io.belfry.http.Urls;
 import io.belfry.monitor.decide.GroupRule;
+import io.belfry.monitor.decide.JobRule;
 import io.belfry.monitor.decide.Policy;
 import io.belfry.monitor.decide.Tuning;
 import io.belfry.monitor.notice.Language;
@@ -16,8 +17,9 @@ import java.time.ZoneId;
 import java.util.List;
 import java.util.Optional;
 
-/** The sections {@code watch}, {@code alerts} and {@code channels}. */
-public record WatchConfig(List<GroupRule> groups, Alerts alerts, List<ChannelConfig> channels) {
+/** The sections {@code watch}, {@code jobs}, {@code alerts} and {@code channels}. */
+public record WatchConfig(
+    List<GroupRule> groups, List<JobRule> jobs, Alerts alerts, List<ChannelConfig> channels) {
 
   /** The {@code alerts} section, and the monitor's part of {@code limits}. */
   public record Alerts(
@@ -31,6 +33,7 @@ public record WatchConfig(List<GroupRule> groups, Alerts alerts, List<ChannelCon
     Section alerts = root.section("alerts");
     return new WatchConfig(
         GroupRules.read(root, paths),
+        JobRules.read(root),
         new Alerts(
             tuning(alerts, root.section("limits")),
             alerts.choice("language", Language.EN),
@@ -69,6 +72,7 @@ public record WatchConfig(List<GroupRule> groups, Alerts alerts, List<ChannelCon
   Policy openPolicy(LocalNode node) {
     return new Policy(
         groups,
+        jobs,
         channels.stream().map(channel -> channel.open(node.locations())).toList(),
         alerts.tuning(),
         alerts.language(),

@@ -24,6 +24,7 @@ class RouteCheckTest {
     var policy =
         new Policy(
             List.of(GroupRule.plain("dubbo", "/dubbo/*/providers")),
+            List.of(),
             List.of(new NamedChannel("hook", "webhook", route, null)),
             Tuning.DEFAULT,
             Language.EN,

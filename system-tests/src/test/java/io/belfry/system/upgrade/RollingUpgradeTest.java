@@ -49,7 +49,7 @@ class RollingUpgradeTest {
 
       // Now the new build writes, and an old gateway reads.
       assertThat(two.process().terminate()).isZero();
-      two.program(Release.program()).start();
+      two.program(Release.program()).set("member-key", null).start();
       Cluster.awaitAssignable(first, List.of(one, two));
       try (var traffic = new NumberedTraffic(cluster, first, 40)) {
         traffic.keepPublishing(Duration.ofMillis(250));
@@ -68,6 +68,7 @@ class RollingUpgradeTest {
     return cluster
         .process(name, roles)
         .program(Release.program())
+        .set("member-key", null)
         .set("zookeeper.session-timeout", "20s")
         .set("gateway.drain", "1s")
         .set("push.partitions", 4)

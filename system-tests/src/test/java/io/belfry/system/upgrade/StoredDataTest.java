@@ -45,7 +45,7 @@ class StoredDataTest {
 
   private static void upgrade(Belfry belfry) throws Exception {
     try (var hook = new Receiver()) {
-      belfry.program(Release.program()).arguments("--watch", "/ispider");
+      belfry.program(Release.program()).set("member-key", null).arguments("--watch", "/ispider");
       belfry.set("channels.hook", hook.channel()).set("alerts.pace", "0");
       belfry.set("zookeeper.session-timeout", "20s").start();
       try (var workers = ZooKeeperServer.connect(belfry.zookeeper(), 180_000)) {

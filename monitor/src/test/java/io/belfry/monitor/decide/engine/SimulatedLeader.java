@@ -61,7 +61,8 @@ final class SimulatedLeader {
   private @Nullable AlertEngine engine;
 
   SimulatedLeader(Tuning tuning, List<GroupRule> groups, NamedChannel... channels) {
-    policy = new Policy(groups, List.of(channels), tuning, Language.EN, null, ZoneOffset.UTC);
+    policy =
+        new Policy(groups, List.of(), List.of(channels), tuning, Language.EN, null, ZoneOffset.UTC);
     cluster = new SimulatedCluster(policy);
   }
 

@@ -124,7 +124,7 @@ class SimulationTest {
       List<NamedChannel> channel = List.of(alarmRecorder.named("alarm", Route.EVERYTHING));
       alarm =
           new OutageAlarm(
-              new Policy(List.of(), channel, unpaced, Language.EN, null, ZoneOffset.UTC),
+              new Policy(List.of(), List.of(), channel, unpaced, Language.EN, null, ZoneOffset.UTC),
               "monitor",
               random);
     }
