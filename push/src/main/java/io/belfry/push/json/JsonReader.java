@@ -125,7 +125,7 @@ public final class JsonReader {
   public byte[] compactValue() throws JsonException {
     int spacesBefore = spacesSkipped;
     byte[] raw = rawValue();
-    return spacesSkipped == spacesBefore ? raw : JsonText.compact(raw);
+    return spacesSkipped == spacesBefore ? raw : compact(raw);
   }
 
   /** Checks any value. */
@@ -278,7 +278,7 @@ public final class JsonReader {
 
   /** The next byte that is not white space, or -1 at the end. */
   private int peek() {
-    while (JsonText.isSpace(byteAt(at))) {
+    while (isSpace(byteAt(at))) {
       at++;
       spacesSkipped++;
     }
@@ -315,5 +315,30 @@ public final class JsonReader {
       found = "0x%02X%s".formatted(b, b == 0 || b >= 0x80 ? " (JSON must be UTF-8)" : "");
     }
     return new JsonException("expected " + what + " at byte " + at + ", found " + found);
+  }
+
+  /**
+   * Removes the white space outside the strings of valid JSON, and may overwrite the argument. A
+   * JSON generator cannot do this job, because it would also rewrite the escapes.
+   */
+  private static byte[] compact(byte[] json) {
+    int length = 0;
+    boolean inString = false;
+    for (int i = 0; i < json.length; i++) {
+      byte b = json[i];
+      if (inString || !isSpace(b)) {
+        json[length++] = b;
+      }
+      if (b == '\\') {
+        json[length++] = json[++i];
+      } else if (b == '"') {
+        inString = !inString;
+      }
+    }
+    return length == json.length ? json : Arrays.copyOf(json, length);
+  }
+
+  private static boolean isSpace(int c) {
+    return c == ' ' || c == '\n' || c == '\r' || c == '\t';
   }
 }

@@ -52,8 +52,9 @@ public final class GatewayDirectory {
     for (String child : curator.getChildren().usingWatcher(watcher).forPath(PATH)) {
       try {
         byte[] data = curator.getData().usingWatcher(watcher).forPath(PATH + "/" + child);
-        StoredGateway.FORMAT.read(data).ifPresent(gateways::add);
-        later |= StoredGateway.FORMAT.isLater(data);
+        Optional<StoredGateway> gateway = StoredGateway.FORMAT.read(data);
+        gateway.ifPresent(gateways::add);
+        later |= gateway.isEmpty() && StoredGateway.FORMAT.isLater(data);
       } catch (KeeperException.NoNodeException leftMeanwhile) {
         // The watch on the children has fired.
       }
