@@ -94,10 +94,11 @@ public final class Inlet implements AutoCloseable {
     }
     if (count > 0) {
       append(records);
-      source.acknowledge(count, rejections);
+      // Counted first: an acknowledgement that fails may have taken effect, so no repeat follows.
       accepted.increment(count - rejections.size());
       rejected.increment(rejections.size());
       rejections.forEach(this::warn);
+      source.acknowledge(count, rejections);
     }
   }
 

@@ -39,6 +39,7 @@ public abstract class InletContract {
   /** Each record's id, as JSON. */
   protected final List<String> ids = Collections.synchronizedList(new ArrayList<>());
 
+  protected final SimpleMeterRegistry meters = new SimpleMeterRegistry();
   protected RedisServer server;
 
   private final Deque<AutoCloseable> opened = new ArrayDeque<>();
@@ -158,7 +159,7 @@ public abstract class InletContract {
 
   protected Inlet start(InletSource source) throws InterruptedException {
     var publisher = new Publisher(log, MessageLimits.DEFAULT);
-    var inlet = keep(new Inlet(source, publisher, new SimpleMeterRegistry()));
+    var inlet = keep(new Inlet(source, publisher, meters));
     inlet.start();
     return inlet;
   }

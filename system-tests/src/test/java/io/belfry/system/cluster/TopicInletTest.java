@@ -26,6 +26,7 @@ import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.acl.AccessControlEntry;
 import org.apache.kafka.common.acl.AclBinding;
 import org.apache.kafka.common.acl.AclOperation;
@@ -225,6 +226,8 @@ class TopicInletTest {
         long durable = Files.size(segment);
         produce("rolled", events("fay", 5, 10));
         fay.messages(10);
+        // Records are delivered before they are committed, and may be repeated until then.
+        eventually().until(() -> committed("rolled") == 10);
         belfry.process().signal("STOP");
         kafka.close();
         try (FileChannel file = FileChannel.open(segment, WRITE)) {
@@ -254,6 +257,11 @@ class TopicInletTest {
 
   private static void create(String topic, Map<String, String> configs) throws Exception {
     admin.createTopics(List.of(new NewTopic(topic, 1, (short) 1).configs(configs))).all().get();
+  }
+
+  private static long committed(String topic) throws Exception {
+    var offsets = admin.listConsumerGroupOffsets("belfry.log.inlet." + topic);
+    return offsets.partitionsToOffsetAndMetadata().get().get(new TopicPartition(topic, 0)).offset();
   }
 
   private static void deny(ResourceType type, String name, AclOperation operation)

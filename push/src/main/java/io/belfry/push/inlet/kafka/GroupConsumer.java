@@ -94,6 +94,7 @@ final class GroupConsumer {
     } else if (unacknowledged.isEmpty()) {
       acknowledge(0);
     }
+    offsets.checkForRollback(admin, topic.get(), unacknowledged);
     boolean leaderless = topic.get().partitions().stream().anyMatch(one -> one.leader() == null);
     return Optional.of(new Batch(List.copyOf(unacknowledged), leaderless));
   }

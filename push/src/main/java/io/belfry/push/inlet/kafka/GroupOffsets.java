@@ -6,8 +6,10 @@ import static java.util.stream.Collectors.toSet;
 import io.belfry.push.inlet.kafka.TopicHistory.Identity;
 import io.belfry.push.kafka.KafkaTopics;
 import io.belfry.push.support.SetupException;
+import java.time.Duration;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -17,6 +19,7 @@ import org.apache.kafka.clients.admin.ListOffsetsOptions;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.clients.consumer.Consumer;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.LogTruncationException;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
@@ -31,6 +34,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class GroupOffsets {
   private static final String COMMIT_PREFIX = "belfry:v1:";
+  private static final long END_CHECK_NANOS = Duration.ofSeconds(5).toNanos();
 
   private final KafkaSource.Settings settings;
   private final Identity identity;
@@ -39,6 +43,9 @@ final class GroupOffsets {
 
   /** Where partitions begin for which this process has not yet seen a commit. */
   private final Map<TopicPartition, OffsetAndMetadata> starts = new HashMap<>();
+
+  private final RollbackDetector rollbacks;
+  private long endCheckAt = System.nanoTime();
 
   GroupOffsets(
       KafkaSource.Settings settings,
@@ -49,6 +56,12 @@ final class GroupOffsets {
     this.identity = identity;
     this.history = history;
     this.onLoss = onLoss;
+    rollbacks =
+        new RollbackDetector(
+            (partition, position) ->
+                onLoss.accept(
+                    "partition %d went back to older data after offset %d had been reached"
+                        .formatted(partition.partition(), position)));
   }
 
   Identity identity() {
@@ -132,13 +145,39 @@ final class GroupOffsets {
             "Kafka deleted offsets %d to %d of partition %d before they were read"
                 .formatted(position, oldest.getValue().offset() - 1, partition.partition()));
       } else {
-        onLoss.accept(
-            "partition %d went back to older data after offset %d had been reached"
-                .formatted(partition.partition(), position));
+        rollbacks.report(partition, position);
       }
     }
     next.forEach(consumer::seek);
     commit(consumer, next);
+  }
+
+  /** Reports a rollback that the records of a poll reveal, or else a partition's end. */
+  void checkForRollback(
+      Admin admin, TopicDescription topic, List<ConsumerRecord<byte[], byte[]>> records)
+      throws ExecutionException, InterruptedException {
+    records.forEach(rollbacks::read);
+    if (System.nanoTime() - endCheckAt < 0) {
+      return;
+    }
+    Set<TopicPartition> read =
+        topic.partitions().stream()
+            .filter(partition -> partition.leader() != null)
+            .map(partition -> new TopicPartition(settings.topic(), partition.partition()))
+            .filter(partition -> rollbacks.reached(partition) > 0)
+            .collect(toSet());
+    try {
+      for (var end : offsets(admin, read, OffsetSpec.latest()).entrySet()) {
+        long reached = rollbacks.reached(end.getKey());
+        // Described again, because the end may be that of a topic that has just taken the name.
+        if (end.getValue().offset() < reached && describe(admin).isPresent()) {
+          rollbacks.report(end.getKey(), reached);
+        }
+      }
+    } finally {
+      // Also after a failure, so that one leader that hangs does not stop the other partitions.
+      endCheckAt = System.nanoTime() + END_CHECK_NANOS;
+    }
   }
 
   void commit(Consumer<?, ?> consumer, Map<TopicPartition, OffsetAndMetadata> offsets) {
@@ -222,6 +261,7 @@ final class GroupOffsets {
     return COMMIT_PREFIX + identity.topicId();
   }
 
+  /** With the leader's epoch, by which Kafka can tell a rollback before any record was read. */
   private static Map<TopicPartition, OffsetAndMetadata> offsets(
       Admin admin, Set<TopicPartition> partitions, OffsetSpec which)
       throws ExecutionException, InterruptedException {
@@ -232,7 +272,9 @@ final class GroupOffsets {
             new ListOffsetsOptions(IsolationLevel.READ_COMMITTED))
         .all()
         .get()
-        .forEach((partition, at) -> offsets.put(partition, new OffsetAndMetadata(at.offset())));
+        .forEach(
+            (partition, at) ->
+                offsets.put(partition, new OffsetAndMetadata(at.offset(), at.leaderEpoch(), "")));
     return offsets;
   }
 }

@@ -12,7 +12,10 @@ import io.belfry.push.inlet.InletSource;
 import io.belfry.push.inlet.Rejection;
 import io.belfry.push.kafka.KafkaTopics;
 import io.belfry.push.kafka.SharedKafka;
+import io.belfry.testkit.Child;
 import io.belfry.testkit.ZooKeeperServer;
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.Proxy;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -239,6 +242,29 @@ class KafkaInletTest extends InletContract {
 
     eventually().until(() -> !logged.isEmpty());
     assertThat(logged).containsExactly("alice=\"new\"");
+  }
+
+  @Test
+  void recordsAreCountedEvenIfTheirCommitTimesOut() throws Exception {
+    produce(numbered(0, 1));
+    InletSource source = source();
+    Child broker = SharedKafka.BROKER.process();
+    InvocationHandler freezesAtCommit =
+        (proxy, method, arguments) -> {
+          if (method.getName().equals("acknowledge")) {
+            broker.signal("STOP");
+          }
+          return method.invoke(source, arguments);
+        };
+    keep(() -> broker.signal("CONT"));
+    Class<?>[] type = {InletSource.class};
+    Inlet inlet =
+        start(
+            (InletSource) Proxy.newProxyInstance(type[0].getClassLoader(), type, freezesAtCommit));
+
+    eventually().until(() -> !logged.isEmpty() && inlet.failure().isPresent());
+    broker.signal("CONT");
+    assertThat(meters.get("belfry.inlet.accepted").counter().count()).isEqualTo(1);
   }
 
   @Test
