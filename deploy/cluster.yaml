@@ -3,6 +3,7 @@ name: ${BELFRY_NAME}
 data-dir: /var/lib/belfry
 bind: 0.0.0.0
 api-key: ${BELFRY_API_KEY}
+# member-key: ${BELFRY_MEMBER_KEY} # for workers and jobs that report over HTTP
 tokens:
   secret: ${BELFRY_TOKEN_SECRET}
 http:
@@ -14,3 +15,5 @@ zookeeper:
   auth: belfry:${ZK_PASSWORD}
 redis:
   url: redis://redis:6379
+# jobs:
+#   - {name: export, schedule: "30 2 * * *", time-zone: Asia/Shanghai}

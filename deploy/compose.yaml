@@ -34,6 +34,7 @@ x-gateway: &gateway
 
 x-belfry-environment: &belfry-environment
   BELFRY_API_KEY: ${BELFRY_API_KEY:?put it in deploy/.env}
+  BELFRY_MEMBER_KEY: ${BELFRY_MEMBER_KEY:-} # read once member-key in cluster.yaml is uncommented
   BELFRY_TOKEN_SECRET: ${BELFRY_TOKEN_SECRET:?put it in deploy/.env}
   ZK_PASSWORD: ${ZK_PASSWORD:?put it in deploy/.env}
 

@@ -6,3 +6,5 @@ zookeeper:
   bind: 0.0.0.0
 gateway:
   url: ${BELFRY_GATEWAY_URL} # where clients reach the published port 7071
+# jobs: # name each time zone, as the container's own is UTC
+#   - {name: export, schedule: "30 2 * * *", time-zone: Asia/Shanghai}

@@ -91,6 +91,17 @@
     </dependency>
     <dependency>
       <groupId>io.belfry</groupId>
+      <artifactId>belfry-monitor</artifactId>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>io.belfry</groupId>
       <artifactId>belfry-client</artifactId>
       <scope>test</scope>
     </dependency>

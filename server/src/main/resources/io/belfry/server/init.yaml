@@ -6,8 +6,9 @@
 bind: 127.0.0.1                 # 0.0.0.0 lets other machines in
 # tls: {certificate: cert.pem, key: key.pem}
 
-# For operators and backends. All processes of a cluster share these secrets.
-api-key: "@SECRET@"
+# All processes of a cluster share these secrets.
+api-key: "@SECRET@"             # for operators and backends
+member-key: "@SECRET@"          # for workers and jobs; can only report on them
 # publish-key: "@SECRET@"       # can only publish
 tokens:
   secret: "@SECRET@"            # signs client tokens
@@ -30,6 +31,11 @@ zookeeper:
 # Members that join through the library or `belfry run` are found without this.
 # watch:
 #   - {group: crawlers, path: /ispider, minimum: 3}
+
+# A job reports with: curl -fsS http://127.0.0.1:7070/ping/MEMBER_KEY/export/$?
+# jobs:
+#   - {name: export, schedule: "30 2 * * *", time-zone: Asia/Shanghai, grace: 15m, max-runtime: 2h}
+#   - {name: sitemap, every: 1h}
 
 # alerts: {language: en}        # or zh
 

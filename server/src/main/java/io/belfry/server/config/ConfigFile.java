@@ -9,6 +9,7 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.snakeyaml.engine.v2.api.LoadSettings;
 import org.snakeyaml.engine.v2.api.lowlevel.Compose;
@@ -22,6 +23,9 @@ import org.snakeyaml.engine.v2.schema.CoreSchema;
  * value as it was typed: a password of 007 or a phone number with a plus is not read as a number.
  */
 public record ConfigFile(@Nullable Path path, Map<String, String> environment) {
+  /** The parser's words for an unquoted cron schedule. */
+  private static final Pattern UNQUOTED_SIGN = Pattern.compile("\\balias\\b|character '@'");
+
   /** The top level of the file, or an empty one if there is no file. */
   public static Section load(@Nullable Path path) {
     return new ConfigFile(path, System.getenv()).root();
@@ -46,6 +50,11 @@ public record ConfigFile(@Nullable Path path, Map<String, String> environment) {
     } catch (MarkedYamlEngineException e) {
       // The parser's own message quotes the line, which may hold a secret.
       int line = e.getProblemMark().map(mark -> mark.getLine() + 1).orElse(1);
+      if (UNQUOTED_SIGN.matcher(e.getContext() + " " + e.getProblem()).find()) {
+        throw new UserException(
+            "%s:%d: this is not valid YAML: a value that starts with * or @ needs quotes, as in schedule: \"*/5 * * * *\". Without them, * refers to an &anchor above."
+                .formatted(path, line));
+      }
       throw new UserException(
           "%s:%d: this is not valid YAML, here or just above. Indent with spaces, not tabs; write \"key: value\" with an ASCII colon and a plain space, not a no-break one from a web page; and put a value in single quotes if it holds any of : # { } [ ] , * & ! @ %% \\"
               .formatted(path, line));

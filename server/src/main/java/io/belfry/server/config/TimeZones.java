@@ -5,7 +5,6 @@ import java.time.ZoneId;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.TreeMap;
 
 /** Reads a time zone's name. The message of an error suggests the one that was meant. */
@@ -51,13 +50,12 @@ public final class TimeZones {
     String typed = text.toLowerCase(Locale.ROOT).replace(' ', '_');
     Optional<String> meant =
         Optional.ofNullable(zones.get(typed)).or(() -> Optional.ofNullable(zones.get(city(typed))));
-    if (meant.isEmpty() && typed.matches("[a-z]{2,4}")) {
+    if (meant.isEmpty() && typed.matches("[a-z]{1,4}")) {
       return "is an abbreviation, and those are ambiguous: CST is used in China, Cuba and the USA. Write %s."
           .formatted(EXAMPLE);
     }
-    Set<String> names = zones.keySet();
     return meant
-        .or(() -> Spelling.nearest(typed, names).map(zones::get))
+        .or(() -> Spelling.nearest(typed, zones.keySet()).map(zones::get))
         .map(zone -> "is not a known time zone. Did you mean \"" + zone + "\"?")
         .orElse("is not a known time zone. Write " + EXAMPLE + ".");
   }

@@ -1,7 +1,10 @@
 package io.belfry.server.config;
 
+import static java.util.Objects.requireNonNull;
+
 import java.math.BigDecimal;
 import java.time.Duration;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.regex.Matcher;
@@ -32,6 +35,20 @@ public final class Units {
                 MILLIS,
                 LONGEST_MILLIS,
                 "a duration with its unit, such as 500ms, 30s, 5m, 4h or 1d"));
+  }
+
+  /** Writes a positive duration as {@link #duration} reads it, such as 1h30m. */
+  public static String format(Duration duration) {
+    var text = new StringBuilder();
+    long rest = duration.toMillis();
+    for (String unit : List.of("d", "h", "m", "s", "ms")) {
+      long size = requireNonNull(MILLIS.get(unit));
+      if (rest >= size) {
+        text.append(rest / size).append(unit);
+        rest %= size;
+      }
+    }
+    return text.toString();
   }
 
   /** Reads 512, 16KB or 1.5GB, in powers of 1,024. */

@@ -8,12 +8,14 @@ import static java.nio.file.StandardOpenOption.APPEND;
 import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.SYNC;
 import static java.nio.file.StandardOpenOption.WRITE;
+import static java.nio.file.attribute.PosixFilePermission.OWNER_WRITE;
 
 import java.io.IOException;
 import java.io.StringReader;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFileAttributeView;
 import java.util.Properties;
 
 /** Adds a line to a file of secrets. The rest of it, its permissions and a link to it stay. */
@@ -26,8 +28,7 @@ final class SecretAppender {
    */
   static synchronized void addIfAbsent(Path secrets, String name, String value) throws IOException {
     Path file = secrets.toRealPath();
-    // A rename would replace even a file that its owner has made read-only.
-    if (!Files.isWritable(file)) {
+    if (readOnly(file)) {
       throw new IOException("it is read-only");
     }
     Path draft = file.resolveSibling(file.getFileName() + ".new");
@@ -49,5 +50,12 @@ final class SecretAppender {
         Files.deleteIfExists(draft);
       }
     }
+  }
+
+  /** A rename would replace a file that its owner has made read-only, and root can write to any. */
+  private static boolean readOnly(Path file) throws IOException {
+    var posix = Files.getFileAttributeView(file, PosixFileAttributeView.class);
+    return !Files.isWritable(file)
+        || (posix != null && !posix.readAttributes().permissions().contains(OWNER_WRITE));
   }
 }

@@ -96,6 +96,10 @@ public record ServerConfig(
     push.tokens().check(local.locations(), report);
     Stores.check(push, report);
     watch.channels().forEach(channel -> channel.check(local.locations(), report));
+    watch.checkJobs(report);
+    if (!watch.jobs().isEmpty() && node.memberKeys().value().isEmpty() && !zookeeper.embedded()) {
+      report.warn("Jobs", "There is no member-key, so a ping needs the API key. Set one.");
+    }
     if (roles.contains(Role.MONITOR)) {
       watch.checkRoutes(local, report);
     }

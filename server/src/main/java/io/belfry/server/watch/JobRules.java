@@ -18,7 +18,9 @@ import java.util.TreeMap;
 /** Reads the entries under {@code jobs}. */
 final class JobRules {
   private static final int MAX_JOBS = 1_000;
-  private static final int MAX_NAME_BYTES = 256;
+  static final int MAX_NAME_BYTES = 256;
+  private static final List<String> KEYS =
+      List.of("name", "group", "schedule", "time-zone", "every", "grace", "max-runtime");
 
   private JobRules() {}
 
@@ -44,7 +46,11 @@ final class JobRules {
   }
 
   private static JobRule rule(Section entry) {
-    Optional<String> name = entry.optional("name", JobRules::jobName);
+    // Unknown keys come first. In {schedule: 0,30 * * * *} the comma has made one, and a misspelt
+    // key would otherwise be reported as the effect of its absence.
+    KEYS.forEach(entry::has);
+    entry.refuseUnknownKeys();
+    String name = entry.required("name", JobRules::jobName);
     String group = entry.optional("group", JobRules::checkLength).orElse("jobs");
     Optional<ZoneId> zone = entry.optional("time-zone", TimeZones::parse);
     Optional<CronSchedule> schedule =
@@ -53,11 +59,6 @@ final class JobRules {
     Optional<Duration> every = entry.optional("every", JobRules::atLeastASecond);
     Duration grace = entry.duration("grace", Duration.ofMinutes(5));
     Optional<Duration> maxRuntime = entry.optional("max-runtime", JobRules::atLeastASecond);
-    if (name.isEmpty()) {
-      throw entry.missing("name");
-    }
-    // Now, or a misspelt key would be reported as the effect of its absence.
-    entry.refuseUnknownKeys();
     if (schedule.isEmpty() && every.isEmpty()) {
       throw entry.error(
           "schedule", "is missing. Add one such as \"30 2 * * *\", or an interval: `every: 1h`.");
@@ -69,12 +70,7 @@ final class JobRules {
       throw entry.error("time-zone", "goes only with `schedule`, not with `every`. Remove it.");
     }
     return new JobRule(
-        name.get(),
-        group,
-        schedule.orElse(null),
-        every.orElse(null),
-        grace,
-        maxRuntime.orElse(null));
+        name, group, schedule.orElse(null), every.orElse(null), grace, maxRuntime.orElse(null));
   }
 
   private static String jobName(String text) {

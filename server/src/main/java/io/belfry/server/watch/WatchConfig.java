@@ -13,6 +13,7 @@ import io.belfry.server.host.LocalNode;
 import io.belfry.server.support.CheckReport;
 import java.net.URI;
 import java.time.Duration;
+import java.time.Instant;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Optional;
@@ -54,6 +55,11 @@ public record WatchConfig(
         alerts.duration("channel-after", defaults.channelAfter()),
         limits.integer("members-per-group", defaults.membersPerGroup(), 1, 100_000),
         limits.integer("open-alerts", defaults.openAlerts(), 100, 100_000));
+  }
+
+  /** Says when each job is next due. */
+  public void checkJobs(CheckReport report) {
+    JobCheck.run(jobs, Instant.now(), report);
   }
 
   /** Warns of alerts that no channel would get. */

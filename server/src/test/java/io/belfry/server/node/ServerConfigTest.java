@@ -33,9 +33,13 @@ class ServerConfigTest {
       tls: {certificate: chain.pem, key: key.pem}
       api-key: hush-api-key-000000
       publish-key: hush-publish-key-00
+      member-key: [hush-member-key-000, hush-member-key-001]
       http: {port: 7000, url: "https://console.invalid"}
       zookeeper: {connect: "zk.invalid:2181", auth: "a:hush-own", read-auth: "b:hush-other"}
       watch: [{group: crawlers, path: /ispider, minimum: 3}]
+      jobs:
+        - {name: export, schedule: "30 2 * * *", time-zone: Asia/Shanghai, grace: 15m, max-runtime: 2h}
+        - {name: sitemap, every: 1h, group: crawlers}
       alerts: {language: zh, heartbeat-url: "https://beat.invalid/hush-beat"}
       channels:
         mail: {type: email, host: smtp.invalid, username: u, password: hush-mail, ca-file: ca.pem,
@@ -91,11 +95,14 @@ class ServerConfigTest {
   @CsvSource({
     "hush-api-key, hush-new-key, node.apiKeys",
     "hush-publish, hush-replaced, node.publishKeys",
+    "hush-member, hush-worker, node.memberKeys",
     "chain.pem, renewed.pem, node.tls",
     "7000, 7100, node.httpPort",
     "'request-time: 9s', 'request-time: 8s', http.requestTime",
     "hush-own, hush-new, zookeeper.auth",
     "'minimum: 3', 'minimum: 4', watch.groups",
+    "30 2, 30 3, watch.jobs",
+    "Asia/Shanghai, Asia/Tokyo, watch.jobs",
     "hush-beat, hush-new, watch.alerts",
     "hush-mail, hush-new, watch.channels",
     "hush-ding, hush-new, watch.channels",
@@ -136,6 +143,38 @@ class ServerConfigTest {
     assertThatThrownBy(() -> config.resolve(root.locations()).apiKeys())
         .isInstanceOf(UserException.class)
         .hasMessageContaining("belfry.yaml:2: " + message);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          hush-short                                  | must be 16 or more
+          hush/base64+key/0000==                      | goes into the URL
+          hush-api-key-000000                         | must differ
+          [hush-member-key-000, hush-publish-key-00]  | must differ
+          """)
+  void anUnfitMemberKeyIsRefusedWithoutBeingShown(String key, String message) {
+    assertThatThrownBy(() -> read(FULL.replaceFirst("member-key: .*", "member-key: " + key)))
+        .hasMessageContaining("belfry.yaml:7: member-key: " + message)
+        .hasMessageNotContaining("hush");
+  }
+
+  @Test
+  void aMemberKeyIsGeneratedOnlyBesideTheEmbeddedZooKeeper() throws IOException {
+    assertThat(memberKeys("zookeeper: {connect: 'zk.invalid:2181', auth: 'a:b'}")).isEmpty();
+    assertThat(memberKeys("member-key: [new-key-0000000000, old-key-0000000000]"))
+        .containsExactly("new-key-0000000000", "old-key-0000000000");
+    assertThat(folder.toFile().list()).containsExactly("belfry.yaml");
+
+    assertThat(memberKeys("name: one")).hasSize(1).isEqualTo(memberKeys("name: one"));
+  }
+
+  private List<String> memberKeys(String yaml) throws IOException {
+    Section root = load(yaml);
+    ServerConfig config = ServerConfig.read(root, EnumSet.of(Role.MONITOR), List.of());
+    return config.memberKeys(config.resolve(root.locations()));
   }
 
   /** The components of the configuration's components, such as {@code watch.channels}. */
