@@ -36,14 +36,11 @@ class _StopHandler:
             self.previous(number, frame)
         # A later handler that calls the one that it replaced would not have called the default.
         elif signal.getsignal(number) is self:
-            try:
-                _end_all(clean=True)
-            finally:
-                signal.signal(number, signal.SIG_DFL)
-                os.kill(os.getpid(), number)
-                if os.getpid() == 1:
-                    # A container's first process is immune, and would run on unwatched.
-                    os._exit(128 + number)
+            gevent = sys.modules.get("gevent")
+            if gevent and gevent.getcurrent() is gevent.get_hub():
+                gevent.spawn(_leave_and_die, number)  # The hub may not wait.
+            else:
+                _leave_and_die(number)
 
 
 def register(end: Callable[[bool], Callable[[], None]]) -> None:
@@ -103,6 +100,17 @@ def _raised_by_stop_handler(error: BaseException) -> bool:
     while entry and entry.tb_frame.f_code not in code:
         entry = entry.tb_next
     return entry is not None
+
+
+def _leave_and_die(number: int) -> None:
+    try:
+        _end_all(clean=True)
+    finally:
+        signal.signal(number, signal.SIG_DFL)
+        os.kill(os.getpid(), number)
+        if os.getpid() == 1:
+            # A container's first process is immune, and would run on unwatched.
+            os._exit(128 + number)
 
 
 def _end_all(clean: bool) -> None:

@@ -64,6 +64,12 @@ STOPS = {
         "with belfry.Member('g'):\n"
         " old = signal.signal(15, lambda *a: stop.append(callable(old) and old(*a))); work()",
     ),
+    "under gevent": (
+        signal.SIGTERM,
+        -15,
+        "import gevent.monkey; gevent.monkey.patch_all()\n"
+        "with belfry.Member('g'): gevent.spawn_later(0.1, print); time.sleep(90)",
+    ),
     "in an asyncio task": (
         signal.SIGINT,
         -2,
