@@ -2,26 +2,34 @@ package io.belfry.monitor;
 
 import io.belfry.monitor.decide.clock.ClockOffset;
 import io.belfry.monitor.decide.engine.AlertEngine;
+import io.belfry.monitor.decide.engine.CheckIns;
 import io.belfry.monitor.decide.outbox.OutgoingNotice;
 import io.belfry.monitor.decide.outbox.SendResults;
 import io.belfry.monitor.decide.roster.Observation;
 import io.belfry.monitor.decide.roster.ReconnectGrace;
 import io.belfry.monitor.observe.MemberWatcher;
+import io.belfry.monitor.state.Candidate;
 import io.belfry.monitor.state.ChannelState;
 import io.belfry.monitor.state.ClockReading;
 import io.belfry.monitor.state.Incident;
-import io.belfry.monitor.state.Index;
-import io.belfry.monitor.state.Journal;
 import io.belfry.monitor.state.LeaderRequest;
-import io.belfry.monitor.state.LeaderState;
 import io.belfry.monitor.state.MemberInstance;
 import io.belfry.monitor.state.Silence;
+import io.belfry.monitor.state.lease.Lease;
+import io.belfry.monitor.state.lease.ReceiverNode;
+import io.belfry.monitor.state.table.Index;
+import io.belfry.monitor.state.table.Journal;
+import io.belfry.monitor.state.table.LeaderState;
+import io.belfry.monitor.store.LeaseStore;
+import io.belfry.monitor.store.PingQueue;
 import io.belfry.monitor.store.RecordCache;
 import io.belfry.monitor.store.StateStore;
 import io.belfry.monitor.store.ZooKeeperSession;
 import io.belfry.monitor.store.format.RecordType;
 import java.security.SecureRandom;
+import java.time.Instant;
 import java.util.List;
+import java.util.function.ToLongFunction;
 import org.apache.zookeeper.KeeperException;
 import org.jspecify.annotations.Nullable;
 
@@ -38,6 +46,9 @@ final class Leadership implements AutoCloseable {
   private final AlertEngine engine;
   private final MemberWatcher watcher;
   private final RecordCache commands;
+  private final PingQueue pings;
+  private final LeaseStore leases;
+  private final ToLongFunction<String> ownSilence;
   private final Index<MemberInstance.Phase, MemberInstance> instances;
   private final Index<Incident.Phase, Incident> incidents;
 
@@ -66,7 +77,18 @@ final class Leadership implements AutoCloseable {
             offset.get(),
             clock.now());
     watcher = new MemberWatcher(session, settings.policy(), state.folders(), engine.roster(), wake);
-    commands = new RecordCache(session, List.of(RecordType.SILENCES, RecordType.REQUESTS), wake);
+    commands =
+        new RecordCache(
+            session,
+            List.of(
+                RecordType.SILENCES,
+                RecordType.REQUESTS,
+                RecordType.CANDIDATES,
+                RecordType.RECEIVERS),
+            wake);
+    pings = new PingQueue(session, wake);
+    leases = new LeaseStore(session, settings.policy().tuning().membersPerGroup());
+    ownSilence = settings.ownSilence();
     instances = state.roster().index(MemberInstance::alive, MemberInstance::phase);
     incidents = state.incidents().index(Incident::unresolved, Incident::phase);
   }
@@ -74,32 +96,52 @@ final class Leadership implements AutoCloseable {
   /** Observes, decides, stores, and only then sends. */
   void runCycle(NoticeSender sender, EventLogger eventLogger)
       throws KeeperException, InterruptedException {
-    if (engine.roster().awaitsExpiry()) {
+    Instant began = clock.now();
+    if (engine.roster().awaitsExpiry() || engine.jobAlerts().anyLate(began)) {
       // A ZooKeeper follower still answers while its leader is frozen and expires no session. A
-      // sync waits for that leader too, so a dead member cannot look alive meanwhile.
+      // sync waits for that leader too, so a dead member cannot look alive meanwhile,
+      // nor a job late whose ping is stored.
       session.sync();
     }
     Observation seen = watcher.observe(clock.now());
     // After observing, so that a silence that was set before a death is known with it.
     commands.refresh();
     List<LeaderRequest> requests = commands.rows(LeaderRequest.class);
+    CheckIns checkIns = readCheckIns(began);
     SendResults results = sender.results();
     List<OutgoingNotice> toSend =
-        engine.step(clock.now(), seen, commands.rows(Silence.class), requests, results);
+        engine.step(clock.now(), seen, checkIns, commands.rows(Silence.class), requests, results);
     List<List<Journal.Change>> units = state.journal().drain();
-    if (units.isEmpty() && !toSend.isEmpty()) {
+    List<Lease> expired = engine.leases().takeExpired();
+    if (units.isEmpty() && !(toSend.isEmpty() && expired.isEmpty())) {
       store.confirm();
     }
     offset.writing(reading());
     store.store(units);
     offset.wrote();
     sender.startSends(results, toSend);
+    expired.forEach(leases::expire);
     eventLogger.record(units);
     watcher.consumeFarewells();
     requests.forEach(request -> session.deleteAsync(RecordType.REQUESTS.path(request.key())));
     engine
         .expiredSilences(clock.now())
         .forEach(silence -> session.deleteAsync(RecordType.SILENCES.path(silence.key())));
+  }
+
+  private CheckIns readCheckIns(Instant asOf) throws KeeperException, InterruptedException {
+    boolean allowed = Candidate.outdated(commands.rows(Candidate.class)).isEmpty();
+    return new CheckIns(
+        asOf,
+        allowed ? pings.take() : List.of(),
+        commands.rows(ReceiverNode.class),
+        ownSilence,
+        allowed);
+  }
+
+  /** When a cycle is needed, if no event comes first. */
+  Instant nextDeadline() {
+    return engine.leases().nextPoll();
   }
 
   private @Nullable ClockReading reading() {
@@ -133,5 +175,6 @@ final class Leadership implements AutoCloseable {
   public void close() {
     watcher.close();
     commands.close();
+    pings.close();
   }
 }

@@ -1,6 +1,7 @@
 package io.belfry.monitor;
 
 import io.belfry.member.format.MemberPaths;
+import io.belfry.monitor.decide.Times;
 import io.belfry.monitor.decide.clock.ClockOffset;
 import io.belfry.monitor.decide.engine.OutageAlarm;
 import io.belfry.monitor.decide.outbox.SendResults;
@@ -118,7 +119,7 @@ public final class Monitor implements AutoCloseable {
         followWallClock();
         trouble = tryCycle();
         runOutageAlarm();
-        if (wakeUps.tryAcquire(TICK.toMillis(), TimeUnit.MILLISECONDS)) {
+        if (wakeUps.tryAcquire(untilNextCycle().toNanos(), TimeUnit.NANOSECONDS)) {
           wakeUps.drainPermits();
         }
       }
@@ -131,6 +132,12 @@ public final class Monitor implements AutoCloseable {
       sender.close();
       alarmSender.close();
     }
+  }
+
+  private Duration untilNextCycle() {
+    Instant now = clock.now();
+    Instant deadline = leadership == null ? Instant.MAX : leadership.nextDeadline();
+    return Duration.between(now, Times.earlier(now.plus(TICK), deadline));
   }
 
   /** Moves the deadlines in memory with a clock step. The next leadership moves the stored ones. */

@@ -2,6 +2,7 @@ package io.belfry.monitor;
 
 import io.belfry.monitor.decide.Policy;
 import java.nio.file.Path;
+import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -11,10 +12,12 @@ import org.jspecify.annotations.Nullable;
  * @param embedded whether ZooKeeper runs in this process, so that it too has just started and
  *     missing watched paths may be created
  * @param markerFile where the monitor records which stored state it saw, to detect a wipe
+ * @param ownSilence what the receiver in this process would answer to a poll about a lease's key
  */
 public record MonitorSettings(
     String name,
     Policy policy,
     boolean embedded,
     @Nullable Path markerFile,
-    @Nullable Heartbeat heartbeat) {}
+    @Nullable Heartbeat heartbeat,
+    ToLongFunction<String> ownSilence) {}

@@ -14,6 +14,7 @@ import io.belfry.monitor.decide.GroupRule;
 import io.belfry.monitor.decide.Policy;
 import io.belfry.monitor.decide.Tuning;
 import io.belfry.monitor.notice.Language;
+import io.belfry.monitor.state.lease.ReceiverNode;
 import io.belfry.testkit.Child;
 import io.belfry.testkit.Receiver;
 import io.belfry.testkit.Relay;
@@ -106,7 +107,9 @@ final class MonitorFixture implements AutoCloseable {
             Language.EN,
             null,
             ZoneOffset.UTC);
-    var settings = new MonitorSettings(name, policy, embedded, markerFile, heartbeat);
+    var settings =
+        new MonitorSettings(
+            name, policy, embedded, markerFile, heartbeat, key -> ReceiverNode.NEVER);
     return keep(Monitor.start(client, settings, new SimpleMeterRegistry()));
   }
 

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.belfry.monitor.state.GroupFolder;
-import io.belfry.monitor.state.LeaderState;
+import io.belfry.monitor.state.table.LeaderState;
 import io.belfry.monitor.store.LeaderElection;
 import io.belfry.monitor.store.StateStore;
 import io.belfry.monitor.store.ZooKeeperSession;

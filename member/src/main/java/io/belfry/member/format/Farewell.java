@@ -15,6 +15,7 @@ import tools.jackson.databind.node.ObjectNode;
  * @param age how long before this was written the member ended. With {@code uptime}, it places a
  *     late farewell among the other processes of the same name, without comparing two clocks
  * @param uptime how long the member had run
+ * @param output the end of what it wrote. Only a node that others cannot read may hold this
  */
 public record Farewell(
     Origin origin,
@@ -22,8 +23,25 @@ public record Farewell(
     @Nullable Integer exitStatus,
     @Nullable String reason,
     @Nullable Duration age,
-    @Nullable Duration uptime) {
+    @Nullable Duration uptime,
+    @Nullable String output) {
   private static final int VERSION = 1;
+
+  public Farewell {
+    reason = reason == null ? null : RecordJson.clip(reason);
+    output = output == null ? null : ProgramOutput.tail(output);
+  }
+
+  /** A farewell without output. */
+  public Farewell(
+      Origin origin,
+      boolean clean,
+      @Nullable Integer exitStatus,
+      @Nullable String reason,
+      @Nullable Duration age,
+      @Nullable Duration uptime) {
+    this(origin, clean, exitStatus, reason, age, uptime, null);
+  }
 
   /** A farewell that does not say when the member ran. */
   public Farewell(
@@ -38,7 +56,7 @@ public record Farewell(
   }
 
   public Farewell withUptime(Duration uptime) {
-    return new Farewell(origin, clean, exitStatus, reason, age, uptime);
+    return new Farewell(origin, clean, exitStatus, reason, age, uptime, output);
   }
 
   /** Empty unless the data is a farewell of this version. Only {@code "clean":true} is clean. */
@@ -52,7 +70,10 @@ public record Farewell(
     RecordJson.put(json, "ageMs", age);
     RecordJson.put(json, "uptimeMs", uptime);
     return RecordJson.bytes(
-        json.put("clean", clean).put("exitStatus", exitStatus).put("reason", reason));
+        json.put("clean", clean)
+            .put("exitStatus", exitStatus)
+            .put("reason", reason)
+            .put("output", output));
   }
 
   private static Farewell read(JsonNode json) {
@@ -63,6 +84,7 @@ public record Farewell(
         status.isInt() ? status.intValue() : null,
         RecordJson.text(json, "reason"),
         RecordJson.duration(json, "ageMs"),
-        RecordJson.duration(json, "uptimeMs"));
+        RecordJson.duration(json, "uptimeMs"),
+        json.path("output").stringValue(null));
   }
 }

@@ -13,6 +13,10 @@ import tools.jackson.databind.node.ObjectNode;
 public record Origin(@Nullable String host, @Nullable Long pid, @Nullable Instant started) {
   public static final Origin UNKNOWN = new Origin(null, null, null);
 
+  public Origin {
+    host = host == null ? null : RecordJson.clip(host);
+  }
+
   static Origin read(JsonNode json) {
     return new Origin(
         RecordJson.text(json, "host"),

@@ -13,6 +13,7 @@ import io.belfry.monitor.state.LeaderRequest;
 import io.belfry.monitor.state.MemberInstance;
 import io.belfry.monitor.state.MemberRef;
 import io.belfry.monitor.state.Silence;
+import io.belfry.monitor.state.job.Job;
 import io.belfry.monitor.store.RecordCache;
 import io.belfry.monitor.store.ZooKeeperSession;
 import io.belfry.monitor.store.format.RecordType;
@@ -36,6 +37,17 @@ import org.jspecify.annotations.Nullable;
  */
 public final class AdminService implements AutoCloseable {
   public static final int MOST_SILENCES = 1_000;
+
+  private static final List<RecordType<?>> SHOWN =
+      List.of(
+          RecordType.ROSTER,
+          RecordType.INCIDENTS,
+          RecordType.FOLDERS,
+          RecordType.CHANNELS,
+          RecordType.JOBS,
+          RecordType.SILENCES,
+          RecordType.REQUESTS,
+          RecordType.CANDIDATES);
 
   /** A ZooKeeper that seems connected but takes longer to answer counts as unreachable. */
   private static final Duration SYNC_TIMEOUT = Duration.ofSeconds(2);
@@ -85,6 +97,7 @@ public final class AdminService implements AutoCloseable {
             stored.all(GroupFolder.class).stream()
                 .map(folder -> new MemberRef(folder.group(), null)),
             stored.all(MemberInstance.class).stream().map(MemberInstance::ref),
+            stored.all(Job.class).stream().map(Job::ref),
             stored.all(Incident.class).stream().map(Incident::ref))
         .flatMap(Function.identity())
         .anyMatch(known -> known.enclosing().contains(ref));
@@ -120,7 +133,10 @@ public final class AdminService implements AutoCloseable {
     session.sync();
   }
 
-  /** Asks the leader to resolve the deaths of a member, or all those of a group. */
+  /**
+   * Asks the leader to resolve the deaths of a member, the alerts of a job, or all those of a
+   * group.
+   */
   public Forgotten forget(MemberRef ref) throws KeeperException, InterruptedException {
     StateSnapshot stored = read();
     Set<String> vanished =
@@ -135,6 +151,7 @@ public final class AdminService implements AutoCloseable {
                 incident ->
                     incident.memberDead()
                         || incident.kind() == MEMBER_FLAPPING
+                        || incident.kind().aboutJob()
                         || (incident.kind() == GROUP_BELOW_MINIMUM
                             && vanished.contains(incident.ref().group())))
             .map(Incident::key)
@@ -192,7 +209,7 @@ public final class AdminService implements AutoCloseable {
     synchronized (this) {
       if (cache == null || cache.broken()) {
         close();
-        cache = new RecordCache(session, RecordType.ALL, () -> {});
+        cache = new RecordCache(session, SHOWN, () -> {});
       }
       try {
         cache.refresh();

@@ -10,6 +10,9 @@ public enum AlertKind {
   MEMBER_FLAPPING(Phrase.FLAPPING, Phrase.STEADY, Phrase.SHORT_FLAPPING),
   MEMBER_STALLED(Phrase.STALLED, Phrase.PROGRESSING, Phrase.SHORT_STALLED),
   MEMBER_PROBLEM(Phrase.PROBLEM, Phrase.SOLVED, Phrase.SHORT_PROBLEM),
+  JOB_FAILED(Phrase.JOB_FAILED, Phrase.JOB_SUCCEEDED, Phrase.SHORT_JOB_FAILED),
+  JOB_MISSED(Phrase.JOB_MISSED, Phrase.JOB_SUCCEEDED, Phrase.SHORT_JOB_MISSED),
+  JOB_OVERDUE(Phrase.JOB_OVERDUE, Phrase.JOB_ENDED, Phrase.SHORT_JOB_OVERDUE),
   GROUP_BELOW_MINIMUM(Phrase.BELOW_MINIMUM, Phrase.ENOUGH, Phrase.SHORT_BELOW_MINIMUM),
   GROUP_UNREADABLE(Phrase.UNREADABLE, Phrase.READABLE, Phrase.SHORT_UNREADABLE),
   GATEWAY_UNREACHABLE(Phrase.UNREACHABLE, Phrase.REACHABLE, Phrase.SHORT_UNREACHABLE),
@@ -33,6 +36,10 @@ public enum AlertKind {
   /** The public name, such as {@code member-down}. */
   public String label() {
     return name().toLowerCase(Locale.ROOT).replace('_', '-');
+  }
+
+  public boolean aboutJob() {
+    return this == JOB_FAILED || this == JOB_MISSED || this == JOB_OVERDUE;
   }
 
   /** The kind with this public name, in any letter case. */

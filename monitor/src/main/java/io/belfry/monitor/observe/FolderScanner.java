@@ -6,7 +6,7 @@ import io.belfry.monitor.decide.roster.Roster;
 import io.belfry.monitor.state.GroupFolder;
 import io.belfry.monitor.state.GroupFolder.Access;
 import io.belfry.monitor.state.MemberRef;
-import io.belfry.monitor.state.Table;
+import io.belfry.monitor.state.table.Table;
 import io.belfry.monitor.store.ZooKeeperSession;
 import io.belfry.monitor.store.ZooKeeperSession.Node;
 import java.util.HashSet;

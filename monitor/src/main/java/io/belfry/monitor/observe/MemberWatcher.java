@@ -5,7 +5,7 @@ import io.belfry.monitor.decide.Policy;
 import io.belfry.monitor.decide.roster.Observation;
 import io.belfry.monitor.decide.roster.Roster;
 import io.belfry.monitor.state.GroupFolder;
-import io.belfry.monitor.state.Table;
+import io.belfry.monitor.state.table.Table;
 import io.belfry.monitor.store.ChangedPaths;
 import io.belfry.monitor.store.ZooKeeperSession;
 import java.time.Duration;

@@ -10,8 +10,10 @@ import io.belfry.monitor.decide.roster.Observation.GoneNode;
 import io.belfry.monitor.state.GroupFolder;
 import io.belfry.monitor.state.HashedKeys;
 import io.belfry.monitor.state.MemberNode;
+import io.belfry.monitor.state.lease.Lease;
 import io.belfry.monitor.store.ZooKeeperSession.Node;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -40,7 +42,7 @@ final class ObservationBuilder {
       if (!pattern.own() || id.process().isEmpty()) {
         return new Identity(node, node, group, ForeignNames.displayName(child), true);
       }
-      String key = HashedKeys.of(group, id.name(), id.process());
+      String key = MemberNode.instanceKey(group, id);
       return new Identity(key, node, group, ForeignNames.clip(id.name()), false);
     }
   }
@@ -48,6 +50,7 @@ final class ObservationBuilder {
   private final Map<String, GroupFolder> folders = new LinkedHashMap<>();
   private final Set<String> listed = new HashSet<>();
   private final Map<String, MemberNode> present = new LinkedHashMap<>();
+  private final Map<String, Lease> leases = new HashMap<>();
   private final Map<String, GoneNode> gone = new LinkedHashMap<>();
   private final Map<String, FarewellNode> farewells = new LinkedHashMap<>();
 
@@ -75,7 +78,18 @@ final class ObservationBuilder {
     } else {
       MemberRecord record = MemberRecord.parse(node.data()).orElse(MemberRecord.UNKNOWN);
       gone.remove(identity.nodeKey());
-      present.put(identity.nodeKey(), toMemberNode(pattern.text(), identity, node, record));
+      long session = node.stat().getEphemeralOwner();
+      Optional<Lease> lease =
+          identity.foreign() || session != 0 ? Optional.empty() : Lease.at(node.path());
+      lease.ifPresent(found -> leases.put(identity.nodeKey(), found));
+      present.put(
+          identity.nodeKey(),
+          toMemberNode(
+              pattern.text(),
+              identity,
+              node,
+              lease.isPresent() ? MemberNode.LEASED : session,
+              record));
     }
   }
 
@@ -93,12 +107,12 @@ final class ObservationBuilder {
     var record = new MemberRecord(farewell.origin(), null, null, List.of());
     farewells.put(
         identity.instanceKey(),
-        new FarewellNode(toMemberNode(GroupFolder.OWN, identity, node, record), farewell));
+        new FarewellNode(toMemberNode(GroupFolder.OWN, identity, node, 0, record), farewell));
     return farewell.clean() ? Optional.empty() : Optional.of(identity.group());
   }
 
   private static MemberNode toMemberNode(
-      String pattern, Identity id, Node node, MemberRecord record) {
+      String pattern, Identity id, Node node, long session, MemberRecord record) {
     Stat stat = node.stat();
     return new MemberNode(
         id.instanceKey(),
@@ -109,7 +123,7 @@ final class ObservationBuilder {
         id.foreign(),
         id.name().equals(record.origin().host() + "-" + record.origin().pid()),
         stat.getCzxid(),
-        stat.getEphemeralOwner(),
+        session,
         Instant.ofEpochMilli(stat.getCtime()),
         record.origin().host(),
         record.stalledSince(),
@@ -132,6 +146,7 @@ final class ObservationBuilder {
         Set.copyOf(listed),
         List.copyOf(present.values()),
         List.copyOf(gone.values()),
-        List.copyOf(farewells.values()));
+        List.copyOf(farewells.values()),
+        Map.copyOf(leases));
   }
 }

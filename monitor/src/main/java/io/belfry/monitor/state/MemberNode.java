@@ -1,5 +1,6 @@
 package io.belfry.monitor.state;
 
+import io.belfry.member.format.MemberId;
 import io.belfry.member.format.Problem;
 import java.time.Duration;
 import java.time.Instant;
@@ -18,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param foreign whether another program's client made it, so that it has no record or farewell
  * @param defaultNamed whether it has the default name, {@code host-pid}, which is new at each start
  * @param zxid the transaction that created the node; 0 if its ACL hides that
- * @param session the node's owner
+ * @param session the node's owner, or {@link #LEASED}
  * @param created by ZooKeeper's clock: for people to read, never to compare
  * @param sessionTimeout how long its node outlives its process, if the member says
  */
@@ -38,6 +39,9 @@ public record MemberNode(
     List<Problem> problems,
     @Nullable Duration sessionTimeout) {
 
+  /** In place of a session, for a member over HTTP. */
+  public static final long LEASED = -1;
+
   public MemberNode {
     Stream.of(instanceKey, nodeKey, pattern, group, name, created).forEach(Objects::requireNonNull);
     problems = List.copyOf(problems);
@@ -46,6 +50,14 @@ public record MemberNode(
   /** Whether no session owns the node, so that it outlives its process. */
   public boolean persistent() {
     return zxid != 0 && session == 0;
+  }
+
+  public boolean leased() {
+    return session == LEASED;
+  }
+
+  public static String instanceKey(String group, MemberId id) {
+    return HashedKeys.of(group, id.name(), id.process());
   }
 
   public MemberRef ref() {

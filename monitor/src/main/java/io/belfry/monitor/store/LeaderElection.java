@@ -34,7 +34,7 @@ public final class LeaderElection {
   private @Nullable String node;
 
   public LeaderElection(String name) {
-    candidate = new Candidate(name);
+    candidate = new Candidate(name, Candidate.REVISION);
   }
 
   public Candidacy join(ZooKeeperSession session) throws KeeperException, InterruptedException {

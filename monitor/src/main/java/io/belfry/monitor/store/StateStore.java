@@ -1,8 +1,8 @@
 package io.belfry.monitor.store;
 
-import io.belfry.monitor.state.Journal.Change;
-import io.belfry.monitor.state.LeaderState;
 import io.belfry.monitor.state.Row;
+import io.belfry.monitor.state.table.Journal.Change;
+import io.belfry.monitor.state.table.LeaderState;
 import io.belfry.monitor.store.format.RecordType;
 import java.util.ArrayList;
 import java.util.Arrays;

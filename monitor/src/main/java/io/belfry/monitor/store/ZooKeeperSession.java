@@ -79,13 +79,21 @@ public final class ZooKeeperSession {
     }
   }
 
+  public int childCount(String path) throws KeeperException, InterruptedException {
+    return node(path).stat().getNumChildren();
+  }
+
   public List<String> childPaths(String path) throws KeeperException, InterruptedException {
     return children(path).stream().map(child -> ZKPaths.makePath(path, child)).toList();
   }
 
   /** Null if the node is missing or its ACL forbids reading. */
   public byte @Nullable [] data(String path) throws KeeperException, InterruptedException {
-    return checked(readAsync(path, true)).data();
+    return node(path).data();
+  }
+
+  Node node(String path) throws KeeperException, InterruptedException {
+    return checked(readAsync(path, true));
   }
 
   /**
@@ -155,10 +163,25 @@ public final class ZooKeeperSession {
 
   /** Creates a record that any process may create, without the leader's fence. */
   public void create(Row row) throws KeeperException, InterruptedException {
+    zooKeeper.multi(List.of(createOp(row, CreateMode.PERSISTENT)));
+  }
+
+  /** Creates a record that goes with this session. */
+  public void createEphemeral(Row row) throws KeeperException, InterruptedException {
+    zooKeeper.multi(List.of(createOp(row, CreateMode.EPHEMERAL)));
+  }
+
+  /** Replaces a record that this process has created. */
+  public void replace(Row row) throws KeeperException, InterruptedException {
+    RecordType<?> type = RecordType.of(row);
+    zooKeeper.setData(type.path(row.key()), type.write(row, null), -1);
+  }
+
+  /** The operation that creates a record. Its folder is made at once, if it is missing. */
+  Op createOp(Row row, CreateMode mode) throws KeeperException, InterruptedException {
     RecordType<?> type = RecordType.of(row);
     ensurePath(type.folder());
-    Op create = createOp(type.path(row.key()), type.write(row, null), CreateMode.PERSISTENT);
-    zooKeeper.multi(List.of(create));
+    return createOp(type.path(row.key()), type.write(row, null), mode);
   }
 
   /** The operation that creates a node with the ACL that the client gives it. */

@@ -61,6 +61,10 @@ public final class Api {
     return result;
   }
 
+  public Credentials credentials() {
+    return credentials;
+  }
+
   public List<Route> routes() {
     return List.copyOf(routes);
   }
@@ -73,7 +77,9 @@ public final class Api {
     for (Route route : routes) {
       if (route.path().matches(segments)) {
         if (route.method().equals(method)) {
-          credentials.check(route.access(), bearer);
+          String inPath =
+              route.access() == Access.PING ? route.path().parameter("key", segments) : "-";
+          credentials.check(route.access(), inPath.equals("-") ? bearer : inPath);
           return route;
         }
         pathExists = true;

@@ -14,6 +14,9 @@ final class BodyBuffer {
   /** Callers with no key get this much each, and none of the budget that publishers share. */
   private static final int ANONYMOUS_BYTES = 16 << 10;
 
+  /** More than is stored of a ping, since colour codes and keys are taken out first. */
+  private static final int TAIL_BYTES = 16 << 10;
+
   private static final byte[] EMPTY = {};
 
   private final HttpLimits limits;
@@ -23,6 +26,7 @@ final class BodyBuffer {
   private int maxLength;
   private int reservedBytes;
   private boolean hasKey;
+  private boolean keepsTail;
 
   /** {@code sharedBytes} counts the bodies of all connections. */
   BodyBuffer(HttpLimits limits, AtomicLong sharedBytes) {
@@ -33,6 +37,11 @@ final class BodyBuffer {
   /** Throws a 413 if the declared length, which is -1 for a chunked body, is too large. */
   void start(Access access, long declaredLength) {
     hasKey = access != Access.ANYONE;
+    keepsTail = access == Access.PING;
+    if (keepsTail) {
+      maxLength = TAIL_BYTES;
+      return;
+    }
     maxLength = hasKey ? limits.bodyBytes() : ANONYMOUS_BYTES;
     checkLength(declaredLength);
     if (declaredLength >= 0) {
@@ -42,6 +51,9 @@ final class BodyBuffer {
 
   /** Throws a 413 if the body is too large, or a 503 if the budget is used up. */
   void append(ByteBuf chunk) {
+    if (keepsTail) {
+      dropOldest(chunk);
+    }
     int needed = length + chunk.readableBytes();
     checkLength(needed);
     if (needed > bytes.length) {
@@ -54,6 +66,14 @@ final class BodyBuffer {
     }
     chunk.readBytes(bytes, length, needed - length);
     length = needed;
+  }
+
+  /** Makes room for the chunk, or for its end. */
+  private void dropOldest(ByteBuf chunk) {
+    chunk.skipBytes(Math.max(0, chunk.readableBytes() - maxLength));
+    int kept = Math.min(length, maxLength - chunk.readableBytes());
+    System.arraycopy(bytes, length - kept, bytes, 0, kept);
+    length = kept;
   }
 
   /** The whole body. It stays in the budget until {@link #release}. */

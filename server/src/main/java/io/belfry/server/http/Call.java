@@ -2,7 +2,9 @@ package io.belfry.server.http;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.netty.handler.codec.http.QueryStringDecoder;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executor;
@@ -22,6 +24,7 @@ public final class Call {
           202, "content-type: application/json\r\n", "{\"accepted\":true}\n".getBytes(UTF_8));
 
   private final Api.Route route;
+  private final String target;
   private final List<String> path;
   private final @Nullable String bearer;
   private final Executor loop;
@@ -32,11 +35,13 @@ public final class Call {
 
   Call(
       Api.Route route,
+      String target,
       List<String> path,
       @Nullable String bearer,
       Executor loop,
       Consumer<HttpReply> connection) {
     this.route = route;
+    this.target = target;
     this.path = path;
     this.bearer = bearer;
     this.loop = loop;
@@ -61,6 +66,16 @@ public final class Call {
   /** A decoded {@code :name} segment of the route's path. */
   public String pathParam(String name) {
     return route.path().parameter(name, path);
+  }
+
+  /** The first value of a parameter in the query. */
+  public Optional<String> queryParam(String name) {
+    try {
+      return new QueryStringDecoder(target)
+          .parameters().getOrDefault(name, List.of()).stream().findFirst();
+    } catch (IllegalArgumentException malformed) {
+      throw PathPattern.malformed();
+    }
   }
 
   public @Nullable String bearer() {

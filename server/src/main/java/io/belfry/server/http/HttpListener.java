@@ -58,7 +58,7 @@ public final class HttpListener implements AutoCloseable {
   public HttpListener(EventLoops loops, HttpSettings settings) {
     this.loops = loops;
     this.settings = settings;
-    api = new Api(new Credentials(settings.apiKeys(), settings.publishKeys()), workers);
+    api = new Api(settings.credentials(), workers);
     HttpLimits limits = settings.limits();
     for (EventExecutor loop : loops.group()) {
       var limiter =

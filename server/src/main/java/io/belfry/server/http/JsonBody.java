@@ -13,6 +13,10 @@ import tools.jackson.databind.json.JsonMapper;
 public final class JsonBody {
   private final JsonNode object;
 
+  private JsonBody(JsonNode object) {
+    this.object = object;
+  }
+
   JsonBody(byte[] body) {
     try {
       object = JsonMapper.shared().readTree(body);
@@ -48,6 +52,56 @@ public final class JsonBody {
       throw refusal;
     }
     return text;
+  }
+
+  /** Any text, also an empty one. */
+  public Optional<String> text(String field) {
+    return text(field, new ApiError(400, "\"" + field + "\" must be text."));
+  }
+
+  /** Also takes the digits as text, as a shell script may quote them. */
+  public Optional<Long> integer(String field, long least, long most) {
+    var refusal =
+        new ApiError(
+            400, "\"%s\" must be a whole number from %d to %d.".formatted(field, least, most));
+    try {
+      Optional<Long> number = text(field, refusal).map(Long::parseLong);
+      if (number.filter(found -> found < least || found > most).isPresent()) {
+        throw refusal;
+      }
+      return number;
+    } catch (NumberFormatException notDigits) {
+      throw refusal;
+    }
+  }
+
+  public Optional<Boolean> bool(String field) {
+    Optional<JsonNode> value = value(field);
+    if (value.filter(found -> !found.isBoolean()).isPresent()) {
+      throw new ApiError(400, "\"" + field + "\" must be true or false, without quotes.");
+    }
+    return value.map(JsonNode::booleanValue);
+  }
+
+  public Optional<JsonBody> object(String field) {
+    return value(field).map(value -> asObject(value, "\"" + field + "\" must be an object."));
+  }
+
+  /** Empty if the field is absent. */
+  public List<JsonBody> objects(String field) {
+    String refusal = "\"" + field + "\" must be a list of objects.";
+    JsonNode array = value(field).orElseGet(JsonMapper.shared()::createArrayNode);
+    if (!array.isArray()) {
+      throw new ApiError(400, refusal);
+    }
+    return array.valueStream().map(value -> asObject(value, refusal)).toList();
+  }
+
+  private static JsonBody asObject(JsonNode value, String refusal) {
+    if (!value.isObject()) {
+      throw new ApiError(400, refusal);
+    }
+    return new JsonBody(value);
   }
 
   /** Empty if the field is absent. */

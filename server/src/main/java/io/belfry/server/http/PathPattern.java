@@ -48,8 +48,12 @@ public final class PathPattern {
       // A plus means a space only in a query.
       return QueryStringDecoder.decodeComponent(segment.replace("+", "%2B"));
     } catch (IllegalArgumentException e) {
-      throw new ApiError(400, "The request's path or query is malformed.");
+      throw malformed();
     }
+  }
+
+  static ApiError malformed() {
+    return new ApiError(400, "The request's path or query is malformed.");
   }
 
   boolean matches(List<String> path) {

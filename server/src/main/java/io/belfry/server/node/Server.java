@@ -5,6 +5,7 @@ import io.belfry.push.support.Failures;
 import io.belfry.server.console.Console;
 import io.belfry.server.host.LocalNode;
 import io.belfry.server.http.Api;
+import io.belfry.server.http.Credentials;
 import io.belfry.server.http.HttpListener;
 import io.belfry.server.http.HttpSettings;
 import io.belfry.server.push.PushService;
@@ -38,8 +39,8 @@ public final class Server implements AutoCloseable {
         CompletableFuture.supplyAsync(() -> ZooKeeperConnection.start(config.zookeeper(), node));
     try {
       List<String> publishKeys = config.node().publishKeys().value();
-      var settings =
-          new HttpSettings(address, node.openTls(), node.apiKeys(), publishKeys, config.http());
+      var credentials = new Credentials(node.apiKeys(), publishKeys, config.memberKeys(node));
+      var settings = new HttpSettings(address, node.openTls(), credentials, config.http());
       var loops = closer.register(EventLoops.start(Runtime.getRuntime().availableProcessors()));
       var http = closer.register(new HttpListener(loops, settings));
       api = http.api();
@@ -59,6 +60,7 @@ public final class Server implements AutoCloseable {
           closer.register(PushService.start(config.push(), config.http().bodyBytes(), context)));
       console = Console.mount(context);
       http.bind();
+      services.forEach(Service::listening);
     } catch (IOException e) {
       close();
       throw node.locations()

@@ -5,6 +5,9 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** Watch or Push, with the parts that this process's roles need. */
 public interface Service extends AutoCloseable {
+  /** Called once the HTTP port is open. */
+  default void listening() {}
+
   /** What keeps it from serving, in words for {@code /readyz}; empty when ready. Never blocks. */
   List<String> waitingFor();
 

@@ -70,7 +70,8 @@ record AdminRoutes(AdminService admin) {
     AdminService.Forgotten outcome = admin.forget(target);
     if (outcome.forgotten() == 0) {
       throw new ApiError(
-          404, "No death of " + target + " is open. `belfry status` shows who is down.");
+          404,
+          "No death or job alert of " + target + " is open. `belfry status` shows who is down.");
     }
     return outcome;
   }

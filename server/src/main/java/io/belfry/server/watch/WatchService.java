@@ -4,6 +4,7 @@ import io.belfry.monitor.Heartbeat;
 import io.belfry.monitor.Monitor;
 import io.belfry.monitor.MonitorSettings;
 import io.belfry.monitor.admin.AdminService;
+import io.belfry.monitor.checkin.CheckInService;
 import io.belfry.monitor.decide.Policy;
 import io.belfry.monitor.state.HashedKeys;
 import io.belfry.server.config.Role;
@@ -11,6 +12,8 @@ import io.belfry.server.host.LocalNode;
 import io.belfry.server.role.Service;
 import io.belfry.server.role.ServiceContext;
 import io.belfry.server.support.UserException;
+import io.belfry.server.watch.checkin.MemberRoutes;
+import io.belfry.server.watch.checkin.PingRoutes;
 import io.belfry.server.zookeeper.ZooKeeperConfig;
 import java.nio.file.Path;
 import java.util.List;
@@ -21,17 +24,23 @@ import org.slf4j.LoggerFactory;
 import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Watch in one process: a monitor if it has that role, and the operators' routes in any case. */
+/**
+ * Watch in one process: a monitor if it has that role, and the operators' and members' routes in
+ * any case.
+ */
 public final class WatchService implements Service {
   private static final Logger LOG = LoggerFactory.getLogger(WatchService.class);
 
   private final AdminService admin;
+  private final CheckInService checkIns;
   private final @Nullable Monitor monitor;
   private final boolean hasPushRole;
   private volatile boolean wasReady;
 
-  private WatchService(AdminService admin, @Nullable Monitor monitor, boolean hasPushRole) {
+  private WatchService(
+      AdminService admin, CheckInService checkIns, @Nullable Monitor monitor, boolean hasPushRole) {
     this.admin = admin;
+    this.checkIns = checkIns;
     this.monitor = monitor;
     this.hasPushRole = hasPushRole;
   }
@@ -42,9 +51,14 @@ public final class WatchService implements Service {
     WatchConfig.Alerts alerts = config.alerts();
     var admin = new AdminService(context.zookeeper(), alerts.language());
     new AdminRoutes(admin).mount(context.api());
+    var checkIns =
+        new CheckInService(
+            context.zookeeper(), node.name(), alerts.tuning().membersPerGroup(), config.jobs());
+    new MemberRoutes(checkIns, context.api().credentials()).mount(context.api());
+    new PingRoutes(checkIns, context.api().credentials()).mount(context.api());
     if (!context.roles().contains(Role.MONITOR)) {
       new TestAlertRoute(admin, () -> config.openPolicy(node)).mount(context.api());
-      return new WatchService(admin, null, true);
+      return new WatchService(admin, checkIns, null, true);
     }
     Policy policy = config.openPolicy(node);
     RouteCheck.unroutedKinds(policy).ifPresent(LOG::warn);
@@ -57,9 +71,10 @@ public final class WatchService implements Service {
             policy,
             zookeeper.embedded(),
             markerFile(node, zookeeper),
-            heartbeat.orElse(null));
+            heartbeat.orElse(null),
+            checkIns::silenceMillis);
     Monitor monitor = Monitor.start(context.zookeeper(), settings, context.meters());
-    return new WatchService(admin, monitor, Role.anyPush(context.roles()));
+    return new WatchService(admin, checkIns, monitor, Role.anyPush(context.roles()));
   }
 
   /** Null if it cannot be made: with an external ZooKeeper, a monitor may have no writable disk. */
@@ -74,16 +89,27 @@ public final class WatchService implements Service {
   }
 
   @Override
+  public void listening() {
+    checkIns.start();
+  }
+
+  @Override
   public List<String> waitingFor() {
     // A load balancer must not take a working gateway out because ZooKeeper is unreachable.
-    if (monitor == null || (wasReady && hasPushRole)) {
+    if (wasReady && hasPushRole) {
       return List.of();
     }
-    Optional<String> trouble = monitor.trouble();
+    Optional<String> trouble =
+        Optional.ofNullable(monitor)
+            .flatMap(Monitor::trouble)
+            .map(reason -> "the monitor is not watching: " + reason);
+    if (trouble.isEmpty() && !checkIns.ready()) {
+      return List.of("heartbeats and pings wait for ZooKeeper");
+    }
     if (trouble.isEmpty()) {
       wasReady = true;
     }
-    return trouble.map(reason -> "the monitor is not watching: " + reason).stream().toList();
+    return trouble.stream().toList();
   }
 
   @Override
@@ -96,6 +122,7 @@ public final class WatchService implements Service {
 
   @Override
   public void close() {
+    checkIns.close();
     if (monitor != null) {
       monitor.close();
     }

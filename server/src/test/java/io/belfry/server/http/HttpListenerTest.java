@@ -46,7 +46,12 @@ class HttpListenerTest {
     var limits = new HttpLimits(BODY, 2L * BODY, requestTime, CONNECTIONS);
     listener =
         new HttpListener(
-            loops, new HttpSettings(address, null, List.of(Belfry.API_KEY), List.of(), limits));
+            loops,
+            new HttpSettings(
+                address,
+                null,
+                new Credentials(List.of(Belfry.API_KEY), List.of(), List.of()),
+                limits));
     Api api = listener.api();
     api.route(POST, "/size", Access.PUBLISHER, call -> call.reply(200, call.body().length));
     api.route(

@@ -43,7 +43,12 @@ class PipeliningTest {
     var limits = new HttpLimits(BODY, 1 << 20, Child.PATIENCE, 10);
     listener =
         new HttpListener(
-            loops, new HttpSettings(address, null, List.of(Belfry.API_KEY), List.of(), limits));
+            loops,
+            new HttpSettings(
+                address,
+                null,
+                new Credentials(List.of(Belfry.API_KEY), List.of(), List.of()),
+                limits));
     Api api = listener.api();
     api.route(
         POST,

@@ -1,7 +1,7 @@
 package io.belfry.monitor.decide.clock;
 
-import io.belfry.monitor.state.Journal;
 import io.belfry.monitor.state.Silence;
+import io.belfry.monitor.state.table.Journal;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;

@@ -1,5 +1,7 @@
 package io.belfry.monitor.decide.clock;
 
+import static io.belfry.monitor.decide.Times.earlier;
+
 import io.belfry.monitor.decide.Policy;
 import io.belfry.monitor.decide.outbox.Pacing;
 import io.belfry.monitor.state.ChannelState;
@@ -9,9 +11,9 @@ import io.belfry.monitor.state.ClockReading;
 import io.belfry.monitor.state.Incident;
 import io.belfry.monitor.state.Incident.Delivery;
 import io.belfry.monitor.state.Incident.Phase;
-import io.belfry.monitor.state.LeaderState;
 import io.belfry.monitor.state.Row;
-import io.belfry.monitor.state.Table;
+import io.belfry.monitor.state.table.LeaderState;
+import io.belfry.monitor.state.table.Table;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -56,7 +58,7 @@ public final class StoredDeadlines {
   /**
    * Stores what the clock shows: once after a move, and regularly while anything waits.
    *
-   * @param waiting whether an incident is unresolved or a silence in force
+   * @param waiting whether an incident is unresolved, a silence in force, or a job expected
    */
   public void recordClock(boolean waiting, Instant now) {
     boolean old =
@@ -135,9 +137,5 @@ public final class StoredDeadlines {
 
   private static Instant nowIfBeyond(Instant deadline, Duration longestWait, Instant now) {
     return deadline.isAfter(now.plus(longestWait)) ? now : deadline;
-  }
-
-  private static Instant earlier(Instant one, Instant other) {
-    return one.isBefore(other) ? one : other;
   }
 }

@@ -13,11 +13,11 @@ import io.belfry.monitor.notice.Resolution;
 import io.belfry.monitor.state.GroupFolder;
 import io.belfry.monitor.state.GroupFolder.Access;
 import io.belfry.monitor.state.Incident;
-import io.belfry.monitor.state.Index;
-import io.belfry.monitor.state.Journal;
-import io.belfry.monitor.state.LeaderState;
 import io.belfry.monitor.state.MemberRef;
-import io.belfry.monitor.state.Table;
+import io.belfry.monitor.state.table.Index;
+import io.belfry.monitor.state.table.Journal;
+import io.belfry.monitor.state.table.LeaderState;
+import io.belfry.monitor.state.table.Table;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -50,8 +50,10 @@ public final class GroupAlerts {
       if (!policy.watches(folder)) {
         roster.drop(folder);
         for (Incident incident : incidents.unresolvedIn(folder.group())) {
-          incidents.resolve(incident, Resolution.closed(now));
-          journal.checkpoint();
+          if (!incident.kind().aboutJob()) {
+            incidents.resolve(incident, Resolution.closed(now));
+            journal.checkpoint();
+          }
         }
         folders.remove(folder.key());
       }

@@ -12,6 +12,9 @@ import io.belfry.monitor.decide.condition.MonitorAlerts;
 import io.belfry.monitor.decide.condition.ProblemAlerts;
 import io.belfry.monitor.decide.incident.DeathIncidents;
 import io.belfry.monitor.decide.incident.Incidents;
+import io.belfry.monitor.decide.job.JobAlerts;
+import io.belfry.monitor.decide.lease.Absences;
+import io.belfry.monitor.decide.lease.Leases;
 import io.belfry.monitor.decide.outbox.Outbox;
 import io.belfry.monitor.decide.outbox.OutgoingNotice;
 import io.belfry.monitor.decide.outbox.SendResults;
@@ -22,8 +25,8 @@ import io.belfry.monitor.notice.Resolution;
 import io.belfry.monitor.state.Incident;
 import io.belfry.monitor.state.Incident.Phase;
 import io.belfry.monitor.state.LeaderRequest;
-import io.belfry.monitor.state.LeaderState;
 import io.belfry.monitor.state.Silence;
+import io.belfry.monitor.state.table.LeaderState;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
@@ -46,6 +49,9 @@ public final class AlertEngine {
   private final ProblemAlerts problemAlerts;
   private final GatewayAlerts gatewayAlerts;
   private final MonitorAlerts monitorAlerts;
+  private final Absences absences;
+  private final Leases leases;
+  private final JobAlerts jobAlerts;
   private final Outbox outbox;
 
   /** The offset is what {@link ClockOffset} says to add to the stored deadlines. */
@@ -68,6 +74,9 @@ public final class AlertEngine {
     problemAlerts = new ProblemAlerts(roster, incidents, policy.tuning());
     gatewayAlerts = new GatewayAlerts(state, roster, incidents, policy);
     monitorAlerts = new MonitorAlerts(state, incidents, policy.tuning(), name);
+    absences = new Absences(state, now);
+    leases = new Leases(state, absences, random, now);
+    jobAlerts = new JobAlerts(state, incidents, policy, offset, now);
     outbox = new Outbox(state, incidents, policy, roster::count);
     groupAlerts.dropUnwatched(now);
   }
@@ -75,16 +84,23 @@ public final class AlertEngine {
   public List<OutgoingNotice> step(
       Instant now,
       Observation seen,
+      CheckIns checkIns,
       Collection<Silence> storedSilences,
       Collection<LeaderRequest> requests,
       SendResults results) {
     incidents.applySilences(silences.update(storedSilences, now), now);
     int unresolved = incidents.count(Phase.GRACE) + incidents.count(Phase.OPEN);
-    deadlines.recordClock(unresolved > 0 || !storedSilences.isEmpty(), now);
+    deadlines.recordClock(
+        unresolved > 0 || !storedSilences.isEmpty() || state.jobs().size() > 0, now);
     incidents.endGrace(now);
     recordResults(results, now);
     groupAlerts.record(seen.folders());
     roster.apply(seen, now);
+    leases.step(seen, checkIns.receivers(), checkIns.ownSilence(), now);
+    jobAlerts.wasAway(checkIns.allowed() ? absences.lastAway() : now);
+    if (checkIns.allowed()) {
+      jobAlerts.step(checkIns.pings(), checkIns.asOf(), now);
+    }
     requests.forEach(request -> execute(request, now));
     gatewayAlerts.evaluate(now);
     if (!problemAlerts.evaluate(now)) {
@@ -94,7 +110,7 @@ public final class AlertEngine {
     groupAlerts.evaluate(now);
     monitorAlerts.evaluateChannels(now);
     monitorAlerts.trim(now);
-    roster.prune(now);
+    roster.prune(leases.undelayedFrom(), now);
     return outbox.compose(results.busy(), now);
   }
 
@@ -124,6 +140,14 @@ public final class AlertEngine {
   /** The silences to delete, so that no step back of a clock can bring them into force again. */
   public List<Silence> expiredSilences(Instant now) {
     return silences.expired(now);
+  }
+
+  public Leases leases() {
+    return leases;
+  }
+
+  public JobAlerts jobAlerts() {
+    return jobAlerts;
   }
 
   public Roster roster() {

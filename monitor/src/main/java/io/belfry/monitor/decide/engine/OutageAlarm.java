@@ -12,7 +12,7 @@ import io.belfry.monitor.decide.outbox.SendResults;
 import io.belfry.monitor.notice.Facts;
 import io.belfry.monitor.notice.Resolution;
 import io.belfry.monitor.state.Incident;
-import io.belfry.monitor.state.LeaderState;
+import io.belfry.monitor.state.table.LeaderState;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;

@@ -10,10 +10,10 @@ import io.belfry.monitor.notice.AlertKind;
 import io.belfry.monitor.notice.Facts;
 import io.belfry.monitor.notice.Resolution;
 import io.belfry.monitor.state.Incident;
-import io.belfry.monitor.state.Journal;
-import io.belfry.monitor.state.LeaderState;
 import io.belfry.monitor.state.MemberInstance;
 import io.belfry.monitor.state.MemberRef;
+import io.belfry.monitor.state.table.Journal;
+import io.belfry.monitor.state.table.LeaderState;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
@@ -22,7 +22,6 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** Decides which incident a death belongs to, and which death an arrival resolves. */
 public final class DeathIncidents {
@@ -100,8 +99,7 @@ public final class DeathIncidents {
     // A dispatcher that cannot reach a gateway often knows of its death before ZooKeeper does.
     Incident unreachable = find(instance, GATEWAY_UNREACHABLE).orElse(null);
     if (unreachable != null) {
-      Incident death =
-          withExit(unreachable, facts.exitStatus()).withSubject(instance.key(), true, ended);
+      Incident death = withExit(unreachable, facts).withSubject(instance.key(), true, ended);
       incidents.update(death);
       return death;
     }
@@ -112,9 +110,9 @@ public final class DeathIncidents {
         now);
   }
 
-  /** Adds the exit status from a farewell that came after the death was reported. */
-  public void addExitStatus(MemberInstance instance, @Nullable Integer exitStatus) {
-    incidentsOf(instance).forEach(incident -> incidents.update(withExit(incident, exitStatus)));
+  /** Adds the exit status and output from a farewell that came after the death was reported. */
+  public void addExit(MemberInstance instance, Facts exit) {
+    incidentsOf(instance).forEach(incident -> incidents.update(withExit(incident, exit)));
   }
 
   /** A clean leave ends a crash loop, and a death that was only a lost connection. */
@@ -207,7 +205,8 @@ public final class DeathIncidents {
     return incidentsOf(instance).stream().filter(found -> found.kind() == kind).findFirst();
   }
 
-  private static Incident withExit(Incident incident, @Nullable Integer exitStatus) {
-    return incident.with(incident.alert().facts().withExitStatus(exitStatus));
+  private static Incident withExit(Incident incident, Facts exit) {
+    return incident.with(
+        incident.alert().facts().withExitStatus(exit.exitStatus()).withOutput(exit.output()));
   }
 }

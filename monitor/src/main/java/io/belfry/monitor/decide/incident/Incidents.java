@@ -7,12 +7,12 @@ import io.belfry.monitor.notice.Resolution;
 import io.belfry.monitor.state.HashedKeys;
 import io.belfry.monitor.state.Incident;
 import io.belfry.monitor.state.Incident.Phase;
-import io.belfry.monitor.state.Index;
-import io.belfry.monitor.state.Journal;
-import io.belfry.monitor.state.LeaderState;
 import io.belfry.monitor.state.MemberRef;
 import io.belfry.monitor.state.Silence;
-import io.belfry.monitor.state.Table;
+import io.belfry.monitor.state.table.Index;
+import io.belfry.monitor.state.table.Journal;
+import io.belfry.monitor.state.table.LeaderState;
+import io.belfry.monitor.state.table.Table;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
@@ -48,6 +48,9 @@ public final class Incidents {
     }
   }
 
+  /** Further incidents go without their output, so that a fleet's crash cannot fill the heap. */
+  private static final int MAX_OUTPUTS = 1_000;
+
   private final Table<Incident> table;
   private final Journal journal;
   private final RandomGenerator random;
@@ -57,6 +60,7 @@ public final class Incidents {
   private final Index<MemberRef, Incident> byMember;
   private final Index<String, Incident> openDeaths;
   private final Index<MemberRef, Incident> openDeathsByStableRef;
+  private final Index<Boolean, Incident> byHasOutput;
   private long lastNumber;
   private Predicate<MemberRef> silenced = ref -> false;
 
@@ -70,6 +74,7 @@ public final class Incidents {
     byMember = table.index(Incident::unresolved, Incident::ref);
     openDeaths = table.index(Incident::openDeath, incident -> incident.ref().group());
     openDeathsByStableRef = table.index(Incident::openDeath, Incident::stableRef);
+    byHasOutput = table.index(incident -> true, Incidents::hasOutput);
     lastNumber = table.all().stream().mapToLong(Incident::number).max().orElse(0);
   }
 
@@ -118,15 +123,14 @@ public final class Incidents {
   }
 
   public void open(Cause cause, Instant now) {
-    table.put(incident(cause, false, now));
+    update(incident(cause, false, now));
   }
 
   /** Opens an incident for a member that has been dead since the cause began. */
   Incident openForDeath(Cause cause, boolean defaultNamed, Instant now) {
     Incident death =
         incident(cause, defaultNamed, now).withSubject(cause.subject(), true, cause.since());
-    table.put(death);
-    return death;
+    return update(death);
   }
 
   private Incident incident(Cause cause, boolean defaultNamed, Instant now) {
@@ -144,8 +148,19 @@ public final class Incidents {
         ++lastNumber, alert, cause.subject(), phase, due, false, now, Map.of(), defaultNamed);
   }
 
-  public void update(Incident incident) {
-    table.put(incident);
+  /** Returns it as it is stored. */
+  public Incident update(Incident incident) {
+    boolean noRoom =
+        hasOutput(incident)
+            && byHasOutput.count(true) >= MAX_OUTPUTS
+            && table.get(incident.key()).filter(Incidents::hasOutput).isEmpty();
+    Incident stored = noRoom ? incident.with(incident.alert().facts().withOutput(null)) : incident;
+    table.put(stored);
+    return stored;
+  }
+
+  private static boolean hasOutput(Incident incident) {
+    return incident.alert().facts().output() != null;
   }
 
   public void drop(Incident incident) {

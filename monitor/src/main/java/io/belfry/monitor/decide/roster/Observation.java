@@ -6,9 +6,11 @@ import static java.util.Objects.requireNonNullElse;
 import io.belfry.member.format.Farewell;
 import io.belfry.monitor.state.GroupFolder;
 import io.belfry.monitor.state.MemberNode;
+import io.belfry.monitor.state.lease.Lease;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 
 /**
@@ -17,13 +19,15 @@ import java.util.Set;
  *
  * @param folders those whose access was just checked
  * @param listed the keys of the folders whose every node is in {@code present}
+ * @param leases by the key of their nodes in {@code present}
  */
 public record Observation(
     List<GroupFolder> folders,
     Set<String> listed,
     List<MemberNode> present,
     List<GoneNode> gone,
-    List<FarewellNode> farewells) {
+    List<FarewellNode> farewells,
+    Map<String, Lease> leases) {
 
   /** A node that does not exist, by the keys that a {@link MemberNode} of it would have. */
   public record GoneNode(String instanceKey, String nodeKey) {}

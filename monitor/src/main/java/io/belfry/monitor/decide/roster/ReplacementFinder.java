@@ -3,14 +3,15 @@ package io.belfry.monitor.decide.roster;
 import static java.util.Objects.requireNonNull;
 
 import io.belfry.monitor.decide.Policy;
-import io.belfry.monitor.state.Index;
-import io.belfry.monitor.state.Journal;
-import io.belfry.monitor.state.LeaderState;
+import io.belfry.monitor.decide.Times;
 import io.belfry.monitor.state.MemberInstance;
 import io.belfry.monitor.state.MemberInstance.Phase;
 import io.belfry.monitor.state.MemberNode;
 import io.belfry.monitor.state.MemberRef;
-import io.belfry.monitor.state.Table;
+import io.belfry.monitor.state.table.Index;
+import io.belfry.monitor.state.table.Journal;
+import io.belfry.monitor.state.table.LeaderState;
+import io.belfry.monitor.state.table.Table;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
@@ -205,11 +206,14 @@ final class ReplacementFinder {
   /**
    * Unmarks an instance once the older one has outlived the overlap, and so is alive. Only time
    * within this leadership counts: before it, either no monitor was watching or ZooKeeper may have
-   * been down, which renews every session.
+   * been down, which renews every session. An absence of any receiver likewise renews the members
+   * over HTTP.
    */
-  void expire(Instant now) {
+  void expire(Instant leasesUndelayed, Instant now) {
     for (MemberInstance instance : overlapping.all()) {
-      Instant from = Collections.max(List.of(instance.began(), watchingSince));
+      Instant from =
+          Times.later(
+              instance.began(), instance.latest().leased() ? leasesUndelayed : watchingSince);
       if (!now.isBefore(from.plus(requireNonNull(instance.overlap())))) {
         instances.put(instance.withOverlap(null));
         journal.checkpoint();

@@ -9,14 +9,14 @@ import io.belfry.monitor.decide.roster.Observation.GoneNode;
 import io.belfry.monitor.notice.Facts;
 import io.belfry.monitor.state.GroupFolder;
 import io.belfry.monitor.state.Incident;
-import io.belfry.monitor.state.Index;
-import io.belfry.monitor.state.Journal;
-import io.belfry.monitor.state.LeaderState;
 import io.belfry.monitor.state.MemberInstance;
 import io.belfry.monitor.state.MemberInstance.Phase;
 import io.belfry.monitor.state.MemberNode;
 import io.belfry.monitor.state.MemberRef;
-import io.belfry.monitor.state.Table;
+import io.belfry.monitor.state.table.Index;
+import io.belfry.monitor.state.table.Journal;
+import io.belfry.monitor.state.table.LeaderState;
+import io.belfry.monitor.state.table.Table;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -199,7 +199,7 @@ public final class Roster {
       MemberInstance instance, Set<String> nodes, Predicate<String> ending, Instant now) {
     if (instance.live() && nodes.isEmpty()) {
       var next = replacements.forLost(instance, ending);
-      recordDeath(instance.withNodes(nodes), Phase.LOST, Facts.NONE, next, now, now);
+      recordDeath(instance.withNodes(nodes), Phase.LOST, lossFacts(instance), next, now, now);
       // One of Belfry's own members would have written a farewell in a deploy.
       if (instance.latest().foreign()) {
         finishDeploy(instance, ending, now);
@@ -208,6 +208,13 @@ public final class Roster {
       instances.put(instance.withNodes(nodes));
     }
     journal.checkpoint();
+  }
+
+  private static Facts lossFacts(MemberInstance instance) {
+    Duration timeout = instance.latest().sessionTimeout();
+    return instance.latest().leased() && timeout != null
+        ? Facts.NONE.withDetail("no heartbeat for " + timeout.toSeconds() + " s")
+        : Facts.NONE;
   }
 
   /** Returns the new instance, or nothing if it was already known. */
@@ -266,14 +273,17 @@ public final class Roster {
       return;
     }
     boolean clean = farewell.data().clean();
-    Facts facts = Facts.NONE.withExitStatus(farewell.data().exitStatus());
+    Facts facts =
+        Facts.NONE
+            .withExitStatus(farewell.data().exitStatus())
+            .withOutput(farewell.data().output());
     Instant ended = farewell.ended(now);
     if (clean && !policy.rule(instance.group()).always()) {
       instances.put(instance.withPhase(Phase.LEFT, now));
       deaths.left(instance, now);
     } else if (!instance.live()) {
       instances.put(instance.withPhase(clean ? Phase.LEFT : Phase.CRASHED, now));
-      deaths.addExitStatus(instance, facts.exitStatus());
+      deaths.addExit(instance, facts);
     } else {
       var next = farewell.late() ? replacements.forLateFarewell(instance, ended, ending) : returned;
       if (clean) {
@@ -348,8 +358,9 @@ public final class Roster {
     at(folder).forEach(this::drop);
   }
 
-  public void prune(Instant now) {
-    replacements.expire(now);
+  /** Forgets what is over. Before {@code leasesUndelayed}, deaths over HTTP may have shown late. */
+  public void prune(Instant leasesUndelayed, Instant now) {
+    replacements.expire(leasesUndelayed, now);
     while (byEnded.count(true) > 0) {
       MemberInstance oldest = byEnded.first(true).orElseThrow();
       if (byEnded.count(true) <= MAX_ENDED && now.isBefore(oldest.changed().plus(KEEP_ENDED))) {

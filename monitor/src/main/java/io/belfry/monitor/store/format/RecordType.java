@@ -13,8 +13,15 @@ import io.belfry.monitor.state.LeaderRequest;
 import io.belfry.monitor.state.MemberInstance;
 import io.belfry.monitor.state.Row;
 import io.belfry.monitor.state.Silence;
+import io.belfry.monitor.state.job.Job;
+import io.belfry.monitor.state.job.Ping;
+import io.belfry.monitor.state.lease.GeneratedProcess;
+import io.belfry.monitor.state.lease.KnownReceiver;
+import io.belfry.monitor.state.lease.Poll;
+import io.belfry.monitor.state.lease.ReceiverNode;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
 import tools.jackson.databind.JsonNode;
@@ -38,9 +45,17 @@ public record RecordType<T extends Row>(
   public static final RecordType<ClockReading> CLOCK =
       new RecordType<>("clock", 1, ClockReading.class, StoredRecords.ClockV1.class);
 
+  public static final RecordType<Job> JOBS =
+      new RecordType<>("jobs", 1, Job.class, StoredRecords.JobV1.class);
+  public static final RecordType<Poll> POLLS =
+      new RecordType<>("polls", 1, Poll.class, StoredRecords.PollV1.class);
+  public static final RecordType<KnownReceiver> KNOWN_RECEIVERS =
+      new RecordType<>(
+          "known-receivers", 1, KnownReceiver.class, StoredRecords.KnownReceiverV1.class);
+
   /** Only the leader writes these. Any process may create the records below. */
   public static final List<RecordType<?>> LEADER_STATE =
-      List.of(ROSTER, INCIDENTS, FOLDERS, CHANNELS, CLOCK);
+      List.of(ROSTER, INCIDENTS, FOLDERS, CHANNELS, CLOCK, JOBS, POLLS, KNOWN_RECEIVERS);
 
   public static final RecordType<Silence> SILENCES =
       new RecordType<>("silences", 1, Silence.class, StoredRecords.SilenceV1.class);
@@ -49,8 +64,19 @@ public record RecordType<T extends Row>(
   public static final RecordType<Candidate> CANDIDATES =
       new RecordType<>("candidates", 1, Candidate.class, StoredRecords.CandidateV1.class);
 
+  public static final RecordType<Ping> PINGS =
+      new RecordType<>("pings", 1, Ping.class, StoredRecords.PingV1.class);
+  public static final RecordType<ReceiverNode> RECEIVERS =
+      new RecordType<>("receivers", 1, ReceiverNode.class, StoredRecords.ReceiverV1.class);
+
+  public static final RecordType<GeneratedProcess> PROCESSES =
+      new RecordType<>("processes", 1, GeneratedProcess.class, StoredRecords.ProcessV1.class);
+
   public static final List<RecordType<?>> ALL =
-      List.of(ROSTER, INCIDENTS, FOLDERS, CHANNELS, CLOCK, SILENCES, REQUESTS, CANDIDATES);
+      Stream.concat(
+              LEADER_STATE.stream(),
+              Stream.of(SILENCES, REQUESTS, CANDIDATES, PINGS, RECEIVERS, PROCESSES))
+          .toList();
 
   public static RecordType<?> of(Row row) {
     return ALL.stream().filter(type -> type.domain.isInstance(row)).findFirst().orElseThrow();

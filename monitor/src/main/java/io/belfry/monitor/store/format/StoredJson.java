@@ -11,6 +11,7 @@ import io.belfry.monitor.state.GroupFolder;
 import io.belfry.monitor.state.Incident;
 import io.belfry.monitor.state.LeaderRequest;
 import io.belfry.monitor.state.MemberInstance;
+import io.belfry.monitor.state.job.Ping;
 import java.util.Arrays;
 import java.util.Map;
 import tools.jackson.databind.DeserializationFeature;
@@ -41,6 +42,9 @@ final class StoredJson {
           entry(AlertKind.MEMBER_FLAPPING, "member-flapping"),
           entry(AlertKind.MEMBER_STALLED, "member-stalled"),
           entry(AlertKind.MEMBER_PROBLEM, "member-problem"),
+          entry(AlertKind.JOB_FAILED, "job-failed"),
+          entry(AlertKind.JOB_MISSED, "job-missed"),
+          entry(AlertKind.JOB_OVERDUE, "job-overdue"),
           entry(AlertKind.GROUP_BELOW_MINIMUM, "group-below-minimum"),
           entry(AlertKind.GROUP_UNREADABLE, "group-unreadable"),
           entry(AlertKind.GATEWAY_UNREACHABLE, "gateway-unreachable"),
@@ -57,6 +61,9 @@ final class StoredJson {
           entry(GroupFolder.Access.PARTLY_READABLE, "PARTLY_READABLE"),
           entry(GroupFolder.Access.UNREADABLE, "UNREADABLE"),
           entry(GroupFolder.Access.EXPANDED, "EXPANDED"),
+          entry(Ping.Kind.START, "START"),
+          entry(Ping.Kind.SUCCESS, "SUCCESS"),
+          entry(Ping.Kind.FAILURE, "FAILURE"),
           entry(LeaderRequest.Action.FORGET, "FORGET"),
           entry(LeaderRequest.Action.CHANNELS_WORK, "CHANNELS_WORK"),
           entry(LeaderRequest.Action.REPORT_LOSS, "REPORT_LOSS"));

@@ -9,6 +9,7 @@ import io.belfry.monitor.state.GroupFolder;
 import io.belfry.monitor.state.Incident;
 import io.belfry.monitor.state.LeaderRequest;
 import io.belfry.monitor.state.MemberInstance;
+import io.belfry.monitor.state.job.Ping;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -83,7 +84,9 @@ final class StoredRecords {
       @Nullable Integer left,
       @Nullable Integer minimum,
       @Nullable Integer deaths,
-      @Nullable String detail) {}
+      @Nullable String detail,
+      @Nullable String output,
+      @JsonInclude(Include.NON_DEFAULT) boolean pingMayBeLost) {}
 
   record ResolutionV1(Instant at, Resolution.Cause cause, @Nullable String newcomer) {}
 
@@ -122,5 +125,44 @@ final class StoredRecords {
           LeaderRequest.Action action,
       List<String> targets) {}
 
-  record CandidateV1(String name) {}
+  record CandidateV1(String name, @JsonInclude(Include.NON_DEFAULT) int revision) {}
+
+  record JobV1(
+      String name,
+      String group,
+      TimingV1 timing,
+      Instant since,
+      Instant due,
+      List<StartV1> running,
+      @Nullable RunV1 last,
+      boolean uncovered) {}
+
+  record TimingV1(@Nullable String schedule, @Nullable String timeZone, @Nullable Duration every) {}
+
+  record StartV1(@Nullable String rid, Instant at, @Nullable Instant deadline) {}
+
+  record RunV1(
+      @Nullable String rid,
+      @Nullable Instant started,
+      Instant ended,
+      boolean succeeded,
+      @Nullable Integer exitStatus,
+      @Nullable String output) {}
+
+  record PingV1(
+      String key,
+      String job,
+      Ping.Kind kind,
+      Instant at,
+      @Nullable String rid,
+      @Nullable Integer exitStatus,
+      @Nullable String output) {}
+
+  record PollV1(String id, List<String> leases) {}
+
+  record ReceiverV1(String key, String name, @Nullable String poll, List<Long> silenceMillis) {}
+
+  record KnownReceiverV1(String name) {}
+
+  record ProcessV1(String key, String process) {}
 }

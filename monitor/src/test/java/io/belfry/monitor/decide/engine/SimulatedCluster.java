@@ -10,9 +10,11 @@ import io.belfry.monitor.decide.roster.Observation.GoneNode;
 import io.belfry.monitor.state.GroupFolder;
 import io.belfry.monitor.state.HashedKeys;
 import io.belfry.monitor.state.MemberNode;
+import io.belfry.monitor.state.lease.Lease;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -26,6 +28,7 @@ final class SimulatedCluster {
   private final Map<String, GoneNode> touched = new LinkedHashMap<>();
   private final List<FarewellNode> farewells = new ArrayList<>();
   private final Map<String, GroupFolder> folders = new LinkedHashMap<>();
+  private final Map<String, Lease> leases = new HashMap<>();
   private final Policy policy;
   private long zxid;
 
@@ -115,7 +118,12 @@ final class SimulatedCluster {
     touched.clear();
     Set<String> listed = inFull ? Set.copyOf(folders.keySet()) : Set.of();
     return new Observation(
-        List.copyOf(folders.values()), listed, present, gone, List.copyOf(farewells));
+        List.copyOf(folders.values()),
+        listed,
+        present,
+        gone,
+        List.copyOf(farewells),
+        Map.copyOf(leases));
   }
 
   void consumeFarewells() {

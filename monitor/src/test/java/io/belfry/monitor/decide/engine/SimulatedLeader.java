@@ -14,13 +14,13 @@ import io.belfry.monitor.decide.outbox.SendResults.SendResult;
 import io.belfry.monitor.decide.roster.ReconnectGrace;
 import io.belfry.monitor.notice.Language;
 import io.belfry.monitor.state.ClockReading;
-import io.belfry.monitor.state.Journal.Change;
 import io.belfry.monitor.state.LeaderRequest;
-import io.belfry.monitor.state.LeaderState;
 import io.belfry.monitor.state.MemberNode;
 import io.belfry.monitor.state.MemberRef;
 import io.belfry.monitor.state.Row;
 import io.belfry.monitor.state.Silence;
+import io.belfry.monitor.state.table.Journal.Change;
+import io.belfry.monitor.state.table.LeaderState;
 import io.belfry.monitor.store.format.RecordType;
 import java.time.Duration;
 import java.time.Instant;
@@ -98,6 +98,7 @@ final class SimulatedLeader {
         engine.step(
             now,
             cluster.observe(fresh),
+            new CheckIns(now, List.of(), List.of(), key -> -1, true),
             silences,
             requests,
             new SendResults(List.copyOf(finished), busy));

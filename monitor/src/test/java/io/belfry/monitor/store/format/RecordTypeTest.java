@@ -13,6 +13,7 @@ import io.belfry.monitor.state.Incident;
 import io.belfry.monitor.state.LeaderRequest;
 import io.belfry.monitor.state.MemberInstance;
 import io.belfry.monitor.state.Row;
+import io.belfry.monitor.state.job.Ping;
 import java.io.IOException;
 import java.io.InputStream;
 import java.lang.reflect.ParameterizedType;
@@ -48,9 +49,11 @@ class RecordTypeTest {
   @Test
   void soDoesEverySampleWithTheOptionalFieldsThatCameLater() throws IOException {
     for (RecordType<?> type :
-        List.of(RecordType.ROSTER, RecordType.INCIDENTS, RecordType.CHANNELS)) {
+        List.of(
+            RecordType.ROSTER, RecordType.INCIDENTS, RecordType.CHANNELS, RecordType.CANDIDATES)) {
       opensAndIsWrittenBackTheSame(type, "-v1-extended.json");
     }
+    opensAndIsWrittenBackTheSame(RecordType.INCIDENTS, "-v1-job.json");
   }
 
   @ParameterizedTest
@@ -113,6 +116,7 @@ class RecordTypeTest {
     assertStoredAs(Resolution.Cause.values(), "RECOVERED REPLACED FORGOTTEN CLOSED");
     assertStoredAs(
         GroupFolder.Access.values(), "WATCHED MISSING PARTLY_READABLE UNREADABLE EXPANDED");
+    assertStoredAs(Ping.Kind.values(), "START SUCCESS FAILURE");
     assertStoredAs(LeaderRequest.Action.values(), "FORGET CHANNELS_WORK REPORT_LOSS");
     assertStoredAs(
         AlertKind.values(),

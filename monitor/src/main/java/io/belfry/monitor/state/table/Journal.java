@@ -1,7 +1,8 @@
-package io.belfry.monitor.state;
+package io.belfry.monitor.state.table;
 
 import static java.util.Objects.requireNonNull;
 
+import io.belfry.monitor.state.Row;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

@@ -1,5 +1,14 @@
-package io.belfry.monitor.state;
+package io.belfry.monitor.state.table;
 
+import io.belfry.monitor.state.ChannelState;
+import io.belfry.monitor.state.ClockReading;
+import io.belfry.monitor.state.GroupFolder;
+import io.belfry.monitor.state.Incident;
+import io.belfry.monitor.state.MemberInstance;
+import io.belfry.monitor.state.Row;
+import io.belfry.monitor.state.job.Job;
+import io.belfry.monitor.state.lease.KnownReceiver;
+import io.belfry.monitor.state.lease.Poll;
 import java.util.Collection;
 import java.util.Comparator;
 
@@ -10,7 +19,10 @@ public record LeaderState(
     Table<Incident> incidents,
     Table<GroupFolder> folders,
     Table<ChannelState> channels,
-    Table<ClockReading> clock) {
+    Table<ClockReading> clock,
+    Table<Job> jobs,
+    Table<Poll> polls,
+    Table<KnownReceiver> receivers) {
 
   public static LeaderState of(Collection<? extends Row> stored) {
     var journal = new Journal();
@@ -20,7 +32,10 @@ public record LeaderState(
         table(Incident.class, journal, stored, Comparator.comparing(Incident::number)),
         table(GroupFolder.class, journal, stored, Comparator.comparing(GroupFolder::group)),
         table(ChannelState.class, journal, stored, Comparator.comparing(ChannelState::name)),
-        table(ClockReading.class, journal, stored, Comparator.comparing(ClockReading::at)));
+        table(ClockReading.class, journal, stored, Comparator.comparing(ClockReading::at)),
+        table(Job.class, journal, stored, Comparator.comparing(Job::name)),
+        table(Poll.class, journal, stored, Comparator.comparing(Poll::id)),
+        table(KnownReceiver.class, journal, stored, Comparator.comparing(KnownReceiver::name)));
   }
 
   private static <T extends Row> Table<T> table(

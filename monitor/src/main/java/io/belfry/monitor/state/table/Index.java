@@ -1,5 +1,6 @@
-package io.belfry.monitor.state;
+package io.belfry.monitor.state.table;
 
+import io.belfry.monitor.state.Row;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
