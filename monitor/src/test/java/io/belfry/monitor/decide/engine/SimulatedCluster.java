@@ -74,6 +74,32 @@ final class SimulatedCluster {
         foreign ? null : sessionTimeout);
   }
 
+  /** Joins as a member over HTTP. Its lease's key is its node's. */
+  MemberNode lease(String ref, Duration timeout) {
+    MemberNode of = unregistered(ref, "box");
+    leases.put(of.nodeKey(), new Lease(of.nodeKey(), of.nodeKey(), false));
+    return put(
+        new MemberNode(
+            of.instanceKey(),
+            of.nodeKey(),
+            of.pattern(),
+            of.group(),
+            of.name(),
+            false,
+            false,
+            of.zxid(),
+            MemberNode.LEASED,
+            of.created(),
+            of.host(),
+            null,
+            List.of(),
+            timeout));
+  }
+
+  void expire(Lease lease) {
+    Optional.ofNullable(nodes.get(lease.path())).ifPresent(this::kill);
+  }
+
   /** The same process in a new session. */
   MemberNode reconnect(MemberNode member) {
     return put(copy(member, HashedKeys.of("session" + ++zxid), zxid, null, member.problems()));

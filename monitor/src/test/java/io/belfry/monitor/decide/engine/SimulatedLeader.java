@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.belfry.monitor.channel.ChannelFailure;
 import io.belfry.monitor.channel.NamedChannel;
 import io.belfry.monitor.decide.GroupRule;
+import io.belfry.monitor.decide.JobRule;
 import io.belfry.monitor.decide.Policy;
 import io.belfry.monitor.decide.Tuning;
 import io.belfry.monitor.decide.clock.ClockOffset;
@@ -14,11 +15,14 @@ import io.belfry.monitor.decide.outbox.SendResults.SendResult;
 import io.belfry.monitor.decide.roster.ReconnectGrace;
 import io.belfry.monitor.notice.Language;
 import io.belfry.monitor.state.ClockReading;
+import io.belfry.monitor.state.HashedKeys;
 import io.belfry.monitor.state.LeaderRequest;
 import io.belfry.monitor.state.MemberNode;
 import io.belfry.monitor.state.MemberRef;
 import io.belfry.monitor.state.Row;
 import io.belfry.monitor.state.Silence;
+import io.belfry.monitor.state.job.Job;
+import io.belfry.monitor.state.job.Ping;
 import io.belfry.monitor.state.table.Journal.Change;
 import io.belfry.monitor.state.table.LeaderState;
 import io.belfry.monitor.store.format.RecordType;
@@ -46,11 +50,14 @@ final class SimulatedLeader {
   final SimulatedCluster cluster;
   final Map<String, Row> store = new HashMap<>();
   final List<Silence> silences = new ArrayList<>();
+  final List<Ping> pings = new ArrayList<>();
+  final SimulatedReceivers receivers = new SimulatedReceivers(this);
   final List<LeaderRequest> requests = new ArrayList<>();
   final List<OutgoingNotice> sending = new ArrayList<>();
   final List<SendResult> finished = new ArrayList<>();
   Instant now = Instant.parse("2026-03-01T08:00:00Z");
   Policy policy;
+  boolean allowed = true;
   ReconnectGrace reconnectGrace = ReconnectGrace.NONE;
   Consumer<Change> onStored = change -> {};
 
@@ -98,7 +105,8 @@ final class SimulatedLeader {
         engine.step(
             now,
             cluster.observe(fresh),
-            new CheckIns(now, List.of(), List.of(), key -> -1, true),
+            new CheckIns(
+                now, List.copyOf(pings), receivers.answer(), receivers::ownSilence, allowed),
             silences,
             requests,
             new SendResults(List.copyOf(finished), busy));
@@ -111,6 +119,7 @@ final class SimulatedLeader {
       return false;
     }
     offset.wrote();
+    engine.leases().takeExpired().forEach(cluster::expire);
     silences.removeAll(engine.expiredSilences(now));
     finished.clear();
     requests.clear();
@@ -121,6 +130,10 @@ final class SimulatedLeader {
 
   /** As strict as ZooKeeper about creating what exists and changing what does not. */
   private void store(Change change) {
+    if (change.row() instanceof Ping ping) {
+      assertThat(pings.remove(ping)).isTrue();
+      return;
+    }
     if (change.row() instanceof Silence) {
       silences.set(silences.indexOf((Silence) change.before()), (Silence) change.after());
       return;
@@ -180,6 +193,24 @@ final class SimulatedLeader {
 
   private @Nullable ClockReading reading() {
     return (ClockReading) store.get("clock/" + ClockReading.KEY);
+  }
+
+  /** Starts a leadership with these jobs. */
+  void configure(JobRule... jobs) {
+    policy =
+        new Policy(
+            policy.groups(),
+            List.of(jobs),
+            policy.channels(),
+            policy.tuning(),
+            policy.language(),
+            null,
+            policy.zone());
+    endLeadership();
+  }
+
+  void ping(String job, Ping.Kind kind, @Nullable String rid, @Nullable String output) {
+    pings.add(new Ping(HashedKeys.random(random), Job.key(job), kind, now, rid, null, output));
   }
 
   void silence(String group, @Nullable String member, Duration length) {
