@@ -11,6 +11,8 @@ security:
   - apiKey: []
 tags:
   - name: push
+  - name: check-in
+    description: How members and scheduled jobs report. Every role serves these.
   - name: watch
   - name: process
   - name: console
@@ -146,6 +148,140 @@ paths:
         "202": {$ref: "#/components/responses/Accepted"}
         default: {$ref: "#/components/responses/Problem"}
 
+  /v1/heartbeats:
+    post:
+      tags: [check-in]
+      operationId: heartbeat
+      summary: Say that a member is alive
+      description: Each heartbeat states the whole record, so what it leaves out is withdrawn.
+      security:
+        - memberKey: []
+        - apiKey: []
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/Heartbeat"}
+            example:
+              group: crawlers
+              member: news
+              process: 5f1c9a
+              timeout: 60s
+              problems: [{key: proxy, summary: The pool is empty}]
+      responses:
+        "200": {$ref: "#/components/responses/CheckedIn"}
+        "409": {$ref: "#/components/responses/Problem", description: "An older monitor still runs, or a limit is reached. Retry."}
+        "503": {$ref: "#/components/responses/Problem", description: ZooKeeper is away. Retry.}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /v1/farewells:
+    post:
+      tags: [check-in]
+      operationId: farewell
+      summary: Say how a member's process ended
+      description: It needs no earlier heartbeat, and a repeat is harmless.
+      security:
+        - memberKey: []
+        - apiKey: []
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/Farewell"}
+            example: {group: crawlers, member: news, process: 5f1c9a, clean: false, exitStatus: 1, output: Banned}
+      responses:
+        "200": {$ref: "#/components/responses/CheckedIn"}
+        "409": {$ref: "#/components/responses/Problem", description: "An older monitor still runs, or a limit is reached. Retry."}
+        "503": {$ref: "#/components/responses/Problem", description: ZooKeeper is away. Retry.}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /ping/{key}/{job}:
+    head:
+      tags: [check-in]
+      operationId: pingByHead
+      summary: Report that a job's run has succeeded
+      security: []
+      parameters:
+        - $ref: "#/components/parameters/PingKey"
+        - $ref: "#/components/parameters/Job"
+        - $ref: "#/components/parameters/Rid"
+      responses:
+        "200": {$ref: "#/components/responses/Pinged"}
+        "404": {$ref: "#/components/responses/Problem", description: There is no such job.}
+        default: {$ref: "#/components/responses/Problem"}
+    get:
+      tags: [check-in]
+      operationId: pingByGet
+      summary: Report that a job's run has succeeded
+      security: []
+      parameters:
+        - $ref: "#/components/parameters/PingKey"
+        - $ref: "#/components/parameters/Job"
+        - $ref: "#/components/parameters/Rid"
+      responses:
+        "200": {$ref: "#/components/responses/Pinged"}
+        "404": {$ref: "#/components/responses/Problem", description: There is no such job.}
+        default: {$ref: "#/components/responses/Problem"}
+    post:
+      tags: [check-in]
+      operationId: pingByPost
+      summary: Report that a job's run has succeeded
+      security: []
+      parameters:
+        - $ref: "#/components/parameters/PingKey"
+        - $ref: "#/components/parameters/Job"
+        - $ref: "#/components/parameters/Rid"
+      requestBody: {$ref: "#/components/requestBodies/Output"}
+      responses:
+        "200": {$ref: "#/components/responses/Pinged"}
+        "404": {$ref: "#/components/responses/Problem", description: There is no such job.}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /ping/{key}/{job}/{signal}:
+    head:
+      tags: [check-in]
+      operationId: signalByHead
+      summary: Report a run's start, failure or exit status
+      security: []
+      parameters:
+        - $ref: "#/components/parameters/PingKey"
+        - $ref: "#/components/parameters/Job"
+        - $ref: "#/components/parameters/Signal"
+        - $ref: "#/components/parameters/Rid"
+      responses:
+        "200": {$ref: "#/components/responses/Pinged"}
+        "404": {$ref: "#/components/responses/Problem", description: There is no such job.}
+        default: {$ref: "#/components/responses/Problem"}
+    get:
+      tags: [check-in]
+      operationId: signalByGet
+      summary: Report a run's start, failure or exit status
+      security: []
+      parameters:
+        - $ref: "#/components/parameters/PingKey"
+        - $ref: "#/components/parameters/Job"
+        - $ref: "#/components/parameters/Signal"
+        - $ref: "#/components/parameters/Rid"
+      responses:
+        "200": {$ref: "#/components/responses/Pinged"}
+        "404": {$ref: "#/components/responses/Problem", description: There is no such job.}
+        default: {$ref: "#/components/responses/Problem"}
+    post:
+      tags: [check-in]
+      operationId: signalByPost
+      summary: Report a run's start, failure or exit status
+      security: []
+      parameters:
+        - $ref: "#/components/parameters/PingKey"
+        - $ref: "#/components/parameters/Job"
+        - $ref: "#/components/parameters/Signal"
+        - $ref: "#/components/parameters/Rid"
+      requestBody: {$ref: "#/components/requestBodies/Output"}
+      responses:
+        "200": {$ref: "#/components/responses/Pinged"}
+        "404": {$ref: "#/components/responses/Problem", description: There is no such job.}
+        default: {$ref: "#/components/responses/Problem"}
+
   /v1/silences:
     post:
       tags: [watch]
@@ -211,7 +347,7 @@ paths:
     post:
       tags: [watch]
       operationId: forget
-      summary: Resolve the deaths of a member, or all those of a group
+      summary: Resolve the deaths of a member, the alerts of a job, or all those of a group
       requestBody: {$ref: "#/components/requestBodies/Who"}
       responses:
         "200":
@@ -224,7 +360,7 @@ paths:
                 properties:
                   forgotten: {type: integer, description: How many incidents.}
                   done: {type: boolean, description: False if no leader has acted yet; the next one will.}
-        "404": {$ref: "#/components/responses/Problem", description: No such death is open.}
+        "404": {$ref: "#/components/responses/Problem", description: No such incident is open.}
         default: {$ref: "#/components/responses/Problem"}
 
   /v1/test-alert:
@@ -401,12 +537,43 @@ components:
   securitySchemes:
     apiKey: {type: http, scheme: bearer, description: The configuration's `api-key`.}
     publishKey: {type: http, scheme: bearer, description: The configuration's `publish-key`.}
+    memberKey: {type: http, scheme: bearer, description: The configuration's `member-key`.}
     clientToken: {type: http, scheme: bearer, bearerFormat: JWT, description: A user's token.}
 
   parameters:
     User: {name: id, in: path, required: true, schema: {type: string}, example: alice}
+    PingKey:
+      name: key
+      in: path
+      required: true
+      description: The member key or the API key; or `-`, with the key in `Authorization` as a bearer token.
+      schema: {type: string}
+      example: "-"
+    Job:
+      name: job
+      in: path
+      required: true
+      description: A name under `jobs`, in any letter case.
+      schema: {type: string}
+      example: export
+    Signal:
+      name: signal
+      in: path
+      required: true
+      description: "`start`, `fail`, or an exit status from 0 to 255. `log` is accepted and changes nothing."
+      schema: {type: string, pattern: "^(start|fail|log|[0-9]{1,3})$"}
+      example: "1"
+    Rid:
+      name: rid
+      in: query
+      description: Pairs a run's end with its start. A repeat with the same one counts once.
+      schema: {type: string, format: uuid}
 
   requestBodies:
+    Output:
+      description: The run's output, as any bytes of any size. The last 4 KB are kept.
+      content:
+        "*/*": {}
     Who:
       required: true
       content:
@@ -429,6 +596,24 @@ components:
             required: [accepted]
             properties:
               accepted: {const: true}
+    CheckedIn:
+      description: Belfry has it.
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [accepted]
+            properties:
+              accepted: {type: boolean, description: "False if it was ignored, since that process has already said farewell."}
+    Pinged:
+      description: The ping is stored.
+      headers:
+        Ping-Body-Limit:
+          description: How many bytes of a body are kept.
+          schema: {type: integer}
+      content:
+        text/plain:
+          schema: {const: OK}
     Problem:
       description: A refusal.
       content:
@@ -470,6 +655,60 @@ components:
         everyone: {const: true}
         id: {$ref: "#/components/schemas/Name", description: "Belfry's clients drop a repeat, which has the same id and the same data."}
         data: {description: Any JSON value; up to 256 KB by default.}
+
+    Heartbeat:
+      type: object
+      required: [group, member]
+      properties:
+        group: {type: string, description: Up to 256 bytes.}
+        member: {type: string, description: Up to 256 bytes.}
+        process: {$ref: "#/components/schemas/Process"}
+        timeout:
+          $ref: "#/components/schemas/Duration"
+          default: 60s
+          description: From 2s to 24h. The process is dead after this long without a heartbeat.
+        host: {type: string}
+        pid: {type: integer, format: int64}
+        started: {$ref: "#/components/schemas/Time"}
+        stallAfterMs: {type: integer, format: int64, description: How long it may go without progress.}
+        stalledSince: {$ref: "#/components/schemas/Time", description: Only while it is stalled.}
+        problems:
+          type: array
+          maxItems: 100
+          items:
+            type: object
+            required: [key]
+            properties:
+              key: {type: string}
+              summary: {type: string, description: Cut at 400 characters.}
+              unreachable:
+                type: object
+                description: Another member that this one cannot reach.
+                required: [group, member]
+                properties:
+                  group: {type: string}
+                  member: {type: string}
+
+    Farewell:
+      type: object
+      required: [group, member, clean]
+      properties:
+        group: {type: string}
+        member: {type: string}
+        process: {$ref: "#/components/schemas/Process"}
+        clean: {type: boolean, description: "True pages nobody, and false is a death."}
+        exitStatus: {type: integer}
+        reason: {type: string}
+        output: {type: string, description: What the program wrote. The last 4 KB are kept.}
+        host: {type: string}
+        pid: {type: integer, format: int64}
+        started: {$ref: "#/components/schemas/Time"}
+        ageMs: {type: integer, format: int64, description: How long ago the process ended.}
+        uptimeMs: {type: integer, format: int64, description: How long it ran.}
+
+    Process:
+      type: string
+      description: Up to 256 bytes, and random for each process, so that two of one member may overlap.
 
     Status:
       type: object
@@ -540,6 +779,9 @@ components:
             - member-flapping
             - member-stalled
             - member-problem
+            - job-failed
+            - job-missed
+            - job-overdue
             - group-below-minimum
             - group-unreadable
             - gateway-unreachable

@@ -51,6 +51,11 @@ class OpenApiTest {
   static void start(@TempDir Path folder) {
     hook = new Receiver();
     belfry = new Belfry(folder, "gw-1").set("channels.hook", hook.channel());
+    belfry.set(
+        "jobs",
+        List.of(
+            Map.of("name", "export", "schedule", "30 2 * * *", "time-zone", "Asia/Shanghai"),
+            Map.of("name", "sitemap", "every", "1h")));
     Section root = ConfigFile.load(belfry.configFile());
     var config = ServerConfig.read(root, EnumSet.allOf(Role.class), List.of("/ispider"));
     server = new Server(config, config.resolve(root.locations()));
@@ -87,6 +92,14 @@ class OpenApiTest {
       worker.exit(1);
     }
     hook.awaitAlert("firing member-down crawlers/w1");
+    succeed("POST /v1/heartbeats", Belfry.MEMBER_KEY, null);
+    succeed("POST /v1/farewells", Belfry.MEMBER_KEY, null);
+    hook.awaitAlert("firing member-down crawlers/news");
+    belfry.post("/ping/-/export/start", "");
+    belfry.post("/ping/-/export/3", "No space left on device");
+    belfry.post("/ping/-/sitemap/start", "");
+    hook.awaitAlert("firing job-failed jobs/export");
+    await().atMost(Child.PATIENCE).until(() -> belfry.status().toString().contains("job-failed"));
     for (String name :
         List.of(
             "POST /v1/silences",
@@ -118,7 +131,7 @@ class OpenApiTest {
     operations()
         .forEach(
             (name, operation) -> {
-              if (!security(operation).isEmpty()) {
+              if (!security(operation).isEmpty() || access(operation) == Access.PING) {
                 assertThat(call(name, "not-a-key", null).status()).as(name).isEqualTo(401);
               }
             });
@@ -199,6 +212,13 @@ class OpenApiTest {
   }
 
   private static Access access(JsonNode operation) {
+    // OpenAPI has no security scheme for a key in the path.
+    if (operation.path("parameters").toString().contains("/PingKey")) {
+      return Access.PING;
+    }
+    if (security(operation).findValue("memberKey") != null) {
+      return Access.MEMBER;
+    }
     if (security(operation).findValue("publishKey") != null) {
       return Access.PUBLISHER;
     }

@@ -3,6 +3,7 @@ package io.belfry.monitor.channel.http;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import io.belfry.monitor.channel.ChannelFailure;
 import io.belfry.monitor.notice.Alert;
+import io.belfry.monitor.notice.AlertKind;
 import io.belfry.monitor.notice.Notice;
 import io.belfry.monitor.notice.Resolution;
 import io.belfry.monitor.notice.Wording;
@@ -51,10 +52,17 @@ public record WebhookChannel(Endpoint endpoint) implements HttpChannel {
     json.put("host", alert.facts().host());
     json.put("exitStatus", alert.facts().exitStatus());
     json.put("left", alert.facts().left());
+    json.put("failures", alert.kind() == AlertKind.JOB_FAILED ? failures(alert) : null);
+    json.put("pingMayBeLost", alert.facts().pingMayBeLost() && !alert.resolved() ? true : null);
+    json.put("output", alert.resolved() ? null : alert.facts().output());
     json.put("reminder", alert.reminder() ? true : null);
     json.put("resolvedAt", resolution == null ? null : resolution.at().toString());
     json.put("replacedBy", resolution == null ? null : resolution.newcomer());
     json.values().removeIf(Objects::isNull);
     return json;
+  }
+
+  private static int failures(Alert alert) {
+    return Objects.requireNonNullElse(alert.facts().deaths(), 1);
   }
 }
