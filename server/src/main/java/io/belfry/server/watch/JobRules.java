@@ -4,16 +4,17 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.belfry.monitor.decide.JobRule;
 import io.belfry.monitor.schedule.CronSchedule;
+import io.belfry.monitor.state.job.Job;
 import io.belfry.server.config.Section;
 import io.belfry.server.config.TimeZones;
 import io.belfry.server.config.Units;
 import java.time.Duration;
 import java.time.ZoneId;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.TreeMap;
 
 /** Reads the entries under {@code jobs}. */
 final class JobRules {
@@ -30,10 +31,10 @@ final class JobRules {
       throw root.error("jobs", "has %d jobs. The most is %d.".formatted(entries.size(), MAX_JOBS));
     }
     List<JobRule> jobs = new ArrayList<>();
-    Map<String, Integer> indexes = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    Map<String, Integer> indexes = new HashMap<>();
     for (Section entry : entries) {
       JobRule job = rule(entry);
-      Integer earlier = indexes.putIfAbsent(job.name(), jobs.size());
+      Integer earlier = indexes.putIfAbsent(Job.key(job.name()), jobs.size());
       if (earlier != null) {
         throw entry.error(
             "name",

@@ -9,6 +9,7 @@ import io.belfry.monitor.channel.NamedChannel;
 import io.belfry.monitor.channel.Route;
 import io.belfry.monitor.decide.Coverage;
 import io.belfry.monitor.decide.GroupRule;
+import io.belfry.monitor.decide.JobRule;
 import io.belfry.monitor.decide.Policy;
 import io.belfry.monitor.notice.AlertKind;
 import io.belfry.monitor.notice.Text;
@@ -16,6 +17,7 @@ import io.belfry.monitor.state.MemberRef;
 import io.belfry.push.dispatch.Dispatcher;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -23,7 +25,9 @@ import java.util.TreeSet;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Compares the channels' {@code groups} and {@code kinds} with the groups that there are. */
+/**
+ * Compares the channels' {@code groups} and {@code kinds} with the groups and jobs that there are.
+ */
 final class RouteCheck {
   /** The groups that Belfry's own processes join. */
   private static final Set<String> BUILT_IN = Set.of(Dispatcher.GATEWAYS, "dispatchers");
@@ -34,8 +38,8 @@ final class RouteCheck {
   /**
    * What the comparison found.
    *
-   * @param ok false if a name matches no group while a group has no channel. Either alone may be
-   *     meant, but both together suggest a typing error
+   * @param ok false if a name matches no group while a group or job has no channel. Either alone
+   *     may be meant, but both together suggest a typing error
    */
   record Result(boolean ok, List<String> warnings) {}
 
@@ -64,9 +68,17 @@ final class RouteCheck {
     List<String> warnings = new ArrayList<>();
     policy.channels().forEach(channel -> warnings.addAll(unmatchedNames(channel)));
     List<String> uncovered = groups.stream().filter(group -> !covered(group)).toList();
-    boolean ok = warnings.isEmpty() || BUILT_IN.containsAll(uncovered);
+    List<JobRule> uncoveredJobs =
+        policy.jobs().stream().filter(job -> !Coverage.coversJob(policy, job)).toList();
+    boolean ok = warnings.isEmpty() || (BUILT_IN.containsAll(uncovered) && uncoveredJobs.isEmpty());
     if (!uncovered.isEmpty()) {
       warnings.add("No channel would hear of a death in: " + names(uncovered) + ".");
+    }
+    if (!uncoveredJobs.isEmpty()) {
+      warnings.add(
+          "No channel's `groups` and `kinds` take one or more of job-failed, job-missed and job-overdue for: "
+              + names(uncoveredJobs.stream().map(job -> job.ref().toString()).toList())
+              + ".");
     }
     unroutedKinds(policy).ifPresent(warnings::add);
     return new Result(ok, warnings);
@@ -90,7 +102,9 @@ final class RouteCheck {
   private List<String> unmatchedNames(NamedChannel channel) {
     String warning =
         "channels.%s.groups has \"%s\", which matches no known group. Correct it, or if its members have yet to start, list the group under `watch`.";
-    List<String> known = Stream.concat(groups.stream(), BUILT_IN.stream()).toList();
+    Set<String> known = new HashSet<>(groups);
+    known.addAll(BUILT_IN);
+    policy.jobs().forEach(job -> known.add(job.group()));
     return channel.route().groups().stream()
         .filter(pattern -> known.stream().noneMatch(group -> mayMatch(pattern, group)))
         .sorted()

@@ -5,12 +5,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.belfry.monitor.channel.NamedChannel;
 import io.belfry.monitor.channel.Route;
 import io.belfry.monitor.decide.GroupRule;
+import io.belfry.monitor.decide.JobRule;
 import io.belfry.monitor.decide.Policy;
 import io.belfry.monitor.decide.Tuning;
 import io.belfry.monitor.notice.AlertKind;
 import io.belfry.monitor.notice.Language;
 import java.time.Duration;
 import java.time.ZoneOffset;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.OptionalInt;
 import java.util.Set;
@@ -19,12 +21,20 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class RouteCheckTest {
+  private static final List<JobRule> EXPORT =
+      List.of(new JobRule("export", "nightly", null, Duration.ofDays(1), Duration.ZERO, null));
+
   private static RouteCheck.Result check(Set<String> groups, Set<AlertKind> kinds, String... seen) {
+    return check(List.of(), groups, kinds, seen);
+  }
+
+  private static RouteCheck.Result check(
+      List<JobRule> jobs, Set<String> groups, Set<AlertKind> kinds, String... seen) {
     var route = new Route(groups, kinds, Duration.ZERO, true, OptionalInt.empty());
     var policy =
         new Policy(
             List.of(GroupRule.plain("dubbo", "/dubbo/*/providers")),
-            List.of(),
+            jobs,
             List.of(new NamedChannel("hook", "webhook", route, null)),
             Tuning.DEFAULT,
             Language.EN,
@@ -60,6 +70,22 @@ class RouteCheckTest {
 
     assertThat(result.ok()).isTrue();
     assertThat(String.join(" ", result.warnings())).contains("\"jobs\"", "death in: gateways.");
+  }
+
+  @Test
+  void aJobsGroupIsKnownAndAMistypedOneFails() {
+    assertThat(check(EXPORT, Set.of("dubbo", "nightly"), Set.of()).warnings()).isEmpty();
+    assertThat(check(EXPORT, Set.of("dubbo", "nigthly"), Set.of()).ok()).isFalse();
+  }
+
+  @Test
+  void aJobWhoseAlertsNoChannelTakesIsWarnedOf() {
+    Set<AlertKind> allButMissed = EnumSet.complementOf(EnumSet.of(AlertKind.JOB_MISSED));
+    for (RouteCheck.Result result :
+        List.of(check(EXPORT, Set.of("dubbo"), Set.of()), check(EXPORT, Set.of(), allButMissed))) {
+      assertThat(result.ok()).isTrue();
+      assertThat(result.warnings()).singleElement().asString().endsWith("for: nightly/export.");
+    }
   }
 
   @Test
