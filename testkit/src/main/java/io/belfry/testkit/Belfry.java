@@ -59,7 +59,7 @@ public final class Belfry implements AutoCloseable {
   public static List<String> jar(String... jvmOptions) {
     List<String> command = new ArrayList<>(List.of(Child.JAVA, "-XX:TieredStopAtLevel=1"));
     command.addAll(List.of("-XX:+UseSerialGC", "-XX:+ExitOnOutOfMemoryError"));
-
+    command.addAll(ClassArchive.jvmOptions());
     command.addAll(List.of(jvmOptions));
     command.addAll(List.of("-jar", Repository.jar().toString()));
     return command;

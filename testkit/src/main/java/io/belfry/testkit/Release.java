@@ -18,6 +18,7 @@ public final class Release {
   /** Like {@link Belfry#jar}, for {@link Belfry#program}. */
   public static List<String> program() {
     List<String> command = new ArrayList<>(Belfry.jar("-Xmx256m"));
+    command.removeAll(ClassArchive.jvmOptions());
     command.set(command.size() - 1, jar().toString());
     return command;
   }

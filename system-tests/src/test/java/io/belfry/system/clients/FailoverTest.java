@@ -29,10 +29,12 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The Java and JavaScript clients go through each scenario side by side, as one user. */
+@Order(4)
 class FailoverTest {
   private static RelayedCluster cluster;
   private static BelfryPublisher publisher;

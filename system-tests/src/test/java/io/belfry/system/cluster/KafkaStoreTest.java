@@ -26,12 +26,14 @@ import org.apache.kafka.common.resource.ResourcePattern;
 import org.apache.kafka.common.resource.ResourceType;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.api.io.TempDir;
 
 /** What Belfry asks of Kafka, on one broker of a cluster whose default is three replicas. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
+@Order(4)
 class KafkaStoreTest {
   private Path folder;
   private Cluster cluster;

@@ -4,7 +4,9 @@ import io.belfry.bench.cluster.Cluster;
 import io.belfry.testkit.Child;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Order;
 
+@Order(3)
 class RedisClusterTest extends ClusterStory {
   @Override
   Cluster.Log log() {

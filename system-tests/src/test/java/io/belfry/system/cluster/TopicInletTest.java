@@ -46,6 +46,7 @@ import tools.jackson.databind.JsonNode;
 
 /** Inlets from Kafka topics. Most tests share one process, in which each has a topic of its own. */
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
+@Order(4)
 class TopicInletTest {
   private static final List<String> TOPICS = List.of("history", "recreated", "bad", "large");
 

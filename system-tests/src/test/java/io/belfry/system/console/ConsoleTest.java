@@ -34,6 +34,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** The console in Chromium. The tests share one server, so the large fleet comes last. */
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
+@Order(4)
 class ConsoleTest {
   @RegisterExtension static final ConsolePages PAGES = new ConsolePages();
   @TempDir static Path folder;

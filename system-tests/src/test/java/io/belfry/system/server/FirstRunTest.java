@@ -15,10 +15,12 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import org.awaitility.Awaitility;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The README's first screen, as a new user meets it. The only test that uses the default ports. */
+@Order(4)
 class FirstRunTest {
   private static final Duration BUILD = Duration.ofMinutes(6);
 

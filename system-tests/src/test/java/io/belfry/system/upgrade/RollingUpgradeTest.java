@@ -9,11 +9,13 @@ import io.belfry.testkit.Release;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** A cluster of the real 0.1.0 becomes one of this build under traffic, one process at a time. */
+@Order(2)
 class RollingUpgradeTest {
   @TempDir Path folder;
 

@@ -20,11 +20,13 @@ import org.apache.curator.framework.CuratorFramework;
 import org.apache.zookeeper.CreateMode;
 import org.apache.zookeeper.KeeperException;
 import org.apache.zookeeper.ZKUtil;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import tools.jackson.databind.JsonNode;
 
 /** The real 0.1.0 leaves a night's worth of state behind, and this build goes on from there. */
+@Order(4)
 class StoredDataTest {
   @TempDir Path folder;
 

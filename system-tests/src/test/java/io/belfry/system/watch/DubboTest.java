@@ -16,10 +16,12 @@ import org.apache.curator.framework.CuratorFramework;
 import org.apache.zookeeper.KeeperException.NoAuthException;
 import org.apache.zookeeper.ZKUtil;
 import org.apache.zookeeper.ZooKeeper;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The recipe in docs/watching.md, against real Dubbo. */
+@Order(4)
 class DubboTest {
   private static final String PASSWORD = "test-registry-password";
   private static final String REGISTRY_AUTH = "dubbo:" + PASSWORD;
