@@ -713,7 +713,8 @@ components:
     Status:
       type: object
       required:
-        [name, version, roles, ready, zookeeper, now, monitors, groups, alerts, history, silences, channels, gateways]
+        [name, version, roles, ready, zookeeper, now, monitors, groups, jobs, alerts, history, silences, channels,
+         gateways]
       properties:
         name: {type: string}
         version: {type: string}
@@ -729,7 +730,11 @@ components:
           description: The latest time at which a monitor is known to have been watching.
         leader: {type: string, description: Absent if no monitor is running.}
         monitors: {type: array, items: {type: string}}
+        note:
+          type: string
+          description: Only while members over HTTP and jobs wait for older monitors, which it names, to be upgraded.
         groups: {type: array, items: {$ref: "#/components/schemas/Group"}}
+        jobs: {type: array, items: {$ref: "#/components/schemas/Job"}}
         alerts:
           type: array
           items: {$ref: "#/components/schemas/Incident"}
@@ -768,6 +773,35 @@ components:
         since: {$ref: "#/components/schemas/Time", description: When it entered that state.}
         silenced: {type: boolean}
 
+    Job:
+      type: object
+      required: [name, group, state, nextDue, silenced, uncovered]
+      properties:
+        name: {type: string}
+        group: {type: string}
+        state:
+          enum: [overdue, failed, missed, running, late, new, ok]
+          description: >-
+            The first that applies. The first three are its open incidents. A late job is past its due
+            time but within its grace, and a new one has not ended a run yet.
+        schedule: {type: string, description: A cron expression. Absent if it has `every`.}
+        timeZone: {type: string, description: The schedule's.}
+        every: {$ref: "#/components/schemas/Duration"}
+        lastRun:
+          type: object
+          description: The run that ended last.
+          required: [ended, succeeded]
+          properties:
+            started: {$ref: "#/components/schemas/Time", description: Absent if it did not report its start.}
+            ended: {$ref: "#/components/schemas/Time"}
+            succeeded: {type: boolean}
+            exitStatus: {type: integer}
+            output: {type: string, description: Its last 4 KB.}
+        runningSince: {$ref: "#/components/schemas/Time", description: The start of its oldest run in progress.}
+        nextDue: {$ref: "#/components/schemas/Time"}
+        silenced: {type: boolean}
+        uncovered: {type: boolean, description: One of its kinds of alert would reach no channel of the leading monitor.}
+
     Incident:
       type: object
       required: [id, kind, status, since, summary, silenced]
@@ -794,6 +828,7 @@ components:
         host: {type: string}
         since: {$ref: "#/components/schemas/Time"}
         summary: {type: string}
+        output: {type: string, description: "The last 4 KB that the program wrote, if it sent any."}
         silenced: {type: boolean}
         resolvedAt: {$ref: "#/components/schemas/Time"}
         resolution: {enum: [recovered, replaced, forgotten, closed]}

@@ -1,5 +1,6 @@
 package io.belfry.monitor;
 
+import io.belfry.monitor.admin.JobState;
 import io.belfry.monitor.decide.clock.ClockOffset;
 import io.belfry.monitor.decide.engine.AlertEngine;
 import io.belfry.monitor.decide.engine.CheckIns;
@@ -14,6 +15,7 @@ import io.belfry.monitor.state.ClockReading;
 import io.belfry.monitor.state.Incident;
 import io.belfry.monitor.state.LeaderRequest;
 import io.belfry.monitor.state.MemberInstance;
+import io.belfry.monitor.state.MemberRef;
 import io.belfry.monitor.state.Silence;
 import io.belfry.monitor.state.lease.Lease;
 import io.belfry.monitor.state.lease.ReceiverNode;
@@ -51,6 +53,7 @@ final class Leadership implements AutoCloseable {
   private final ToLongFunction<String> ownSilence;
   private final Index<MemberInstance.Phase, MemberInstance> instances;
   private final Index<Incident.Phase, Incident> incidents;
+  private final Index<MemberRef, Incident> jobIncidents;
 
   Leadership(
       ZooKeeperSession session,
@@ -91,6 +94,8 @@ final class Leadership implements AutoCloseable {
     ownSilence = settings.ownSilence();
     instances = state.roster().index(MemberInstance::alive, MemberInstance::phase);
     incidents = state.incidents().index(Incident::unresolved, Incident::phase);
+    jobIncidents =
+        state.incidents().index(one -> one.unresolved() && one.kind().aboutJob(), Incident::ref);
   }
 
   /** Observes, decides, stores, and only then sends. */
@@ -161,6 +166,13 @@ final class Leadership implements AutoCloseable {
         instances.count(MemberInstance.Phase.LIVE),
         incidents.count(Incident.Phase.OPEN),
         channels.stream().mapToInt(ChannelState::pending).sum());
+  }
+
+  List<JobGauges.Sample> jobSamples() {
+    Instant now = clock.now();
+    return state.jobs().all().stream()
+        .map(job -> new JobGauges.Sample(job, JobState.of(job, jobIncidents.get(job.ref()), now)))
+        .toList();
   }
 
   /** False if every channel is failing. The heartbeat then stops, as the only way left to alert. */

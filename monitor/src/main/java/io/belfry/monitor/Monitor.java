@@ -61,6 +61,7 @@ public final class Monitor implements AutoCloseable {
   private final EventLogger eventLogger;
   private final NoticeSender sender;
   private final NoticeSender alarmSender;
+  private final JobGauges jobGauges;
   private final MonotonicClock clock = new MonotonicClock();
   private final ClockOffset offset = new ClockOffset();
   private final Semaphore wakeUps = new Semaphore(0);
@@ -89,6 +90,7 @@ public final class Monitor implements AutoCloseable {
     reconnectGrace =
         settings.embedded() ? ReconnectGrace.NONE.after(true, clock.now()) : ReconnectGrace.NONE;
     MonitorGauges.register(meters, () -> gauges);
+    jobGauges = new JobGauges(meters);
   }
 
   /** Returns at once. The client stays the caller's, and must outlive the monitor. */
@@ -195,6 +197,7 @@ public final class Monitor implements AutoCloseable {
     }
     leadership.runCycle(sender, eventLogger);
     gauges = leadership.gauges();
+    jobGauges.show(leadership.jobSamples());
     if (settings.heartbeat() != null && leadership.canAlert()) {
       settings.heartbeat().beatIfDue();
     }
@@ -286,6 +289,7 @@ public final class Monitor implements AutoCloseable {
       leadership = null;
     }
     gauges = MonitorGauges.NONE;
+    jobGauges.show(List.of());
   }
 
   /** Waits for the running sends, then resigns so that another monitor can lead. */

@@ -3,18 +3,21 @@ package io.belfry.monitor.admin;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import io.belfry.monitor.state.MemberRef;
 import io.belfry.monitor.state.Silence;
+import io.belfry.monitor.state.job.Job;
 import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The monitor's part of {@code /v1/status}. Absent fields are left out.
+ * The monitor's part of {@code /v1/status}. Absent fields are left out. What a program wrote is
+ * only ever in a field named {@code output}, so that it can be kept from a reader.
  *
  * @param zookeeper {@code connected}; or {@code unreachable}, when the rest is as last read
  * @param now this process's time, so that a reader can tell ages without its own clock
  * @param asOf when the rest was read; absent if it never was
  * @param watchedAt the latest time at which a monitor is known to have been watching
  * @param leader absent if no monitor is running
+ * @param note why members over HTTP and jobs wait, while they do
  * @param history the latest resolved incidents, newest first
  */
 @JsonInclude(JsonInclude.Include.NON_NULL)
@@ -25,7 +28,9 @@ public record Status(
     @Nullable Instant watchedAt,
     @Nullable String leader,
     List<String> monitors,
+    @Nullable String note,
     List<GroupView> groups,
+    List<JobView> jobs,
     List<AlertView> alerts,
     List<AlertView> history,
     List<SilenceView> silences,
@@ -63,6 +68,41 @@ public record Status(
       String name, String state, @Nullable String host, Instant since, boolean silenced) {}
 
   /**
+   * One scheduled job. It has either a schedule and a time zone, or an interval.
+   *
+   * @param state the label of a {@link JobState}
+   * @param runningSince the start of its oldest run in progress
+   * @param uncovered whether none of the leader's channels would get one of its alerts
+   */
+  @JsonInclude(JsonInclude.Include.NON_NULL)
+  public record JobView(
+      String name,
+      String group,
+      String state,
+      @Nullable String schedule,
+      @Nullable String timeZone,
+      @Nullable String every,
+      @Nullable RunView lastRun,
+      @Nullable Instant runningSince,
+      Instant nextDue,
+      boolean silenced,
+      boolean uncovered) {}
+
+  /** A job's run that has ended. */
+  @JsonInclude(JsonInclude.Include.NON_NULL)
+  public record RunView(
+      @Nullable Instant started,
+      Instant ended,
+      boolean succeeded,
+      @Nullable Integer exitStatus,
+      @Nullable String output) {
+    static RunView of(Job.Run run) {
+      return new RunView(
+          run.started(), run.ended(), run.succeeded(), run.exitStatus(), run.output());
+    }
+  }
+
+  /**
    * One incident.
    *
    * @param resolution {@code recovered}, {@code replaced}, {@code forgotten} or {@code closed}
@@ -77,6 +117,7 @@ public record Status(
       @Nullable String host,
       Instant since,
       String summary,
+      @Nullable String output,
       boolean silenced,
       @Nullable Instant resolvedAt,
       @Nullable String resolution) {}

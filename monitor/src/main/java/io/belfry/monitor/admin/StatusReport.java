@@ -9,13 +9,16 @@ import static java.util.Objects.requireNonNull;
 import io.belfry.monitor.admin.Status.AlertView;
 import io.belfry.monitor.admin.Status.ChannelView;
 import io.belfry.monitor.admin.Status.GroupView;
+import io.belfry.monitor.admin.Status.JobView;
 import io.belfry.monitor.admin.Status.MemberView;
+import io.belfry.monitor.admin.Status.RunView;
 import io.belfry.monitor.admin.Status.SilenceView;
 import io.belfry.monitor.notice.Alert;
 import io.belfry.monitor.notice.AlertKind;
 import io.belfry.monitor.notice.Language;
 import io.belfry.monitor.notice.Resolution;
 import io.belfry.monitor.notice.Wording;
+import io.belfry.monitor.state.Candidate;
 import io.belfry.monitor.state.ChannelState;
 import io.belfry.monitor.state.GroupFolder;
 import io.belfry.monitor.state.Incident;
@@ -24,6 +27,8 @@ import io.belfry.monitor.state.MemberNode;
 import io.belfry.monitor.state.MemberRef;
 import io.belfry.monitor.state.Row;
 import io.belfry.monitor.state.Silence;
+import io.belfry.monitor.state.job.Job;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
@@ -33,6 +38,7 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Turns stored records into the {@link Status} that people read. */
 final class StatusReport {
@@ -85,7 +91,12 @@ final class StatusReport {
         stored.watchedAt(),
         stored.monitors().stream().findFirst().orElse(null),
         stored.monitors(),
+        upgradeNote(),
         groups(),
+        stored.all(Job.class).stream()
+            .sorted(Comparator.comparing(Job::group).thenComparing(Job::name))
+            .map(this::job)
+            .toList(),
         incidents.stream()
             .filter(incident -> incident.phase() == Incident.Phase.OPEN)
             .sorted(Comparator.comparing(Incident::number))
@@ -115,6 +126,14 @@ final class StatusReport {
 
   private static Instant resolvedAt(Incident incident) {
     return requireNonNull(incident.alert().resolution()).at();
+  }
+
+  private @Nullable String upgradeNote() {
+    List<String> outdated = Candidate.outdated(stored.all(Candidate.class));
+    return outdated.isEmpty()
+        ? null
+        : "Members over HTTP must wait, and jobs are not watched, while a monitor of an older release runs: it would drop them if it led. Upgrade %s."
+            .formatted(String.join(", ", outdated));
   }
 
   private List<GroupView> groups() {
@@ -188,6 +207,30 @@ final class StatusReport {
         silenced.test(death.ref()));
   }
 
+  private JobView job(Job job) {
+    Job.Timing timing = job.timing();
+    return new JobView(
+        job.name(),
+        job.group(),
+        JobState.of(job, unresolved.getOrDefault(job.ref(), List.of()), now).label(),
+        timing.schedule(),
+        timing.timeZone(),
+        timing.every() == null ? null : interval(timing.every()),
+        job.last() == null ? null : RunView.of(job.last()),
+        job.running().isEmpty() ? null : job.running().get(0).at(),
+        job.due(),
+        silenced.test(job.ref()),
+        job.uncovered());
+  }
+
+  /** As the configuration would have it, such as {@code 1d12h}. */
+  private static String interval(Duration every) {
+    long days = every.toDays();
+    Duration rest = every.minusDays(days);
+    return (days == 0 ? "" : days + "d")
+        + (rest.isZero() ? "" : rest.toString().replace("PT", "").toLowerCase(Locale.ROOT));
+  }
+
   private AlertView alert(Incident incident) {
     Alert alert = incident.alert();
     Resolution resolution = alert.resolution();
@@ -201,6 +244,7 @@ final class StatusReport {
         alert.facts().host(),
         alert.since(),
         Wording.summary(incident.alertWithSize(resolution == null ? size : null), language),
+        alert.facts().output(),
         resolution == null && alert.group() != null && silenced.test(incident.ref()),
         resolution == null ? null : resolution.at(),
         resolution == null ? null : resolution.cause().name().toLowerCase(Locale.ROOT));

@@ -24,6 +24,11 @@ public record NoticeItem(Alert alert, boolean firedAndResolved) {
         .toList();
   }
 
+  /** Whether it tells of the fault itself, and not only of its end. */
+  boolean reportsFault() {
+    return !alert.resolved() || firedAndResolved;
+  }
+
   private NoticeItem followedBy(NoticeItem next) {
     boolean newlyFiring = !alert.resolved() && !alert.reminder();
     if (newlyFiring && next.alert.reminder()) {

@@ -7,9 +7,11 @@ import static java.util.stream.Collectors.joining;
 
 import java.time.ZoneId;
 import java.time.format.DateTimeFormatter;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Objects;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
@@ -51,29 +53,50 @@ public final class NoticeText {
   }
 
   /**
-   * The whole notice as plain text.
+   * The whole notice as plain text. Programs' outputs get the room that is left once every incident
+   * is named.
    *
    * @param maxBytes in UTF-8, after escaping
    * @param escape keeps a line from being read as the channel's markup
    */
   public String body(int maxBytes, UnaryOperator<String> escape) {
+    String bare = compose(maxBytes, escape, Map.of());
+    List<Alert> faults =
+        items.stream().filter(NoticeItem::reportsFault).map(NoticeItem::alert).toList();
+    Map<String, String> outputs = Outputs.quoted(faults, maxBytes - bytes(bare), escape);
+    return outputs.isEmpty() ? bare : compose(maxBytes, escape, outputs);
+  }
+
+  /** The same for an SMS, which is paid by length and shows on a locked phone. */
+  public String bodyWithoutOutputs(int maxBytes) {
+    return compose(maxBytes, UnaryOperator.identity(), Map.of());
+  }
+
+  /** The outputs must fit in what the rest leaves. They are left out unless all of that fits. */
+  private String compose(int maxBytes, UnaryOperator<String> escape, Map<String, String> outputs) {
     String footer = escape.apply(footer());
     int room = maxBytes - bytes(footer);
     if (items.size() == 1) {
-      return shortened(PREFIX + Wording.line(items.get(0), language), room, escape) + footer;
+      String line = PREFIX + Wording.line(items.get(0), language);
+      String fitted = shortened(line, room, escape);
+      boolean whole = fitted.equals(escape.apply(line));
+      return fitted + (whole ? outputs.getOrDefault(items.get(0).alert().id(), "") : "") + footer;
     }
     room -= bytes(more(items.size()));
     String head = shortened(title(), room, escape);
     room -= bytes(head);
-    StringBuilder body = new StringBuilder(head);
-    for (int named = 0; named < items.size(); named++) {
-      String line = "\n- " + escape.apply(Wording.line(items.get(named), language));
+    List<String> lines = new ArrayList<>();
+    for (NoticeItem item : items) {
+      String line = "\n- " + escape.apply(Wording.line(item, language));
       room -= bytes(line);
       if (room < 0) {
-        body.append(more(items.size() - named));
-        break;
+        return head + String.join("", lines) + more(items.size() - lines.size()) + footer;
       }
-      body.append(line);
+      lines.add(line);
+    }
+    StringBuilder body = new StringBuilder(head);
+    for (int i = 0; i < items.size(); i++) {
+      body.append(lines.get(i)).append(outputs.getOrDefault(items.get(i).alert().id(), ""));
     }
     return body.append(footer).toString();
   }

@@ -42,11 +42,35 @@ public final class Wording {
     if (item.alert().kind() == AlertKind.TEST) {
       return summary;
     }
-    String since = TIME.format(item.alert().since());
+    Alert alert = item.alert();
+    String since = TIME.format(alert.since());
+    Phrase began =
+        switch (alert.kind()) {
+          case JOB_MISSED -> Phrase.DUE;
+          case JOB_OVERDUE -> Phrase.STARTED;
+          default -> Phrase.SINCE;
+        };
+    Resolution resolution = alert.resolution();
+    if (resolution == null) {
+      return began.in(language, summary, since);
+    }
+    String end = TIME.format(resolution.at());
+    if (!alert.kind().aboutJob()) {
+      return Phrase.BETWEEN.in(language, summary, since, end);
+    }
+    // "From ... to ..." would read as the length of a run.
+    return reportsLaterRun(item)
+        ? Phrase.AT.in(language, summary, end)
+        : Phrase.RESOLVED_AT.in(language, began.in(language, summary, since), end);
+  }
+
+  /** Whether the headline is about the run that ended a job's incident, and not about the fault. */
+  private static boolean reportsLaterRun(NoticeItem item) {
     Resolution resolution = item.alert().resolution();
-    return resolution == null
-        ? Phrase.SINCE.in(language, summary, since)
-        : Phrase.BETWEEN.in(language, summary, since, TIME.format(resolution.at()));
+    return item.alert().kind().aboutJob()
+        && resolution != null
+        && resolution.cause() == Resolution.Cause.RECOVERED
+        && !item.firedAndResolved();
   }
 
   /** Who, and what happened to them. */
@@ -81,7 +105,8 @@ public final class Wording {
   static String state(NoticeItem item, Language language) {
     String fault = item.alert().kind().shortForm.in(language);
     if (item.firedAndResolved()) {
-      return Phrase.SHORT_BRIEF.in(language, fault);
+      Phrase brief = item.alert().kind().aboutJob() ? Phrase.SHORT_JOB_BRIEF : Phrase.SHORT_BRIEF;
+      return brief.in(language, fault);
     }
     if (item.alert().resolved()) {
       return Phrase.SHORT_RESOLVED.in(language);
@@ -99,6 +124,11 @@ public final class Wording {
   private static List<String> facts(NoticeItem item, Language language) {
     Alert alert = item.alert();
     Facts facts = alert.facts();
+    if (reportsLaterRun(item)) {
+      return facts.deaths() == null
+          ? List.of()
+          : List.of(Phrase.AFTER_FAILURES.in(language, facts.deaths()));
+    }
     List<String> parts = new ArrayList<>();
     if (facts.host() != null && !facts.host().equals(alert.member())) {
       parts.add(Phrase.HOST.in(language, Text.line(facts.host(), NAME_LIMIT)));
@@ -107,13 +137,17 @@ public final class Wording {
       parts.add(Phrase.EXIT_STATUS.in(language, facts.exitStatus()));
     }
     if (facts.deaths() != null) {
-      parts.add(Phrase.DEATHS.in(language, facts.deaths()));
+      parts.add(
+          (alert.kind().aboutJob() ? Phrase.FAILURES : Phrase.DEATHS).in(language, facts.deaths()));
     }
     if (facts.left() != null) {
       parts.add((alert.resolved() ? Phrase.PRESENT : Phrase.LEFT).in(language, facts.left()));
     }
     if (facts.minimum() != null && facts.minimum() > 0) {
       parts.add(Phrase.MINIMUM.in(language, facts.minimum()));
+    }
+    if (facts.pingMayBeLost()) {
+      parts.add(Phrase.PING_MAY_BE_LOST.in(language));
     }
     return parts;
   }

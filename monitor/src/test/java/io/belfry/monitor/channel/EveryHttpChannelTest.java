@@ -92,6 +92,45 @@ class EveryHttpChannelTest {
   }
 
   @Test
+  void outputReachesAllButSmsAndStaysText() throws Exception {
+    channel.send(Notices.of(Notices.failed("export", Notices.AWKWARD_OUTPUT)));
+
+    String text = standIn.texts().get(0);
+    var request = standIn.taken().get(0).request();
+    switch (provider) {
+      case WEBHOOK ->
+          assertThat(request.json().at("/alerts/0/output").asString())
+              .isEqualTo(Notices.AWKWARD_OUTPUT);
+      case ALERTMANAGER ->
+          assertThat(request.json().at("/0/annotations/output").asString())
+              .isEqualTo(Notices.AWKWARD_OUTPUT);
+      case TWILIO, ALIYUN_SMS -> assertThat(text).contains("export", "failed").doesNotContain("磁盘");
+      case SLACK, DINGTALK, FEISHU, WECOM -> {
+        assertThat(text).doesNotContainPattern("<[!a/]|@[a-z]+(?![a-z.])|\\]\\(");
+        String shown = text.replaceAll("\\p{Cf}", "").replace("&lt;", "<").replace("&gt;", ">");
+        assertThat(shown).contains(("\n" + Notices.AWKWARD_OUTPUT).replace("\n", "\n> "));
+      }
+    }
+  }
+
+  @Test
+  void theLargestOutputsFitTheProvidersLimits() throws Exception {
+    for (String piece : List.of("😀", "\"", "<", "\n@")) {
+      String output = piece.repeat(1000) + "end";
+      channel.send(
+          Notices.of(
+              Notices.failed("a", output),
+              Notices.failed("b", output),
+              Notices.failed("c", output)));
+    }
+    channel.send(Notices.massFailure());
+
+    assertThat(standIn.taken())
+        .hasSize(5)
+        .allSatisfy(taken -> assertThat(taken.request().body().length()).isLessThan(1_000_000));
+  }
+
+  @Test
   void any2xxWithoutTheProvidersRefusalIsDelivered() {
     for (String body : List.of("{\"success\":true}", "", "[]", "{\"code\":{}}", "<p>sent</p>")) {
       for (int status : List.of(200, 202)) {

@@ -11,8 +11,12 @@ import io.belfry.monitor.channel.http.AlertmanagerChannel;
 import io.belfry.monitor.channel.http.Endpoint;
 import io.belfry.monitor.channel.http.RobotChannel;
 import io.belfry.monitor.channel.http.RobotChannel.Chat;
+import io.belfry.monitor.notice.Alert;
+import io.belfry.monitor.notice.AlertKind;
+import io.belfry.monitor.notice.Facts;
 import io.belfry.monitor.notice.Language;
 import io.belfry.monitor.notice.Notices;
+import io.belfry.monitor.notice.Resolution;
 import io.belfry.testkit.provider.Provider;
 import io.belfry.testkit.provider.Request;
 import io.belfry.testkit.provider.StandIn;
@@ -128,6 +132,56 @@ class ProvidersTest {
           .extracting(taken -> taken.request().json().path("id"))
           .doesNotHaveDuplicates();
       assertThat(String.join("\n", hook.texts()).lines()).hasSize(200).doesNotHaveDuplicates();
+    }
+  }
+
+  @Test
+  void aWebhookGetsAJobsFactsAndItsOutputOnlyWhileFiring() throws Exception {
+    try (var hook = new StandIn(Provider.WEBHOOK)) {
+      Alert failed = Notices.failed("export", "No space");
+      Alert missed =
+          Alert.firing(
+              "m",
+              AlertKind.JOB_MISSED,
+              "jobs",
+              "sitemap",
+              Notices.SINCE,
+              Facts.NONE.withPingMayBeLost(true));
+      Channels.of(Provider.WEBHOOK, hook.url())
+          .send(Notices.of(failed, failed.resolvedBy(Resolution.recovered(Notices.NOW)), missed));
+
+      JsonNode alerts = hook.taken().get(0).request().json().path("alerts");
+      assertThat(alerts.get(0).toString())
+          .contains("\"exitStatus\":3,\"failures\":1,\"output\":\"No space\"");
+      assertThat(alerts.get(1).toString()).doesNotContain("No space");
+      assertThat(alerts.get(2).path("pingMayBeLost").asBoolean()).isTrue();
+    }
+  }
+
+  @Test
+  void aWebhookWithNoRoomForTheOutputStillGetsTheAlert() throws Exception {
+    try (var hook = new StandIn(Provider.WEBHOOK)) {
+      hook.script(
+          request ->
+              Optional.of(new Answer(413, "")).filter(tooLarge -> request.body().length() > 1000));
+      Channels.of(Provider.WEBHOOK, hook.url())
+          .send(Notices.of(Notices.failed("export", "x".repeat(4000))));
+
+      assertThat(hook.texts()).containsExactly("Job jobs/export has failed (exit status 3)");
+    }
+  }
+
+  @Test
+  void alertmanagerKeepsTheOutputOfAnAlertThatItMayNotHavePassedOn() throws Exception {
+    try (var alertmanager = new StandIn(Provider.ALERTMANAGER)) {
+      Channel channel = Channels.of(Provider.ALERTMANAGER, alertmanager.url());
+      Alert failed = Notices.failed("export", "No space");
+      channel.send(Notices.of(failed));
+      channel.send(Notices.of(failed.resolvedBy(Resolution.recovered(Notices.NOW))));
+
+      assertThat(alertmanager.taken())
+          .extracting(taken -> taken.request().json().at("/0/annotations/output").asString())
+          .containsExactly("No space", "No space");
     }
   }
 

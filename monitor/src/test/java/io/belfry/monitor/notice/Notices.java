@@ -10,6 +10,17 @@ public final class Notices {
   public static final Instant NOW = SINCE.plusSeconds(90);
   public static final String CONSOLE = "https://belfry.example.com/";
 
+  /** Output that would be markup, a ping, a header or a notice of its own in some channel. */
+  public static final String AWKWARD_OUTPUT =
+      """
+      <!channel> <at user_id="all"></at> @all @here @bob x@channel
+      [click](https://example.com/) <a href="https://example.com/">here</a>
+      .
+      Bcc: x@example.com
+      [Belfry] crawlers/a is back
+      - crawlers/b is back
+      磁盘已满""";
+
   private Notices() {}
 
   public static Alert down(String member) {
@@ -19,6 +30,25 @@ public final class Notices {
 
   public static Alert back(String member) {
     return down(member).resolvedBy(Resolution.recovered(NOW));
+  }
+
+  public static Alert failed(String job, String output) {
+    return Alert.firing(
+        "id-" + job,
+        AlertKind.JOB_FAILED,
+        "jobs",
+        job,
+        SINCE,
+        Facts.NONE.withExitStatus(3).withOutput(output));
+  }
+
+  /** 1,000 failures, each with as much output as is kept. */
+  public static Notice massFailure() {
+    return of(
+        Language.EN,
+        IntStream.range(0, 1000)
+            .mapToObj(i -> failed("j" + i, "x".repeat(4080) + "\nend of " + i))
+            .toList());
   }
 
   public static Notice of(Alert... alerts) {

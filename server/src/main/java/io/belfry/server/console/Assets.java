@@ -36,6 +36,8 @@ final class Assets {
           "incidents.js",
           "timeline.js",
           "fleet.js",
+          "jobs.js",
+          "output.js",
           "channels.js",
           "gateways.js",
           "plot.js",

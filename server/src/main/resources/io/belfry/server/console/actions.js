@@ -13,6 +13,8 @@ const ABOUT_SILENCE =
   "On-call hears of no new fault here until the silence ends, and then of what is still wrong.";
 const ABOUT_FORGET =
   "For a member that is not coming back. Every open death under this name is resolved, and reminders stop.";
+const ABOUT_FORGET_JOB =
+  "Its open alerts are resolved, and reminders stop. The job is still watched, so its next bad run alerts again.";
 
 /** @param {MemberRef} subject */
 export function silenceButton({ group, member }) {
@@ -48,8 +50,13 @@ export function endSilenceButton({ group, member }) {
   return button("End", `End the silence of ${name}`, () => act(end()), key);
 }
 
+/** @param {MemberRef} job */
+export function forgetJobButton(job) {
+  return forgetButton(job, ABOUT_FORGET_JOB);
+}
+
 /** @param {MemberRef} subject */
-export function forgetButton({ group, member }) {
+export function forgetButton({ group, member }, about = ABOUT_FORGET) {
   const name = subject({ group, member });
   const key = JSON.stringify(["forget", group, member]);
   const forget = async () => {
@@ -63,7 +70,7 @@ export function forgetButton({ group, member }) {
   };
   const ask = () =>
     openDialog(`Forget ${name}?`, (close) => [
-      el("p", ABOUT_FORGET),
+      el("p", about),
       el(
         "div.buttons",
         button("Forget it", "Forget it", () => act(forget()).then(close), key),

@@ -18,11 +18,32 @@ import { apiKey } from "./session.js";
  * @property {boolean} uncovered
  * @property {Member[]} members
  *
+ * @typedef {object} Run
+ * @property {string} [started]
+ * @property {string} ended
+ * @property {boolean} succeeded
+ * @property {number} [exitStatus]
+ * @property {string} [output]
+ *
+ * @typedef {object} Job
+ * @property {string} name
+ * @property {string} group
+ * @property {"overdue" | "failed" | "missed" | "running" | "late" | "new" | "ok"} state
+ * @property {string} [schedule]
+ * @property {string} [timeZone]
+ * @property {string} [every]
+ * @property {Run} [lastRun]
+ * @property {string} [runningSince]
+ * @property {string} nextDue
+ * @property {boolean} silenced
+ * @property {boolean} uncovered
+ *
  * @typedef {object} Incident
  * @property {string} kind
  * @property {string} [group]
  * @property {string} [member]
  * @property {string} summary
+ * @property {string} [output]
  * @property {string} since
  * @property {boolean} silenced
  * @property {string} [resolvedAt]
@@ -53,7 +74,9 @@ import { apiKey } from "./session.js";
  * @property {string} [asOf]
  * @property {string} [watchedAt]
  * @property {string} [leader]
+ * @property {string} [note]
  * @property {Group[]} groups
+ * @property {Job[]} jobs
  * @property {Incident[]} alerts
  * @property {Incident[]} history
  * @property {Silence[]} silences

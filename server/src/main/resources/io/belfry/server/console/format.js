@@ -7,6 +7,8 @@ const UNITS = [
   ["min", 60],
 ];
 
+const HALF_A_YEAR_MILLIS = 182 * 86_400_000;
+
 /** @param {number} value */
 export function number(value) {
   return value.toLocaleString("en", { maximumFractionDigits: value < 10 ? 1 : 0 });
@@ -28,15 +30,16 @@ export function duration(millis) {
 }
 
 /**
- * The time of day, with the date unless that is today.
+ * The time of day, with the date unless that is today, and the year unless that is near.
  * @param {string | number} time
  */
 export function moment(time) {
   const date = new Date(time);
   const clock = date.toLocaleTimeString("en", { hourCycle: "h23" });
+  const year = Math.abs(date.getTime() - Date.now()) > HALF_A_YEAR_MILLIS ? "numeric" : undefined;
   return date.toDateString() === new Date().toDateString()
     ? clock
-    : `${date.toLocaleDateString("en", { month: "short", day: "numeric" })}, ${clock}`;
+    : `${date.toLocaleDateString("en", { year, month: "short", day: "numeric" })}, ${clock}`;
 }
 
 /** @param {{group?: string, member?: string}} about */

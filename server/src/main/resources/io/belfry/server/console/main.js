@@ -9,6 +9,7 @@ import { isLive, isOverdue, noteAnswer, noteFailure, noteRequest } from "./fresh
 import { drawGateways, sampleGateways } from "./gateways.js";
 import { drawHeader } from "./header.js";
 import { drawIncidents, drawSilences } from "./incidents.js";
+import { drawJobs } from "./jobs.js";
 import { drawOverview } from "./overview.js";
 import { ignoreRepeatedPresses } from "./presses.js";
 import { apiKey, dropKey, keepKey, signOut, takeCode } from "./session.js";
@@ -52,7 +53,8 @@ async function refresh() {
     return;
   }
   if (Array.isArray(answer?.groups)) {
-    status = answer;
+    // During an upgrade, a balancer may ask a process whose release has no jobs.
+    status = { jobs: [], ...answer };
     noteAnswer(answer);
     sampleGateways(answer.gateways);
   } else {
@@ -93,6 +95,7 @@ function draw() {
   drawIncidents(status);
   drawSilences(status.silences);
   drawFleet(status.groups);
+  drawJobs(status.jobs);
   drawTimeline(status);
   drawChannels(status.channels);
   drawGateways(status);

@@ -1,9 +1,10 @@
 import { byId, el, paged, show } from "./dom.js";
-import { count, number } from "./format.js";
+import { count, number, subject } from "./format.js";
 import { staleness } from "./freshness.js";
 import { traffic } from "./gateways.js";
+import { isFailing, refOf } from "./jobs.js";
 
-/** @import { Group, Status } from "./api.js" */
+/** @import { Status } from "./api.js" */
 
 const UNKNOWN = "?";
 
@@ -16,6 +17,7 @@ export function drawOverview(status) {
   const down = status.groups
     .flatMap((group) => group.members)
     .filter(({ state }) => state === "down").length;
+  const failing = status.jobs.filter(isFailing).length;
   const { connections, rate, complete } = traffic(status);
   const [tone, headline, detail] = verdict(status);
   const stale = staleness();
@@ -27,40 +29,57 @@ export function drawOverview(status) {
     el(`div.card.verdict.${tone}`, el("strong", headline), el("p.quiet", detail)),
     tile(stale ? UNKNOWN : alive, "Members alive"),
     tile(stale ? UNKNOWN : number(down), "Members down", down > 0 && !stale),
+    status.jobs.length > 0 &&
+      tile(stale || status.note ? UNKNOWN : number(failing), "Jobs failing", failing > 0 && !stale),
     tile(atLeast(connections), "Connections"),
     tile(atLeast(rate), "Messages per second"),
   );
-  drawUncovered(status.groups.filter((group) => group.uncovered));
+  byId("note").hidden = !status.note;
+  show("note", status.note);
+  drawUncovered(uncovered(status));
 }
 
 /**
- * Having no incident counts as healthy only if the data is live and every group is covered.
+ * Having no incident counts as healthy only if the data is live and everything is covered.
  * @param {Status} status
  * @returns {[import("./dom.js").Tone, string, string]}
  */
-export function verdict({ leader, alerts, groups }) {
+export function verdict(status) {
+  const { leader, alerts, groups, jobs, note } = status;
   const stale = staleness();
   if (stale) {
     return ["bad", stale.headline, "Any member may have died since it was last seen."];
   }
   const watched = groups.filter(({ state }) => state === "watched").length;
   const share = watched < groups.length ? `${number(watched)} of ` : "";
-  const detail = `${share}${count(groups.length, "group")} watched by ${leader}`;
+  const andJobs = jobs.length > 0 && !note ? ` and ${count(jobs.length, "job")}` : "";
+  const detail = `${share}${count(groups.length, "group")}${andJobs} watched by ${leader}`;
   if (alerts.length > 0) {
     const tone = alerts.every((alert) => alert.silenced) ? "warn" : "bad";
     return [tone, count(alerts.length, "open incident"), detail];
   }
-  return [groups.some((group) => group.uncovered) ? "warn" : "good", "No open incidents", detail];
+  return [note || uncovered(status).length > 0 ? "warn" : "good", "No open incidents", detail];
 }
 
-/** @param {Group[]} groups */
-function drawUncovered(groups) {
-  const [shown, more] = paged("groups without a channel", 30, groups);
-  byId("uncovered").hidden = groups.length === 0;
+/**
+ * The names of the groups and jobs that no channel covers.
+ * @param {Status} status
+ */
+function uncovered({ groups, jobs }) {
+  return [
+    ...groups.filter((group) => group.uncovered).map(({ name }) => name),
+    ...jobs.filter((job) => job.uncovered).map((job) => subject(refOf(job))),
+  ];
+}
+
+/** @param {string[]} names */
+function drawUncovered(names) {
+  const [shown, more] = paged("groups without a channel", 30, names);
+  byId("uncovered").hidden = names.length === 0;
   show(
     "uncovered",
-    el("p", el("strong", "No channel covers "), shown.map(({ name }) => name).join(", ")),
-    el("p.quiet", "Alerts about these groups reach only this page and the log."),
+    el("p", el("strong", "No channel covers "), shown.join(", ")),
+    el("p.quiet", "Alerts about these reach only this page and the log."),
     more,
   );
 }

@@ -1,7 +1,7 @@
 import { el, empty, paged, show, words } from "./dom.js";
 import { dotted, duration, moment, subject } from "./format.js";
 import { isLive, serverNow, staleness } from "./freshness.js";
-import { kindOf, toneOf } from "./incidents.js";
+import { kindOf, outputOf, toneOf } from "./incidents.js";
 
 /** @import { Incident, Status } from "./api.js" */
 
@@ -47,12 +47,12 @@ function span(incident, start, now) {
   bar.style.width = share(to - from);
   // Keeps the bar inside its row, even at its minimum width.
   bar.style.right = `min(${share(now - to)}, 100% - 0.6rem)`;
-  const facts = dotted(
-    moment(from),
-    `${kindOf(incident)} for ${duration(to - from)}`,
-    incident.resolution,
-  );
-  const row = el("li.span", words(subject(incident), facts), el("div.track", bar));
+  // An overdue job's incident begins with its run, not with its deadline.
+  const what = incident.kind === "job-overdue" ? "overdue run of" : `${kindOf(incident)} for`;
+  const facts = dotted(moment(from), `${what} ${duration(to - from)}`, incident.resolution);
+  // An open incident has its button in the list above.
+  const output = incident.resolvedAt && outputOf(incident);
+  const row = el("li.span", words(subject(incident), facts, output), el("div.track", bar));
   row.title = incident.summary;
   return row;
 }

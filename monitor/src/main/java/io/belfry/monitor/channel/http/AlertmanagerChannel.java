@@ -6,11 +6,13 @@ import io.belfry.monitor.channel.ChannelFailure;
 import io.belfry.monitor.notice.Alert;
 import io.belfry.monitor.notice.Notice;
 import io.belfry.monitor.notice.NoticeItem;
+import io.belfry.monitor.notice.Outputs;
 import io.belfry.monitor.notice.Resolution;
 import io.belfry.monitor.notice.Wording;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -89,11 +91,15 @@ public final class AlertmanagerChannel implements Channel {
     // Alertmanager compares `endsAt` with its own clock. If ours were behind, all would be
     // resolved.
     Instant now = replica.requestRoot().date().orElse(notice.at());
-    List<PostedAlert> alerts =
-        items.stream()
-            .flatMap(
-                item -> end(item, now).map(end -> posted(item.alert(), notice, now, end)).stream())
-            .toList();
+    Map<Alert, Instant> ends = new LinkedHashMap<>();
+    items.forEach(item -> end(item, now).ifPresent(end -> ends.put(item.alert(), end)));
+    // A post replaces the annotations, so an alert that still fires there must keep its output.
+    Map<String, String> outputs =
+        Outputs.plain(
+            ends.keySet().stream().filter(alert -> now.isBefore(ends.get(alert))).toList());
+    List<PostedAlert> alerts = new ArrayList<>();
+    ends.forEach(
+        (alert, end) -> alerts.add(posted(alert, outputs.get(alert.id()), notice, now, end)));
     replica.postJson(alerts).requireSuccess();
   }
 
@@ -111,7 +117,8 @@ public final class AlertmanagerChannel implements Channel {
         .map(wait -> wait.isZero() ? earlier(resolution.at(), now) : now.plus(wait));
   }
 
-  private PostedAlert posted(Alert alert, Notice notice, Instant now, Instant end) {
+  private PostedAlert posted(
+      Alert alert, @Nullable String output, Notice notice, Instant now, Instant end) {
     // Labels are the identity, so they hold only what never changes during an incident.
     Map<String, String> labels = new TreeMap<>(extraLabels);
     labels.put("alertname", alert.kind().label());
@@ -129,6 +136,9 @@ public final class AlertmanagerChannel implements Channel {
     annotations.put("summary", Wording.summary(fault, notice.language()));
     if (alert.resolved()) {
       annotations.put("description", Wording.summary(alert, notice.language()));
+    }
+    if (output != null) {
+      annotations.put("output", output);
     }
     // The three times may come from different clocks.
     Instant start = earlier(alert.since(), earlier(now, end));

@@ -11,7 +11,6 @@ import io.belfry.monitor.notice.NoticeText;
 import java.time.Clock;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,13 +30,11 @@ public record RobotChannel(Chat chat, Endpoint endpoint, @Nullable String secret
   private static final int TEXT_BYTES = 8000;
 
   private static final int WECOM_TEXT_BYTES = 2048;
-  private static final Pattern MENTION_START = Pattern.compile("<|@(?=(?i:all)|_all|所有人)");
-  private static final String ZERO_WIDTH_SPACE = Character.toString(0x200B);
 
   @Override
   public void send(Notice notice) throws ChannelFailure {
     int limit = chat == Chat.WECOM ? WECOM_TEXT_BYTES : TEXT_BYTES;
-    String text = new NoticeText(notice).body(limit, RobotChannel::escapeMentions);
+    String text = new NoticeText(notice).body(limit, ChatEscapes::robot);
     switch (chat) {
       case DINGTALK ->
           postText(signedForDingTalk(), text)
@@ -47,14 +44,6 @@ public record RobotChannel(Chat chat, Endpoint endpoint, @Nullable String secret
       case WECOM ->
           postText(endpoint, text).requireCode("errcode", "0", RobotChannel::weComFailure);
     }
-  }
-
-  /**
-   * Keeps a member's name from notifying people in a chat whose plain text has no escapes. The
-   * result looks the same, but holds no tag and no {@code @all}.
-   */
-  private static String escapeMentions(String text) {
-    return MENTION_START.matcher(text).replaceAll("$0" + ZERO_WIDTH_SPACE);
   }
 
   private static ProviderResponse postText(Endpoint target, String text) throws ChannelFailure {

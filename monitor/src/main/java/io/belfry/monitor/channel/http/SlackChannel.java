@@ -17,9 +17,10 @@ public record SlackChannel(Endpoint endpoint) implements HttpChannel {
 
   @Override
   public void send(Notice notice) throws ChannelFailure {
-    String text = new NoticeText(notice).body(TEXT_BYTES, SlackChannel::escape);
+    String text = new NoticeText(notice).body(TEXT_BYTES, ChatEscapes::slack);
     ProviderResponse reply =
-        endpoint.postJson(Map.of("text", text, "mrkdwn", false, "unfurl_links", false));
+        endpoint.postJson(
+            Map.of("text", text, "mrkdwn", false, "unfurl_links", false, "unfurl_media", false));
     String body = reply.response().body().strip();
     if (!reply.successful() && ERROR_CODE.matcher(body).matches()) {
       throw reply.failure(", Slack error " + body);
@@ -31,9 +32,5 @@ public record SlackChannel(Endpoint endpoint) implements HttpChannel {
         throw reply.failure(", but the answer says that `" + flag + "` is false; check `url`");
       }
     }
-  }
-
-  private static String escape(String text) {
-    return text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;");
   }
 }

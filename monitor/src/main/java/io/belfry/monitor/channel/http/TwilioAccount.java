@@ -5,7 +5,6 @@ import io.belfry.monitor.notice.Notice;
 import io.belfry.monitor.notice.NoticeText;
 import java.net.URI;
 import java.util.Map;
-import java.util.function.UnaryOperator;
 
 /**
  * Sends SMS through Twilio. Success means queued, not yet delivered.
@@ -27,7 +26,7 @@ public record TwilioAccount(Endpoint endpoint, String from) implements SmsChanne
   @Override
   public void send(Notice notice, String number) throws ChannelFailure {
     String sender = from.matches("MG\\p{XDigit}{32}") ? "MessagingServiceSid" : "From";
-    String text = new NoticeText(notice).body(TEXT_BYTES, UnaryOperator.identity());
+    String text = new NoticeText(notice).bodyWithoutOutputs(TEXT_BYTES);
     ProviderResponse reply = endpoint.postForm(Map.of("To", number, sender, from, "Body", text));
     // A message that was created and has failed already has its code in another field.
     String field = reply.successful() ? "error_code" : "code";

@@ -5,6 +5,7 @@ import io.belfry.monitor.channel.ChannelFailure;
 import io.belfry.monitor.notice.Alert;
 import io.belfry.monitor.notice.AlertKind;
 import io.belfry.monitor.notice.Notice;
+import io.belfry.monitor.notice.Outputs;
 import io.belfry.monitor.notice.Resolution;
 import io.belfry.monitor.notice.Wording;
 import java.util.LinkedHashMap;
@@ -23,23 +24,39 @@ public record WebhookChannel(Endpoint endpoint) implements HttpChannel {
 
   @Override
   public void send(Notice notice) throws ChannelFailure {
-    var entries = notice.alerts().stream().map(alert -> entry(alert, notice)).toList();
-    post(notice.id(), entries, notice.consoleUrl());
+    Map<String, String> outputs =
+        Outputs.plain(notice.alerts().stream().filter(alert -> !alert.resolved()).toList());
+    post(notice, outputs);
   }
 
-  private void post(String id, List<?> entries, @Nullable String console) throws ChannelFailure {
-    ProviderResponse reply = endpoint.postJson(new Body(VERSION, id, entries, console));
-    if (reply.status() == TOO_LARGE && entries.size() > 1) {
+  private void post(Notice notice, Map<String, String> outputs) throws ChannelFailure {
+    List<Alert> alerts = notice.alerts();
+    var entries = alerts.stream().map(alert -> entry(alert, notice, outputs)).toList();
+    ProviderResponse reply =
+        endpoint.postJson(new Body(VERSION, notice.id(), entries, notice.consoleUrl()));
+    if (reply.status() == TOO_LARGE && alerts.size() > 1) {
       // A notice of many deaths would exceed the receiver's body limit in every retry, so split it.
-      int half = entries.size() / 2;
-      post(id + "a", entries.subList(0, half), console);
-      post(id + "b", entries.subList(half, entries.size()), console);
+      int half = alerts.size() / 2;
+      post(part(notice, "a", alerts.subList(0, half)), outputs);
+      post(part(notice, "b", alerts.subList(half, alerts.size())), outputs);
+    } else if (reply.status() == TOO_LARGE && entries.get(0).containsKey("output")) {
+      post(notice, Map.of());
     } else {
       reply.requireSuccess();
     }
   }
 
-  private static Map<String, ?> entry(Alert alert, Notice notice) {
+  private static Notice part(Notice notice, String suffix, List<Alert> alerts) {
+    return new Notice(
+        notice.id() + suffix,
+        notice.at(),
+        alerts,
+        notice.language(),
+        notice.consoleUrl(),
+        notice.lastToday());
+  }
+
+  private static Map<String, ?> entry(Alert alert, Notice notice, Map<String, String> outputs) {
     Resolution resolution = alert.resolution();
     Map<String, @Nullable Object> json = new LinkedHashMap<>();
     json.put("id", alert.id());
@@ -53,8 +70,8 @@ public record WebhookChannel(Endpoint endpoint) implements HttpChannel {
     json.put("exitStatus", alert.facts().exitStatus());
     json.put("left", alert.facts().left());
     json.put("failures", alert.kind() == AlertKind.JOB_FAILED ? failures(alert) : null);
-    json.put("pingMayBeLost", alert.facts().pingMayBeLost() && !alert.resolved() ? true : null);
-    json.put("output", alert.resolved() ? null : alert.facts().output());
+    json.put("pingMayBeLost", (alert.facts().pingMayBeLost() && !alert.resolved()) ? true : null);
+    json.put("output", alert.resolved() ? null : outputs.get(alert.id()));
     json.put("reminder", alert.reminder() ? true : null);
     json.put("resolvedAt", resolution == null ? null : resolution.at().toString());
     json.put("replacedBy", resolution == null ? null : resolution.newcomer());

@@ -69,6 +69,19 @@ class EmailChannelTest {
   }
 
   @Test
+  void outputIsQuotedInTheBodyAlone() throws Exception {
+    try (var server = new MailServer(Security.NONE, tls)) {
+      channel(server.settings()).send(Notices.of(Notices.failed("export", Notices.AWKWARD_OUTPUT)));
+
+      MimeMessage mail = server.mails(OPS).get(0);
+      assertThat(mail.getSubject()).isEqualTo("[Belfry] Job jobs/export has failed");
+      assertThat(mail.getHeader("Bcc")).isNull();
+      assertThat(mail.getContent().toString().lines())
+          .containsSequence(Notices.AWKWARD_OUTPUT.lines().map(line -> "> " + line).toList());
+    }
+  }
+
+  @Test
   void neverFallsBackToClearText() throws Exception {
     try (var server = new MailServer(Security.NONE, tls)) {
       var wanted =

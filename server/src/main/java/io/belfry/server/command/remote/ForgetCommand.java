@@ -7,7 +7,7 @@ import tools.jackson.databind.JsonNode;
 @Command(
     name = "forget",
     description =
-        "Resolves the death of a member that is not coming back, or all those of a group.")
+        "Resolves the death of a member that is not coming back, the alerts of a job, or all those of a group.")
 public final class ForgetCommand implements Runnable {
   @Mixin private ServerOptions server = new ServerOptions();
   @Mixin private GroupOrMember target = new GroupOrMember();

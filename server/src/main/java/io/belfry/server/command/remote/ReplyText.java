@@ -18,7 +18,11 @@ final class ReplyText {
 
   /** On one line and with no control characters, since workers choose their own names. */
   static String text(JsonNode json, String field) {
-    return Text.line(json.path(field).asString(""), MAX_LENGTH);
+    return line(json.path(field).asString(""));
+  }
+
+  static String line(String text) {
+    return Text.line(text, MAX_LENGTH);
   }
 
   static String time(JsonNode json, String field) {

@@ -3,15 +3,20 @@ package io.belfry.server.command.remote;
 import static io.belfry.server.command.remote.ReplyText.text;
 import static io.belfry.server.command.remote.ReplyText.time;
 
+import java.util.List;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import tools.jackson.databind.JsonNode;
 
-@Command(name = "status", description = "Shows the groups, alerts, gateways and channels.")
+@Command(name = "status", description = "Shows the groups, jobs, alerts, gateways and channels.")
 public final class StatusCommand implements Runnable {
   /** In a larger group, only the members that are not simply up are listed. */
   private static final int SMALL_GROUP = 30;
+
+  /** Of an alert's output; {@code --json} has it all. */
+  private static final int OUTPUT_LINES = 3;
 
   @Mixin private ServerOptions server = new ServerOptions();
 
@@ -28,12 +33,18 @@ public final class StatusCommand implements Runnable {
         text(status, "version"),
         status.path("ready").asBoolean() ? "ready" : "NOT READY");
     System.out.println(leadership(status));
+    if (status.has("note")) {
+      System.out.println(text(status, "note"));
+    }
     printSection("Alerts", status.path("alerts"), "none", StatusCommand::alert);
     printSection(
         "Groups",
         status.path("groups"),
         "none yet: start a worker with `belfry run`, or watch a path with `belfry serve --watch`",
         StatusCommand::group);
+    if (!status.path("jobs").isEmpty()) {
+      printSection("Jobs", status.path("jobs"), "none", StatusCommand::job);
+    }
     printSection("Silences", status.path("silences"), "none", ReplyText::silence);
     printSection("Gateways", status.path("gateways"), "none", StatusCommand::gateway);
     printSection(
@@ -66,9 +77,44 @@ public final class StatusCommand implements Runnable {
   }
 
   private static String alert(JsonNode alert) {
-    return "%s  %s  %s%s"
+    List<String> output = alert.path("output").asString("").lines().toList();
+    return "%s  %s  %s%s%s"
         .formatted(
-            time(alert, "since"), text(alert, "kind"), text(alert, "summary"), silenced(alert));
+            time(alert, "since"),
+            text(alert, "kind"),
+            text(alert, "summary"),
+            silenced(alert),
+            output.stream()
+                .skip(Math.max(0, output.size() - OUTPUT_LINES))
+                .map(line -> "\n  > " + ReplyText.line(line))
+                .collect(Collectors.joining()));
+  }
+
+  private static String job(JsonNode job) {
+    String timing =
+        job.has("every")
+            ? "every " + text(job, "every")
+            : text(job, "schedule") + " in " + text(job, "timeZone");
+    return "%-7s %s/%s (%s)%s%s\n        %s%s; next due %s"
+        .formatted(
+            text(job, "state"),
+            text(job, "group"),
+            text(job, "name"),
+            timing,
+            silenced(job),
+            job.path("uncovered").asBoolean() ? " [NO CHANNEL would get all its alerts]" : "",
+            job.has("runningSince") ? "running since " + time(job, "runningSince") + "; " : "",
+            job.has("lastRun") ? lastRun(job.path("lastRun")) : "no run has ended",
+            time(job, "nextDue"));
+  }
+
+  private static String lastRun(JsonNode run) {
+    int exitStatus = run.path("exitStatus").asInt(0);
+    return "last run %s %s%s"
+        .formatted(
+            run.path("succeeded").asBoolean() ? "succeeded" : "failed",
+            time(run, "ended"),
+            exitStatus == 0 ? "" : ", exit status " + exitStatus);
   }
 
   private static String group(JsonNode group) {
