@@ -832,6 +832,19 @@ components:
         silenced: {type: boolean}
         resolvedAt: {$ref: "#/components/schemas/Time"}
         resolution: {enum: [recovered, replaced, forgotten, closed]}
+        exitStatus: {type: integer}
+        told: {$ref: "#/components/schemas/Told"}
+
+    Told:
+      type: array
+      description: When each channel first took the alert, and its resolution. Oldest first.
+      items:
+        type: object
+        required: [channel, status, at]
+        properties:
+          channel: {type: string}
+          status: {enum: [firing, resolved]}
+          at: {$ref: "#/components/schemas/Time"}
 
     Silence:
       type: object

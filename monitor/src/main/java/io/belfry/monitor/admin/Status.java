@@ -3,6 +3,7 @@ package io.belfry.monitor.admin;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import io.belfry.monitor.state.MemberRef;
 import io.belfry.monitor.state.Silence;
+import io.belfry.monitor.state.Told;
 import io.belfry.monitor.state.job.Job;
 import java.time.Instant;
 import java.util.List;
@@ -120,7 +121,9 @@ public record Status(
       @Nullable String output,
       boolean silenced,
       @Nullable Instant resolvedAt,
-      @Nullable String resolution) {}
+      @Nullable String resolution,
+      @Nullable Integer exitStatus,
+      List<Told> told) {}
 
   /** One silence that is in force. */
   @JsonInclude(JsonInclude.Include.NON_NULL)

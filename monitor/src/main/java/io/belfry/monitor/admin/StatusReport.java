@@ -27,6 +27,7 @@ import io.belfry.monitor.state.MemberNode;
 import io.belfry.monitor.state.MemberRef;
 import io.belfry.monitor.state.Row;
 import io.belfry.monitor.state.Silence;
+import io.belfry.monitor.state.Told;
 import io.belfry.monitor.state.job.Job;
 import java.time.Duration;
 import java.time.Instant;
@@ -247,7 +248,9 @@ final class StatusReport {
         alert.facts().output(),
         resolution == null && alert.group() != null && silenced.test(incident.ref()),
         resolution == null ? null : resolution.at(),
-        resolution == null ? null : resolution.cause().name().toLowerCase(Locale.ROOT));
+        resolution == null ? null : resolution.cause().name().toLowerCase(Locale.ROOT),
+        alert.facts().exitStatus(),
+        Told.of(incident));
   }
 
   private ChannelView channel(ChannelState channel) {

@@ -50,8 +50,23 @@ public record Incident(
     FINISHED
   }
 
-  /** One channel's stage, and when it reached it. */
-  public record Delivery(Stage stage, Instant at) {}
+  /**
+   * One channel's stage, and when it last reached it.
+   *
+   * @param fired when the channel first took the firing alert; set once {@code at} has changed
+   */
+  public record Delivery(Stage stage, Instant at, @Nullable Instant fired) {
+    /**
+     * Absent if it has not, or if 0.1.0 delivered the resolution, since that kept only one time.
+     */
+    public @Nullable Instant firstFiring() {
+      return fired == null && stage == Stage.FIRING_DELIVERED ? at : fired;
+    }
+
+    public Delivery movedTo(Instant time) {
+      return time.equals(at) ? this : new Delivery(stage, time, firstFiring());
+    }
+  }
 
   /** The steps of a delivery, which only go forward. */
   public enum Stage {
@@ -131,8 +146,12 @@ public record Incident(
     if (earlier != null && earlier.stage().compareTo(stage) > 0) {
       return this;
     }
+    Instant fired = earlier == null ? null : earlier.firstFiring();
+    if (fired == null && stage == Stage.RESOLUTION_DELIVERED) {
+      fired = at; // One notice held both.
+    }
     var next = new HashMap<>(deliveries);
-    next.put(channel, new Delivery(stage, at));
+    next.put(channel, new Delivery(stage, at, fired));
     return withTimes(due, changed, next);
   }
 }

@@ -100,8 +100,7 @@ public final class StoredDeadlines {
       due = earlier(due.plus(offset), now.plus(grace));
     }
     Map<String, Delivery> deliveries = new HashMap<>(incident.deliveries());
-    deliveries.replaceAll(
-        (channel, last) -> new Delivery(last.stage(), earlier(last.at().plus(offset), now)));
+    deliveries.replaceAll((channel, last) -> last.movedTo(earlier(last.at().plus(offset), now)));
     return incident.withTimes(due, changed, deliveries);
   }
 

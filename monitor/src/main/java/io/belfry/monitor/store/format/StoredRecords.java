@@ -90,7 +90,7 @@ final class StoredRecords {
 
   record ResolutionV1(Instant at, Resolution.Cause cause, @Nullable String newcomer) {}
 
-  record DeliveryV1(Incident.Stage stage, Instant at) {}
+  record DeliveryV1(Incident.Stage stage, Instant at, @Nullable Instant fired) {}
 
   record FolderV1(
       String source,
