@@ -18,6 +18,7 @@
     <module>testkit/dubbo</module>
     <module>member</module>
     <module>http</module>
+    <module>database</module>
     <module>monitor</module>
     <module>push</module>
     <module>clients/java</module>
@@ -75,6 +76,11 @@
       <dependency>
         <groupId>io.belfry</groupId>
         <artifactId>belfry-http</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.belfry</groupId>
+        <artifactId>belfry-database</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

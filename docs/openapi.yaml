@@ -720,6 +720,15 @@ components:
         version: {type: string}
         roles: {type: array, items: {enum: [gateway, dispatcher, monitor]}}
         ready: {type: boolean}
+        database:
+          type: object
+          description: The database as this process sees it.
+          required: [type, shared, state]
+          properties:
+            type: {enum: [sqlite, postgresql, mysql]}
+            shared: {type: boolean, description: "False for SQLite, which other processes do not see."}
+            state: {enum: [unused, opening, connected, unavailable]}
+            error: {type: string, description: Why it is unavailable.}
         zookeeper:
           enum: [connected, unreachable]
           description: While it is unreachable, the rest is as last read.

@@ -7,6 +7,14 @@ need() {
   command -v "$1" >/dev/null || missing="$missing $2"
 }
 
+# need_file PATTERN PACKAGE, for a program that is not on the PATH
+need_file() {
+  for file in $1; do
+    [ ! -e "$file" ] || return 0
+  done
+  missing="$missing $2"
+}
+
 # need_python MODULE PACKAGE, for the system's own Python
 need_python() {
   /usr/bin/python3 -c "import $1" 2>/dev/null || missing="$missing $2"
@@ -22,8 +30,20 @@ install_missing() {
   as_root=
   [ "$(id -u)" = 0 ] || as_root=sudo
   $as_root apt-get update -q >&2
+  case "$missing " in
+    *" postgresql "*)
+      # Tests start their own servers. This keeps the package from making and starting one.
+      if [ ! -e /etc/postgresql-common/createcluster.conf ]; then
+        $as_root mkdir -p /etc/postgresql-common/createcluster.d
+        echo 'create_main_cluster = false' |
+          $as_root tee /etc/postgresql-common/createcluster.d/belfry-test.conf >/dev/null
+      fi
+      ;;
+  esac
   # shellcheck disable=SC2086 # A list of packages.
   $as_root env DEBIAN_FRONTEND=noninteractive \
     apt-get install -y -q --no-install-recommends $missing >&2
+  [ ! -e /etc/postgresql-common/createcluster.d/belfry-test.conf ] ||
+    $as_root rm /etc/postgresql-common/createcluster.d/belfry-test.conf
   missing=
 }

@@ -17,6 +17,10 @@
   <dependencies>
     <dependency>
       <groupId>io.belfry</groupId>
+      <artifactId>belfry-database</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.belfry</groupId>
       <artifactId>belfry-monitor</artifactId>
     </dependency>
     <dependency>
@@ -115,6 +119,18 @@
                     <exclude>META-INF/*.RSA</exclude>
                     <exclude>META-INF/MANIFEST.MF</exclude>
                     <exclude>**/module-info.class</exclude>
+                  </excludes>
+                </filter>
+                <filter>
+                  <!-- What stays is Linux, with glibc or musl, and macOS, on x86-64 and ARM64. -->
+                  <artifact>org.xerial:sqlite-jdbc</artifact>
+                  <excludes>
+                    <exclude>org/sqlite/native/FreeBSD/**</exclude>
+                    <exclude>org/sqlite/native/Windows/**</exclude>
+                    <exclude>org/sqlite/native/*/x86/**</exclude>
+                    <exclude>org/sqlite/native/*/arm*/**</exclude>
+                    <exclude>org/sqlite/native/*/ppc64/**</exclude>
+                    <exclude>org/sqlite/native/*/riscv64/**</exclude>
                   </excludes>
                 </filter>
               </filters>

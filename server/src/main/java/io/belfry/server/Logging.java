@@ -46,6 +46,9 @@ public final class Logging extends ContextAwareBase implements Configurator {
     Level level = Level.toLevel(System.getenv("BELFRY_LOG"), Level.INFO);
     context.getLogger("io.belfry").setLevel(level);
     context.getLogger("io.netty").setLevel(Level.WARN);
+    // Their errors quote addresses and values. The database module reports the same without them.
+    List.of("com.zaxxer.hikari", "org.flywaydb", "org.mariadb", "org.sqlite")
+        .forEach(name -> context.getLogger(name).setLevel(Level.OFF));
     if (level.isGreaterOrEqual(Level.INFO)) {
       SILENCED.forEach(name -> context.getLogger(name).setLevel(Level.OFF));
     } else {

@@ -142,6 +142,11 @@ public final class Section {
     return optional(key, file::resolve);
   }
 
+  /** The path that a file's name in the configuration stands for. */
+  public Path resolve(String name) {
+    return file.resolve(name);
+  }
+
   Path path(String key, String fallback) {
     return path(key).orElseGet(() -> file.resolve(fallback));
   }

@@ -2,11 +2,13 @@ package io.belfry.server.http;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.belfry.database.DatabaseUnavailableException;
 import io.netty.handler.codec.http.QueryStringDecoder;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -130,11 +132,19 @@ public final class Call {
     }
   }
 
-  /** An {@link ApiError} is sent as it is. Anything else is logged, and answered with a 500. */
+  /**
+   * An {@link ApiError} is sent as it is, and an absent database as a 503. Anything else is logged,
+   * and answered with a 500.
+   */
   private void fail(Throwable failure) {
-    Throwable cause = failure instanceof CompletionException ? failure.getCause() : failure;
+    Throwable cause =
+        failure instanceof CompletionException || failure instanceof ExecutionException
+            ? failure.getCause()
+            : failure;
     if (cause instanceof ApiError error) {
       send(error.toReply());
+    } else if (cause instanceof DatabaseUnavailableException away) {
+      send(new ApiError(503, away.getMessage() + ".").toReply());
     } else {
       // The route's pattern, because the path itself is the caller's text.
       LOG.error("{} {} failed", route.method(), route.path(), cause);

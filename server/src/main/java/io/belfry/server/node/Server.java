@@ -3,12 +3,15 @@ package io.belfry.server.node;
 import io.belfry.push.support.EventLoops;
 import io.belfry.push.support.Failures;
 import io.belfry.server.console.Console;
+import io.belfry.server.database.DatabaseService;
 import io.belfry.server.host.LocalNode;
 import io.belfry.server.http.Api;
 import io.belfry.server.http.Credentials;
 import io.belfry.server.http.HttpListener;
 import io.belfry.server.http.HttpSettings;
 import io.belfry.server.push.PushService;
+import io.belfry.server.role.OwnMember;
+import io.belfry.server.role.ProblemReporter;
 import io.belfry.server.role.Service;
 import io.belfry.server.role.ServiceContext;
 import io.belfry.server.support.Closer;
@@ -45,19 +48,31 @@ public final class Server implements AutoCloseable {
       var http = closer.register(new HttpListener(loops, settings));
       api = http.api();
       health = new HealthRoutes(node.name(), config.roles(), services, api);
+      var zookeeper = closer.register(await(connecting)).client();
+      var member = new OwnMember(zookeeper, config.roles(), node.name());
+      var problems = new ProblemReporter(member);
+      var database =
+          closer.register(
+              new DatabaseService(config.database(), node, config.needsDatabase(), problems));
+      services.add(database);
       var context =
           new ServiceContext(
               node,
               config.roles(),
-              closer.register(await(connecting)).client(),
+              zookeeper,
               loops,
               api,
-              health.meters());
+              health.meters(),
+              database.database(),
+              member,
+              problems);
       // The monitor starts first and stops last, so that it sees this process's gateway leave.
       services.add(
           closer.register(WatchService.start(config.watch(), config.zookeeper(), context)));
+      closer.register(member);
       services.add(
           closer.register(PushService.start(config.push(), config.http().bodyBytes(), context)));
+      closer.register(problems).start();
       console = Console.mount(context);
       http.bind();
       services.forEach(Service::listening);

@@ -5,6 +5,7 @@ import io.belfry.server.config.KeyLocations;
 import io.belfry.server.config.NodeConfig;
 import io.belfry.server.config.Role;
 import io.belfry.server.config.Section;
+import io.belfry.server.database.DatabaseConfig;
 import io.belfry.server.host.LocalNode;
 import io.belfry.server.http.HttpLimits;
 import io.belfry.server.push.config.PushConfig;
@@ -28,6 +29,7 @@ public record ServerConfig(
     NodeConfig node,
     HttpLimits http,
     ZooKeeperConfig zookeeper,
+    DatabaseConfig database,
     WatchConfig watch,
     PushConfig push) {
 
@@ -38,6 +40,7 @@ public record ServerConfig(
     }
     var node = NodeConfig.read(root);
     var zookeeper = ZooKeeperConfig.read(root);
+    var database = DatabaseConfig.read(root);
     var http = readHttpLimits(root.section("limits"));
     var watch = WatchConfig.read(root, watchPaths);
     var push = PushConfig.read(root, node.tls().isPresent());
@@ -46,7 +49,7 @@ public record ServerConfig(
     if (Role.anyPush(roles)) {
       push.validate(root, roles, zookeeper.embedded());
     }
-    return new ServerConfig(Set.copyOf(roles), node, http, zookeeper, watch, push);
+    return new ServerConfig(Set.copyOf(roles), node, http, zookeeper, database, watch, push);
   }
 
   private static HttpLimits readHttpLimits(Section limits) {
@@ -64,6 +67,7 @@ public record ServerConfig(
     var local = new LocalNode(node, locations);
     zookeeper.resolveBind(local);
     push.stores().requireReadableFiles(locations);
+    database.requireReadableFiles(locations);
     local.openTls();
     return local;
   }
@@ -90,9 +94,15 @@ public record ServerConfig(
     return node.memberKeys().value().isEmpty() && zookeeper.embedded();
   }
 
+  /** Whether the process opens its database as it starts: a monitor keeps history there. */
+  boolean needsDatabase() {
+    return roles.contains(Role.MONITOR);
+  }
+
   /** Tries each service that the configuration names. */
   public void check(LocalNode local, CheckReport report) {
     report.attempt("ZooKeeper", new ZooKeeperConnector(zookeeper, local)::check);
+    database.check(local, needsDatabase(), report);
     push.tokens().check(local.locations(), report);
     Stores.check(push, report);
     watch.channels().forEach(channel -> channel.check(local.locations(), report));

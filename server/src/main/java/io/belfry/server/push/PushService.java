@@ -21,6 +21,7 @@ import io.belfry.server.push.config.PushConfig;
 import io.belfry.server.push.config.StoreConfig;
 import io.belfry.server.push.store.RedisStores;
 import io.belfry.server.push.store.Stores;
+import io.belfry.server.role.ProblemReporter;
 import io.belfry.server.role.Service;
 import io.belfry.server.role.ServiceContext;
 import io.belfry.server.support.Closer;
@@ -40,7 +41,6 @@ import tools.jackson.databind.node.ObjectNode;
  * does is list the gateways. Its fields are set while it starts, before the HTTP port opens.
  */
 public final class PushService implements Service {
-  private static final String DISPATCHERS = "dispatchers";
   private static final Duration JOIN_WAIT = Duration.ofSeconds(5);
 
   private final PushConfig config;
@@ -97,7 +97,7 @@ public final class PushService implements Service {
     // Only now, so that a process which is refused leaves no topic and never shows on the roster.
     stores.start();
     Member member = join();
-    var problems = closer.register(new ProblemReporter(member, config.alertAfter()));
+    ProblemReporter problems = context.problems();
     var publisher = new Publisher(stores.log, config.messageLimits());
     if (context.roles().contains(Role.DISPATCHER)) {
       startDispatcher(member, stores, tokens);
@@ -115,12 +115,7 @@ public final class PushService implements Service {
   }
 
   private Member join() throws InterruptedException {
-    Member member =
-        Member.builder(context.roles().contains(Role.GATEWAY) ? Dispatcher.GATEWAYS : DISPATCHERS)
-            .name(context.node().name())
-            .curator(context.zookeeper())
-            .watchJvm(false)
-            .join();
+    Member member = context.member().join();
     closer.register(member::leave);
     member.awaitRegistered(JOIN_WAIT);
     return member;
@@ -148,6 +143,7 @@ public final class PushService implements Service {
       String subject = "The inlet from " + inlet.name();
       problems.watch(
           key,
+          config.alertAfter(),
           () ->
               inlet
                   .failure()
@@ -156,6 +152,7 @@ public final class PushService implements Service {
                   .map(reason -> subject + " is stuck: " + reason));
       problems.watch(
           key + " warning",
+          config.alertAfter(),
           () ->
               inlet
                   .warning()
@@ -170,17 +167,21 @@ public final class PushService implements Service {
 
   private void watchStores(Stores stores, ProblemReporter problems) {
     String logDown = "Cannot use the log (%s): no messages flow".formatted(stores.logAddress);
-    problems.watch("log", () -> Optional.of(logDown).filter(text -> !stores.log.reachable()));
+    problems.watch(
+        "log",
+        config.alertAfter(),
+        () -> Optional.of(logDown).filter(text -> !stores.log.reachable()));
     if (config.stores().logStore() == StoreConfig.LogStore.KAFKA) {
       RedisStores redis = stores.redis.orElseThrow();
       String presenceDown =
           "Cannot use presence (%s): messages flow, but user look-ups fail"
               .formatted(redis.address());
       problems.watch(
-          "presence", () -> Optional.of(presenceDown).filter(text -> !redis.reachable()));
+          "presence",
+          config.alertAfter(),
+          () -> Optional.of(presenceDown).filter(text -> !redis.reachable()));
     }
-    problems.watch("name", () -> local.flatMap(LocalGateway::nameConflict));
-    problems.start();
+    problems.watch("name", config.alertAfter(), () -> local.flatMap(LocalGateway::nameConflict));
   }
 
   @Override

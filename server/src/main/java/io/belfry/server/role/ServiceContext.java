@@ -1,5 +1,6 @@
 package io.belfry.server.role;
 
+import io.belfry.database.Database;
 import io.belfry.push.support.EventLoops;
 import io.belfry.server.config.Role;
 import io.belfry.server.host.LocalNode;
@@ -17,4 +18,7 @@ public record ServiceContext(
     CuratorFramework zookeeper,
     EventLoops loops,
     Api api,
-    MeterRegistry meters) {}
+    MeterRegistry meters,
+    Database database,
+    OwnMember member,
+    ProblemReporter problems) {}

@@ -15,6 +15,7 @@ import io.belfry.monitor.notice.AlertKind;
 import io.belfry.monitor.notice.Text;
 import io.belfry.monitor.state.MemberRef;
 import io.belfry.push.dispatch.Dispatcher;
+import io.belfry.server.role.OwnMember;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;
@@ -30,7 +31,8 @@ import java.util.stream.Stream;
  */
 final class RouteCheck {
   /** The groups that Belfry's own processes join. */
-  private static final Set<String> BUILT_IN = Set.of(Dispatcher.GATEWAYS, "dispatchers");
+  private static final Set<String> BUILT_IN =
+      Set.of(Dispatcher.GATEWAYS, OwnMember.DISPATCHERS, OwnMember.MONITORS);
 
   private static final int MAX_NAMES_SHOWN = 20;
   private static final int NAME_LIMIT = 256;

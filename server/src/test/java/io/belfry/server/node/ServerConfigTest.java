@@ -59,6 +59,8 @@ class ServerConfigTest {
       gateway: {port: 7001, tcp-port: 7002, url: "wss://push.invalid", direct-url: "https://gw.invalid"}
       dispatcher: {strategy: hash}
       push: {replay: 1m}
+      database: {url: "postgresql://belfry@db.invalid/belfry?sslrootcert=db.pem",
+        password: hush-database, alert-after: 20s}
       redis: {url: "redis-sentinel://:hush-redis@redis.invalid:26379#main",
         sentinel-password: hush-sentinel, ca-certificate: redis.pem}
       kafka: {bootstrap: "kafka.invalid:9092", properties: {ssl.key.password: hush-kafka}}
@@ -109,6 +111,7 @@ class ServerConfigTest {
     "值班, Ops, watch.channels",
     "hush-token-secret, hush-other-secret, push.tokens",
     "7002, 7102, push.gateway",
+    "hush-database, hush-new, database.url",
     "hush-redis, hush-new, push.stores",
     "hush-kafka, hush-new, push.stores",
     "/customer, /seller, push.inlets",

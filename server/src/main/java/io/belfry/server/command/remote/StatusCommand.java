@@ -36,6 +36,9 @@ public final class StatusCommand implements Runnable {
     if (status.has("note")) {
       System.out.println(text(status, "note"));
     }
+    if (status.path("database").has("error")) {
+      System.out.println(text(status.path("database"), "error") + ".");
+    }
     printSection("Alerts", status.path("alerts"), "none", StatusCommand::alert);
     printSection(
         "Groups",

@@ -1,0 +1,9 @@
+package io.belfry.database;
+
+import io.belfry.testkit.database.PostgresServer;
+
+class PostgresTest extends ServerContract {
+  PostgresTest() {
+    super(new PostgresServer());
+  }
+}

@@ -1,0 +1,1 @@
+ALTER TABLE messages ADD INDEX messages_by_seq (seq, owner);

@@ -1,0 +1,1 @@
+CREATE INDEX messages_by_seq ON messages (seq, owner);
