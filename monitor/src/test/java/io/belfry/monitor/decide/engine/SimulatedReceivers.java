@@ -14,7 +14,7 @@ import java.util.TreeMap;
 
 /** The processes that take heartbeats. The one named "own" is the leader's. */
 final class SimulatedReceivers {
-  static final class Process {
+  static final class BelfryProcess {
     final Map<String, Instant> heard = new HashMap<>();
     ReceiverNode node;
 
@@ -22,7 +22,7 @@ final class SimulatedReceivers {
     boolean frozen;
   }
 
-  final Map<String, Process> running = new TreeMap<>();
+  final Map<String, BelfryProcess> running = new TreeMap<>();
   final Set<String> pollsSeen = new HashSet<>();
   private final SimulatedLeader leader;
   private int starts;
@@ -33,7 +33,7 @@ final class SimulatedReceivers {
 
   /** A restart, if it runs already. */
   void start(String name) {
-    var process = new Process();
+    var process = new BelfryProcess();
     process.node = new ReceiverNode("r" + starts++, name, null, List.of());
     running.put(name, process);
   }
@@ -46,7 +46,7 @@ final class SimulatedReceivers {
     return running.containsKey("own") ? silence(running.get("own"), key) : ReceiverNode.NEVER;
   }
 
-  private long silence(Process process, String key) {
+  private long silence(BelfryProcess process, String key) {
     Instant heard = process.heard.get(key);
     return heard == null ? ReceiverNode.NEVER : Duration.between(heard, leader.now).toMillis();
   }
@@ -54,7 +54,7 @@ final class SimulatedReceivers {
   List<ReceiverNode> answer() {
     for (Poll poll : leader.stored(Poll.class)) {
       pollsSeen.add(poll.id());
-      for (Process process : running.values()) {
+      for (BelfryProcess process : running.values()) {
         if (!process.frozen && !poll.id().equals(process.node.poll())) {
           List<Long> silences = poll.leases().stream().map(key -> silence(process, key)).toList();
           process.node =
