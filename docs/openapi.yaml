@@ -312,6 +312,9 @@ paths:
       tags: [watch]
       operationId: listSilences
       summary: List the silences in force
+      security:
+        - apiKey: []
+        - readKey: []
       responses:
         "200":
           description: The one that ends soonest comes first.
@@ -412,6 +415,9 @@ paths:
       tags: [process]
       operationId: status
       summary: Describe this process and its cluster
+      security:
+        - apiKey: []
+        - readKey: []
       responses:
         "200":
           description: The status.
@@ -460,6 +466,9 @@ paths:
       tags: [process]
       operationId: metrics
       summary: Give this process's metrics
+      security:
+        - apiKey: []
+        - readKey: []
       responses:
         "200":
           description: Prometheus's text format.
@@ -473,6 +482,9 @@ paths:
       tags: [console]
       operationId: makeSignInCode
       summary: Make a code for the link `/#code=...`
+      security:
+        - apiKey: []
+        - readKey: []
       responses:
         "200":
           description: It works once, for ten minutes, on this process.
@@ -485,7 +497,7 @@ paths:
     post:
       tags: [console]
       operationId: signIn
-      summary: Exchange a code for the API key that made it
+      summary: Exchange a code for the key that made it
       security: []
       requestBody:
         required: true
@@ -538,6 +550,7 @@ components:
     apiKey: {type: http, scheme: bearer, description: The configuration's `api-key`.}
     publishKey: {type: http, scheme: bearer, description: The configuration's `publish-key`.}
     memberKey: {type: http, scheme: bearer, description: The configuration's `member-key`.}
+    readKey: {type: http, scheme: bearer, description: The configuration's `read-key`. Replies to it have no `output`.}
     clientToken: {type: http, scheme: bearer, bearerFormat: JWT, description: A user's token.}
 
   parameters:
@@ -713,12 +726,13 @@ components:
     Status:
       type: object
       required:
-        [name, version, roles, ready, zookeeper, now, monitors, groups, jobs, alerts, history, silences, channels,
+        [name, version, roles, access, ready, zookeeper, now, monitors, groups, jobs, alerts, history, silences, channels,
          gateways]
       properties:
         name: {type: string}
         version: {type: string}
         roles: {type: array, items: {enum: [gateway, dispatcher, monitor]}}
+        access: {enum: [operator, read], description: What the caller's key allows.}
         ready: {type: boolean}
         database:
           type: object

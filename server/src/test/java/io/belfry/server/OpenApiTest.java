@@ -41,6 +41,8 @@ class OpenApiTest {
   private static final SchemaRegistry SCHEMAS =
       SchemaRegistry.withDefaultDialect(SpecificationVersion.DRAFT_2020_12);
 
+  private static final String READ_KEY = "test-read-key-0123456789";
+
   private static Receiver hook;
   private static Belfry belfry;
   private static Server server;
@@ -50,7 +52,8 @@ class OpenApiTest {
   @BeforeAll
   static void start(@TempDir Path folder) {
     hook = new Receiver();
-    belfry = new Belfry(folder, "gw-1").set("channels.hook", hook.channel());
+    belfry =
+        new Belfry(folder, "gw-1").set("channels.hook", hook.channel()).set("read-key", READ_KEY);
     belfry.set(
         "jobs",
         List.of(
@@ -137,6 +140,18 @@ class OpenApiTest {
             });
   }
 
+  @Test
+  void theReadKeyGetsACodeOnlyForItself() {
+    JsonNode code = succeed("POST /v1/console/codes", READ_KEY, null).json();
+    String key = succeed("POST /v1/console/sign-in", null, code).json().path("key").asString();
+
+    assertThat(key).isEqualTo(READ_KEY);
+    assertThat(succeed("GET /v1/status", key, null).json().path("access").asString())
+        .isEqualTo("read");
+    assertThat(belfry.status().path("access").asString()).isEqualTo("operator");
+    assertThat(call("POST /v1/silences", key, null).status()).isEqualTo(403);
+  }
+
   private Reply succeed(String name, String bearer, JsonNode body) {
     Reply reply = call(name, bearer, body);
     assertThat(reply.status()).as("%s: %s", name, reply.body()).isBetween(200, 299);
@@ -218,6 +233,9 @@ class OpenApiTest {
     }
     if (security(operation).findValue("memberKey") != null) {
       return Access.MEMBER;
+    }
+    if (security(operation).findValue("readKey") != null) {
+      return Access.READER;
     }
     if (security(operation).findValue("publishKey") != null) {
       return Access.PUBLISHER;

@@ -4,6 +4,7 @@ import java.net.URI;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * The settings that every role and command shares: who this process is, and how to reach it.
@@ -21,7 +22,8 @@ public record NodeConfig(
     Optional<URI> url,
     Secret<List<String>> apiKeys,
     Secret<List<String>> publishKeys,
-    Secret<List<String>> memberKeys) {
+    Secret<List<String>> memberKeys,
+    Secret<List<String>> readKeys) {
   public static final String DEFAULT_BIND = "127.0.0.1";
 
   public static NodeConfig read(Section root) {
@@ -40,6 +42,14 @@ public record NodeConfig(
           "member-key",
           "must differ from api-key and publish-key, or every worker could do what they allow.");
     }
+    List<String> readKeys = root.list("read-key", key);
+    if (Stream.of(apiKeys, publishKeys, memberKeys)
+        .flatMap(List::stream)
+        .anyMatch(readKeys::contains)) {
+      throw root.error(
+          "read-key",
+          "must differ from api-key, publish-key and member-key, or it could do more than read.");
+    }
     return new NodeConfig(
         root.optional("name", NodeConfig::checkName),
         root.path("data-dir", "~/.belfry"),
@@ -49,7 +59,8 @@ public record NodeConfig(
         root.section("http").optional("url", ValueParser::publicUrl),
         new Secret<>(apiKeys),
         new Secret<>(publishKeys),
-        new Secret<>(memberKeys));
+        new Secret<>(memberKeys),
+        new Secret<>(readKeys));
   }
 
   private static String checkFitsInUrl(String key) {

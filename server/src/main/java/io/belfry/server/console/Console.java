@@ -30,7 +30,7 @@ public final class Console {
     api.route(GET, "/", Access.ANYONE, call -> assets.serve(call, Assets.PAGE));
     api.route(
         GET, "/console/:file", Access.ANYONE, call -> assets.serve(call, call.pathParam("file")));
-    api.route(POST, "/v1/console/codes", Access.OPERATOR, console::issue);
+    api.route(POST, "/v1/console/codes", Access.READER, console::issue);
     api.route(POST, "/v1/console/sign-in", Access.ANYONE, console::redeem);
     return console;
   }
@@ -49,6 +49,7 @@ public final class Console {
     return URI.create(server.toString().replaceFirst("/+$", "") + "/#code=" + code);
   }
 
+  /** A code stands for the caller's own key, so the read key cannot gain more by it. */
   private void issue(Call call) {
     call.reply(200, Map.of("code", codes.issue(Objects.requireNonNull(call.bearer()))));
   }

@@ -9,8 +9,8 @@ import java.util.Base64;
 import java.util.Optional;
 
 /**
- * Codes that stand for the API key in a printed link. Each works once and not for long, so that an
- * old log or a browser's history holds nothing of use. Thread-safe.
+ * Codes that stand for a key in a printed link. Each works once and not for long, so that an old
+ * log or a browser's history holds nothing of use. Thread-safe.
  */
 final class SignInCodes {
   static final Duration LIFETIME = Duration.ofMinutes(10);

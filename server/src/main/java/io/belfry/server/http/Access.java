@@ -13,6 +13,8 @@ public enum Access {
   PING,
   /** The publish key or the API key. */
   PUBLISHER,
+  /** The read key or the API key. A JSON reply to the read key has no {@code output}. */
+  READER,
   /** The API key. */
   OPERATOR
 }

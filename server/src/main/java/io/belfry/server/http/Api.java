@@ -21,6 +21,9 @@ public final class Api {
   public record Route(
       HttpMethod method, PathPattern path, Access access, Consumer<Call> endpoint) {}
 
+  /** A route, and the key that opened it, if it asks for one. */
+  record Authorized(Route route, @Nullable KeyKind key) {}
+
   private final List<Route> routes = new ArrayList<>();
   private final Credentials credentials;
   private final Executor workers;
@@ -40,7 +43,7 @@ public final class Api {
         method,
         path,
         access,
-        call -> call.after(onWorker(() -> endpoint.answer(call)), json -> call.reply(200, json)));
+        call -> call.after(onWorker(() -> call.toReply(200, endpoint.answer(call))), call::send));
   }
 
   /** Runs work that may block. Throws a 503 if too much is waiting already. */
@@ -72,15 +75,15 @@ public final class Api {
   /**
    * The first route that matches, if the credential opens it. Throws an {@link ApiError} if not.
    */
-  Route authorize(HttpMethod method, List<String> segments, @Nullable String bearer) {
+  Authorized authorize(HttpMethod method, List<String> segments, @Nullable String bearer) {
     boolean pathExists = false;
     for (Route route : routes) {
       if (route.path().matches(segments)) {
         if (route.method().equals(method)) {
           String inPath =
               route.access() == Access.PING ? route.path().parameter("key", segments) : "-";
-          credentials.check(route.access(), inPath.equals("-") ? bearer : inPath);
-          return route;
+          return new Authorized(
+              route, credentials.check(route.access(), inPath.equals("-") ? bearer : inPath));
         }
         pathExists = true;
       }

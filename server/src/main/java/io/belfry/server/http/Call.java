@@ -14,6 +14,9 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
+import tools.jackson.databind.node.ObjectNode;
 
 /**
  * One request as its endpoint sees it: the credential is checked and the body has arrived. Any
@@ -26,6 +29,7 @@ public final class Call {
           202, "content-type: application/json\r\n", "{\"accepted\":true}\n".getBytes(UTF_8));
 
   private final Api.Route route;
+  private final @Nullable KeyKind key;
   private final String target;
   private final List<String> path;
   private final @Nullable String bearer;
@@ -36,13 +40,14 @@ public final class Call {
   private boolean replied;
 
   Call(
-      Api.Route route,
+      Api.Authorized authorized,
       String target,
       List<String> path,
       @Nullable String bearer,
       Executor loop,
       Consumer<HttpReply> connection) {
-    this.route = route;
+    route = authorized.route();
+    key = authorized.key();
     this.target = target;
     this.path = path;
     this.bearer = bearer;
@@ -84,6 +89,11 @@ public final class Call {
     return bearer;
   }
 
+  /** The caller's key. Null on a route that asks for none. */
+  public @Nullable KeyKind key() {
+    return key;
+  }
+
   /** Sets a header of the reply, also if that is an error. The value must not be the caller's. */
   public Call header(String name, String value) {
     replyHeaders += name + ": " + value + "\r\n";
@@ -100,11 +110,31 @@ public final class Call {
   }
 
   public void reply(int status, Object json) {
-    send(HttpReply.json(status, "application/json", json));
+    send(toReply(status, json));
   }
 
   public void reply(int status, String contentType, byte[] content) {
     send(new HttpReply(status, "content-type: " + contentType + "\r\n", content));
+  }
+
+  /**
+   * A program's output may hold anything, so the read key gets none. It is removed here, at any
+   * depth, so that no route can forget to.
+   */
+  HttpReply toReply(int status, Object json) {
+    if (key != KeyKind.READ) {
+      return HttpReply.json(status, "application/json", json);
+    }
+    JsonNode copy = JsonMapper.shared().valueToTree(json);
+    removeOutput(copy);
+    return HttpReply.json(status, "application/json", copy);
+  }
+
+  private static void removeOutput(JsonNode node) {
+    if (node instanceof ObjectNode object) {
+      object.remove("output");
+    }
+    node.forEach(Call::removeOutput);
   }
 
   /** Continues with the result on this call's event loop. A failure becomes the reply. */
@@ -152,7 +182,7 @@ public final class Call {
     }
   }
 
-  private void send(HttpReply reply) {
+  void send(HttpReply reply) {
     // The caller would take a second reply as the one to its next request.
     if (!replied) {
       replied = true;

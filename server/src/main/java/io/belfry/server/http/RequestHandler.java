@@ -151,9 +151,9 @@ final class RequestHandler extends ChannelInboundHandlerAdapter {
       target = next.uri();
     }
     String bearer = Bearer.credential(next.headers().get(HttpHeaderNames.AUTHORIZATION));
-    Api.Route route = api.authorize(next.method(), path, bearer);
-    body.start(route.access(), HttpUtil.getContentLength(next, -1L));
-    call = new Call(route, next.uri(), path, bearer, channel.eventLoop(), this::send);
+    Api.Authorized authorized = api.authorize(next.method(), path, bearer);
+    body.start(authorized.route().access(), HttpUtil.getContentLength(next, -1L));
+    call = new Call(authorized, next.uri(), path, bearer, channel.eventLoop(), this::send);
     if (HttpUtil.is100ContinueExpected(next)) {
       channel.write(Unpooled.copiedBuffer("HTTP/1.1 100 Continue\r\n\r\n", US_ASCII));
     }

@@ -9,6 +9,7 @@ import io.belfry.server.http.Access;
 import io.belfry.server.http.Api;
 import io.belfry.server.http.ApiError;
 import io.belfry.server.http.Call;
+import io.belfry.server.http.KeyKind;
 import io.belfry.server.role.Service;
 import io.belfry.server.support.Version;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -46,8 +47,8 @@ final class HealthRoutes {
         .forEach(binder -> binder.bindTo(meters));
     api.route(GET, "/healthz", Access.ANYONE, call -> call.reply(200, Map.of("alive", true)));
     api.route(GET, "/readyz", Access.ANYONE, this::ready);
-    api.blocking(GET, "/v1/status", Access.OPERATOR, call -> status());
-    api.route(GET, "/metrics", Access.OPERATOR, call -> metrics(call, api));
+    api.blocking(GET, "/v1/status", Access.READER, this::status);
+    api.route(GET, "/metrics", Access.READER, call -> metrics(call, api));
   }
 
   MeterRegistry meters() {
@@ -66,11 +67,12 @@ final class HealthRoutes {
     call.reply(200, Map.of("ready", true));
   }
 
-  private ObjectNode status() throws Exception {
+  private ObjectNode status(Call call) throws Exception {
     ObjectNode status = JsonMapper.shared().createObjectNode();
     status.put("name", name);
     status.put("version", Version.current());
     roles.stream().sorted().map(ValueParser::spelling).forEach(status.putArray("roles")::add);
+    status.put("access", call.key() == KeyKind.READ ? "read" : "operator");
     status.put("ready", waitingFor().isEmpty());
     for (Service service : services) {
       service.describe(status);

@@ -41,8 +41,7 @@ public final class Server implements AutoCloseable {
     var connecting =
         CompletableFuture.supplyAsync(() -> ZooKeeperConnection.start(config.zookeeper(), node));
     try {
-      List<String> publishKeys = config.node().publishKeys().value();
-      var credentials = new Credentials(node.apiKeys(), publishKeys, config.memberKeys(node));
+      var credentials = new Credentials(config.keys(node));
       var settings = new HttpSettings(address, node.openTls(), credentials, config.http());
       var loops = closer.register(EventLoops.start(Runtime.getRuntime().availableProcessors()));
       var http = closer.register(new HttpListener(loops, settings));

@@ -8,6 +8,7 @@ import io.belfry.server.config.Section;
 import io.belfry.server.database.DatabaseConfig;
 import io.belfry.server.host.LocalNode;
 import io.belfry.server.http.HttpLimits;
+import io.belfry.server.http.KeyKind;
 import io.belfry.server.push.config.PushConfig;
 import io.belfry.server.push.store.Stores;
 import io.belfry.server.support.CheckReport;
@@ -17,6 +18,7 @@ import io.belfry.server.zookeeper.ZooKeeperConfig;
 import io.belfry.server.zookeeper.ZooKeeperConnector;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.slf4j.LoggerFactory;
 
@@ -70,6 +72,15 @@ public record ServerConfig(
     database.requireReadableFiles(locations);
     local.openTls();
     return local;
+  }
+
+  /** Every accepted key, configured or generated. */
+  Map<KeyKind, List<String>> keys(LocalNode local) {
+    return Map.of(
+        KeyKind.API, local.apiKeys(),
+        KeyKind.PUBLISH, node.publishKeys().value(),
+        KeyKind.MEMBER, memberKeys(local),
+        KeyKind.READ, node.readKeys().value());
   }
 
   /**

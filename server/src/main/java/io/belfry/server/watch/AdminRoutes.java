@@ -24,7 +24,7 @@ record AdminRoutes(AdminService admin) {
   private static final int MAX_NAME_LENGTH = 1_000;
 
   void mount(Api api) {
-    api.blocking(GET, "/v1/silences", Access.OPERATOR, withZooKeeper(this::list));
+    api.blocking(GET, "/v1/silences", Access.READER, withZooKeeper(this::list));
     api.blocking(POST, "/v1/silences", Access.OPERATOR, withZooKeeper(this::silence));
     api.blocking(POST, "/v1/silences/end", Access.OPERATOR, withZooKeeper(this::end));
     api.blocking(POST, "/v1/forget", Access.OPERATOR, withZooKeeper(this::forget));

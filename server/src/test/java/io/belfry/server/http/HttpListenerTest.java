@@ -50,7 +50,8 @@ class HttpListenerTest {
             new HttpSettings(
                 address,
                 null,
-                new Credentials(List.of(Belfry.API_KEY), List.of(), List.of()),
+                new Credentials(
+                    Map.of(KeyKind.API, List.of(Belfry.API_KEY), KeyKind.READ, List.of("reader"))),
                 limits));
     Api api = listener.api();
     api.route(POST, "/size", Access.PUBLISHER, call -> call.reply(200, call.body().length));
@@ -61,6 +62,8 @@ class HttpListenerTest {
         call -> call.reply(200, Map.of("a", call.json().nonEmptyText("a").orElseThrow())));
     api.blocking(
         GET, "/names/:name", Access.OPERATOR, call -> Map.of("name", call.pathParam("name")));
+    api.blocking(
+        GET, "/runs", Access.READER, call -> Map.of("runs", List.of(Map.of("output", "private"))));
     listener.bind();
   }
 
@@ -93,6 +96,14 @@ class HttpListenerTest {
 
   private static String untilClosed(Socket socket) throws IOException {
     return new String(socket.getInputStream().readAllBytes(), UTF_8);
+  }
+
+  @Test
+  void theReadKeyGetsNoOutputAtAnyDepth() throws IOException {
+    listen(Child.PATIENCE);
+
+    assertThat(caller.get("/runs").body()).contains("private");
+    assertThat(caller.call("GET", "/runs", "reader", null).body()).isEqualTo("{\"runs\":[{}]}\n");
   }
 
   @Test

@@ -17,6 +17,7 @@ import java.net.Socket;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -47,7 +48,7 @@ class PipeliningTest {
             new HttpSettings(
                 address,
                 null,
-                new Credentials(List.of(Belfry.API_KEY), List.of(), List.of()),
+                new Credentials(Map.of(KeyKind.API, List.of(Belfry.API_KEY))),
                 limits));
     Api api = listener.api();
     api.route(

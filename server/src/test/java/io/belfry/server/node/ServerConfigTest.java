@@ -34,6 +34,7 @@ class ServerConfigTest {
       api-key: hush-api-key-000000
       publish-key: hush-publish-key-00
       member-key: [hush-member-key-000, hush-member-key-001]
+      read-key: hush-read-key-00000
       http: {port: 7000, url: "https://console.invalid"}
       zookeeper: {connect: "zk.invalid:2181", auth: "a:hush-own", read-auth: "b:hush-other"}
       watch: [{group: crawlers, path: /ispider, minimum: 3}]
@@ -98,6 +99,7 @@ class ServerConfigTest {
     "hush-api-key, hush-new-key, node.apiKeys",
     "hush-publish, hush-replaced, node.publishKeys",
     "hush-member, hush-worker, node.memberKeys",
+    "hush-read, hush-viewer, node.readKeys",
     "chain.pem, renewed.pem, node.tls",
     "7000, 7100, node.httpPort",
     "'request-time: 9s', 'request-time: 8s', http.requestTime",

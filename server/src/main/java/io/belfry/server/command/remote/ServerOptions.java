@@ -13,6 +13,7 @@ import java.net.http.HttpClient;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
 import javax.net.ssl.X509TrustManager;
@@ -34,7 +35,8 @@ final class ServerOptions {
   @Option(
       names = "--api-key",
       paramLabel = "KEY",
-      description = "Default: BELFRY_API_KEY, or the local server's.")
+      description =
+          "The API key, or the read key to look only. Default: BELFRY_API_KEY, or the local server's.")
   private @Nullable String apiKey;
 
   @Option(
@@ -84,7 +86,7 @@ final class ServerOptions {
     if (given(apiKey, "BELFRY_API_KEY").isPresent()) {
       source = apiKey == null ? "BELFRY_API_KEY" : "--api-key";
     } else {
-      source = String.valueOf(node().generatesApiKey() ? node().dataDir().secretsFile() : config);
+      source = String.valueOf(usesGeneratedKey() ? node().dataDir().secretsFile() : config);
     }
     return "%s refused the API key from %s. Give the --config that it was started with, or its key with --api-key."
         .formatted(url(), source);
@@ -135,12 +137,20 @@ final class ServerOptions {
     if (config == null && givenUrl().isPresent() && !isLoopback(url())) {
       throw new UserException("Give that server's key with --api-key or BELFRY_API_KEY.");
     }
-    if (node().generatesApiKey() && !Files.exists(node().dataDir().secretsFile())) {
+    if (node().generatesApiKey() && !usesGeneratedKey()) {
+      List<String> readKeys = node().config().readKeys().value();
+      if (!readKeys.isEmpty()) {
+        return readKeys.get(0);
+      }
       throw new UserException(
           "No server has run here yet. Start one with `belfry serve`, or name one with --config, or"
               + " with --url and --api-key.");
     }
     return node().apiKeys().get(0);
+  }
+
+  private boolean usesGeneratedKey() {
+    return node().generatesApiKey() && Files.exists(node().dataDir().secretsFile());
   }
 
   private Optional<String> givenUrl() {
