@@ -1,22 +1,12 @@
 package io.belfry.member;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.belfry.member.format.Farewell;
 import io.belfry.member.format.MemberId;
 import io.belfry.member.format.MemberRecord;
 import io.belfry.member.format.Origin;
 import io.belfry.member.format.Problem;
-import java.io.IOException;
-import java.net.InetAddress;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.security.SecureRandom;
 import java.time.Duration;
-import java.time.Instant;
 import java.time.InstantSource;
-import java.time.temporal.ChronoUnit;
-import java.util.HexFormat;
 import java.util.Objects;
 import java.util.Optional;
 import org.apache.curator.framework.CuratorFramework;
@@ -60,12 +50,11 @@ public final class Member implements AutoCloseable {
   private final Listenable<CuratorListener> clientListeners;
 
   private Member(Builder settings, CuratorFramework curator) {
-    String host = hostName();
-    name = Objects.requireNonNullElse(settings.name, host + "-" + settings.pid);
-    origin = new Origin(host, settings.pid, Instant.now().truncatedTo(ChronoUnit.MILLIS));
+    origin = Origin.startingHere(settings.pid);
+    name = Objects.requireNonNullElse(settings.name, origin.defaultName());
     health =
         new MemberHealth(origin, settings.stallAfter, System::nanoTime, InstantSource.system());
-    var id = new MemberId(name, HexFormat.of().toHexDigits(new SecureRandom().nextLong()));
+    MemberId id = MemberId.newProcess(name);
     boolean ownsCurator = settings.curator == null;
     registration = new Registration(settings.group, id, health, curator, ownsCurator);
     // A view from usingNamespace() has no listeners of its own.
@@ -165,22 +154,8 @@ public final class Member implements AutoCloseable {
     clientListeners.removeListener(clientCloseListener);
   }
 
-  private static String hostName() {
-    // Asking InetAddress costs a DNS look-up, which can hang or fail.
-    Path linux = Path.of("/proc/sys/kernel/hostname");
-    try {
-      return Files.exists(linux)
-          ? Files.readString(linux).strip()
-          : InetAddress.getLocalHost().getHostName();
-    } catch (IOException unknown) {
-      return "localhost";
-    }
-  }
-
   /** A member's settings. A wrong one throws {@link IllegalArgumentException} at once. */
   public static final class Builder {
-    private static final int MAX_NAME_BYTES = 256;
-
     private final String group;
     private @Nullable String name;
     private String hosts = DEFAULT_ZOOKEEPER;
@@ -191,12 +166,12 @@ public final class Member implements AutoCloseable {
     private boolean watchJvm = true;
 
     private Builder(String group) {
-      this.group = checkName("group", group);
+      this.group = MemberId.checkName("group", group);
     }
 
     /** A name that stays the same across restarts, one per worker. Default: {@code host-pid}. */
     public Builder name(String name) {
-      this.name = checkName("name", name);
+      this.name = MemberId.checkName("name", name);
       return this;
     }
 
@@ -261,15 +236,6 @@ public final class Member implements AutoCloseable {
         member.jvmExit.watch();
       }
       return member;
-    }
-
-    private static String checkName(String what, String value) {
-      if (value.isBlank() || value.getBytes(UTF_8).length > MAX_NAME_BYTES) {
-        throw new IllegalArgumentException(
-            "A member's %s must be neither blank nor over %d bytes"
-                .formatted(what, MAX_NAME_BYTES));
-      }
-      return value;
     }
 
     private static Duration checkPositive(String what, Duration value) {

@@ -14,7 +14,7 @@ import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** A member's progress and its problems. Safe for any thread, and does no I/O. */
-final class MemberHealth {
+public final class MemberHealth {
   private final Origin origin;
   private final @Nullable Duration stallAfter;
   private final LongSupplier nanoTime;
@@ -23,7 +23,7 @@ final class MemberHealth {
   private volatile long progressNanos;
   private @Nullable Instant stalledSince;
 
-  MemberHealth(
+  public MemberHealth(
       Origin origin,
       @Nullable Duration stallAfter,
       LongSupplier nanoTime,
@@ -35,7 +35,7 @@ final class MemberHealth {
     this.progressNanos = nanoTime.getAsLong();
   }
 
-  void progress() {
+  public void progress() {
     progressNanos = nanoTime.getAsLong();
   }
 
@@ -53,7 +53,7 @@ final class MemberHealth {
   }
 
   /** Gives equal records for as long as nothing has changed. */
-  synchronized MemberRecord toRecord() {
+  public synchronized MemberRecord toRecord() {
     Duration idle = Duration.ofNanos(nanoTime.getAsLong() - progressNanos);
     if (stallAfter == null || idle.compareTo(stallAfter) <= 0) {
       stalledSince = null;

@@ -1,5 +1,10 @@
 package io.belfry.member.format;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.security.SecureRandom;
+import java.util.HexFormat;
+
 /**
  * One process of a member. Nodes with equal ids are the same process in different sessions; the
  * same name with another {@code process} is a restart.
@@ -9,6 +14,24 @@ package io.belfry.member.format;
  */
 public record MemberId(String name, String process) {
   private static final String SEPARATOR = "@";
+  private static final int MAX_NAME_BYTES = 256;
+
+  public static MemberId newProcess(String name) {
+    return new MemberId(name, HexFormat.of().toHexDigits(new SecureRandom().nextLong()));
+  }
+
+  /**
+   * Returns the value, or throws {@link IllegalArgumentException}.
+   *
+   * @param what "group" or "name"
+   */
+  public static String checkName(String what, String value) {
+    if (value.isBlank() || value.getBytes(UTF_8).length > MAX_NAME_BYTES) {
+      throw new IllegalArgumentException(
+          "A member's %s must be neither blank nor over %d bytes".formatted(what, MAX_NAME_BYTES));
+    }
+    return value;
+  }
 
   /** Reads the name of a member's node or of a farewell. Every string gives some id. */
   public static MemberId parse(String nodeName) {

@@ -1,6 +1,11 @@
 package io.belfry.member.format;
 
+import java.io.IOException;
+import java.net.InetAddress;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
@@ -17,6 +22,16 @@ public record Origin(@Nullable String host, @Nullable Long pid, @Nullable Instan
     host = host == null ? null : RecordJson.clip(host);
   }
 
+  /** A process of this host that starts now. */
+  public static Origin startingHere(long pid) {
+    return new Origin(hostName(), pid, Instant.now().truncatedTo(ChronoUnit.MILLIS));
+  }
+
+  /** The name of a member that was given none. */
+  public String defaultName() {
+    return host + "-" + pid;
+  }
+
   static Origin read(JsonNode json) {
     return new Origin(
         RecordJson.text(json, "host"),
@@ -27,5 +42,17 @@ public record Origin(@Nullable String host, @Nullable Long pid, @Nullable Instan
   void write(ObjectNode json) {
     json.put("host", host).put("pid", pid);
     RecordJson.put(json, "started", started);
+  }
+
+  private static String hostName() {
+    // Asking InetAddress costs a DNS look-up, which can hang or fail.
+    Path linux = Path.of("/proc/sys/kernel/hostname");
+    try {
+      return Files.exists(linux)
+          ? Files.readString(linux).strip()
+          : InetAddress.getLocalHost().getHostName();
+    } catch (IOException unknown) {
+      return "localhost";
+    }
   }
 }
