@@ -1,4 +1,4 @@
-/** Reports the program of {@code belfry run}: start at {@link ZooKeeperReporter}. */
+/** Reports the program of {@code belfry run}: start at {@link Reporter}. */
 @NullMarked
 package io.belfry.server.run;
 

@@ -1,8 +1,13 @@
 package io.belfry.server.run.process;
 
+import java.util.List;
+
 /** The operations on a started program that differ by platform. */
 sealed interface ChildProcess permits NativeProcess, JdkProcess {
   long pid();
+
+  /** One for each pipe that the program writes to. None has been started. */
+  List<OutputRelay> relays();
 
   /** Returns the status as a shell gives it: 128 plus the number of a fatal signal. */
   int waitFor() throws InterruptedException;

@@ -6,6 +6,7 @@ import java.lang.ProcessBuilder.Redirect;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -13,10 +14,11 @@ import org.slf4j.LoggerFactory;
  * A program that was started without native code: on another system than Linux, or where JNA cannot
  * load. It gets the caller's variables and three standard streams, but the JVM's signal mask.
  */
-record JdkProcess(Process process) implements ChildProcess {
+record JdkProcess(Process process, List<OutputRelay> relays) implements ChildProcess {
   private static final Logger LOG = LoggerFactory.getLogger(JdkProcess.class);
 
-  static JdkProcess start(List<String> command, InheritedState caller) throws StartException {
+  static JdkProcess start(List<String> command, InheritedState caller, @Nullable OutputTail tail)
+      throws StartException {
     // Java has already replaced the bytes that it could not decode: it would be another command.
     if (String.join(" ", command).indexOf('\uFFFD') >= 0) {
       throw new StartException(
@@ -37,7 +39,16 @@ record JdkProcess(Process process) implements ChildProcess {
     environment.entrySet().removeIf(own -> !wanted.remove(own.getKey(), own.getValue()));
     environment.putAll(wanted);
     try {
-      return new JdkProcess(builder.start());
+      if (tail == null) {
+        return new JdkProcess(builder.start(), List.of());
+      }
+      builder.redirectOutput(Redirect.PIPE).redirectError(Redirect.PIPE);
+      Process process = builder.redirectErrorStream(OutputTarget.areOneFile()).start();
+      return new JdkProcess(
+          process,
+          List.of(
+              new JdkRelay(process.getInputStream(), new OutputTarget(OutputTarget.STDOUT), tail),
+              new JdkRelay(process.getErrorStream(), new OutputTarget(OutputTarget.STDERR), tail)));
     } catch (IOException failure) {
       String reason = Failures.describe(failure);
       throw new StartException(

@@ -2,6 +2,7 @@ package io.belfry.server.run.process;
 
 import com.sun.jna.Library;
 import com.sun.jna.Native;
+import com.sun.jna.NativeLong;
 import com.sun.jna.Platform;
 import com.sun.jna.Pointer;
 import com.sun.jna.ptr.IntByReference;
@@ -18,6 +19,8 @@ interface LibC extends Library {
   short POSIX_SPAWN_SETSIGDEF = 4;
   short POSIX_SPAWN_SETSIGMASK = 8;
   int PR_SET_CHILD_SUBREAPER = 36;
+  short POLLIN = 1;
+  short POLLHUP = 16;
   long SIG_DFL = 0;
   long SIG_IGN = 1;
 
@@ -50,6 +53,8 @@ interface LibC extends Library {
 
   int posix_spawn_file_actions_addclose(Pointer actions, int descriptor);
 
+  int posix_spawn_file_actions_adddup2(Pointer actions, int from, int to);
+
   int posix_spawn_file_actions_destroy(Pointer actions);
 
   int posix_spawnattr_init(Pointer attributes);
@@ -71,6 +76,12 @@ interface LibC extends Library {
   int waitpid(int pid, IntByReference status, int options);
 
   int prctl(int option, Object... arguments);
+
+  int pipe(int[] descriptors);
+
+  int poll(Pointer requests, NativeLong count, int timeoutMs);
+
+  NativeLong read(int descriptor, Pointer buffer, NativeLong size);
 
   int close(int descriptor);
 

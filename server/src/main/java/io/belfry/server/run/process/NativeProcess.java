@@ -5,13 +5,46 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import com.sun.jna.Native;
 import com.sun.jna.ptr.IntByReference;
 import io.belfry.server.support.Signals;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CountDownLatch;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A program on Linux, started through the C library. This process adopts the program's orphans, so
  * a stop can find them, and collects them when they end, as a container's first process must.
  */
-record NativeProcess(LibC libc, long pid) implements ChildProcess {
+record NativeProcess(LibC libc, long pid, List<OutputRelay> relays) implements ChildProcess {
+  static NativeProcess start(
+      LibC libc, List<String> command, InheritedState caller, @Nullable OutputTail tail)
+      throws StartException {
+    List<OutputRelay> relays = new ArrayList<>();
+    Map<Integer, Integer> writeEnds = new HashMap<>();
+    for (int output : List.of(OutputTarget.STDOUT, OutputTarget.STDERR)) {
+      if (tail == null || !caller.descriptors().contains(output)) {
+        continue;
+      }
+      Integer shared = writeEnds.get(OutputTarget.STDOUT);
+      if (shared != null && OutputTarget.areOneFile()) {
+        writeEnds.put(output, shared);
+        continue;
+      }
+      int[] ends = new int[2];
+      if (libc.pipe(ends) != 0) {
+        throw new StartException(
+            InheritedState.toText(libc.strerror(Native.getLastError())), false);
+      }
+      relays.add(new NativeRelay(libc, ends[0], new OutputTarget(output), tail));
+      writeEnds.put(output, ends[1]);
+    }
+    long pid = new PosixSpawn(libc, caller, writeEnds).start(command);
+    Set.copyOf(writeEnds.values()).forEach(libc::close);
+    return new NativeProcess(libc, pid, relays);
+  }
+
   @Override
   public int waitFor() {
     var status = new IntByReference();

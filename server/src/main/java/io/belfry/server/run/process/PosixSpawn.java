@@ -18,8 +18,10 @@ import java.util.Objects;
 /**
  * Starts a program with exactly the {@link InheritedState}. {@link ProcessBuilder} cannot: it
  * passes on the JVM's signal mask, closes other descriptors, and changes bytes that are not text.
+ *
+ * @param replaced descriptors of the program, each with the one of this process to put in its place
  */
-record PosixSpawn(LibC libc, InheritedState caller) {
+record PosixSpawn(LibC libc, InheritedState caller, Map<Integer, Integer> replaced) {
   /** Larger than any of the C library's structures that are used here. */
   private static final int STRUCT_BYTES = 1024;
 
@@ -29,7 +31,8 @@ record PosixSpawn(LibC libc, InheritedState caller) {
   /** The JVM cannot ignore the first four even briefly, and the last would lose the exit status. */
   private static final List<String> NEVER_IGNORED = List.of("SEGV", "BUS", "FPE", "ILL", "CHLD");
 
-  NativeProcess start(List<String> command) throws StartException {
+  /** Returns the process id. */
+  long start(List<String> command) throws StartException {
     libc.prctl(LibC.PR_SET_CHILD_SUBREAPER, 1L, 0L, 0L, 0L);
     libc.sigaction(Signals.number("CHLD"), action(LibC.SIG_DFL), null);
     List<String> arguments = new ArrayList<>(InheritedState.rawArguments(command));
@@ -43,8 +46,10 @@ record PosixSpawn(LibC libc, InheritedState caller) {
     if (error != 0) {
       throw new StartException(InheritedState.toText(libc.strerror(error)), error == LibC.ENOENT);
     }
-    caller.descriptors().forEach(this::closeOwnCopy);
-    return new NativeProcess(libc, pid.getValue());
+    caller.descriptors().stream()
+        .filter(own -> !replaced.containsKey(own))
+        .forEach(this::closeOwnCopy);
+    return pid.getValue();
   }
 
   private int spawn(IntByReference pid, List<String> arguments) {
@@ -54,7 +59,7 @@ record PosixSpawn(LibC libc, InheritedState caller) {
         attributes, (short) (LibC.POSIX_SPAWN_SETSIGMASK | LibC.POSIX_SPAWN_SETSIGDEF));
     libc.posix_spawnattr_setsigmask(attributes, signalSet(caller.blocked()));
     libc.posix_spawnattr_setsigdefault(attributes, signalSet(~caller.ignored()));
-    Memory actions = actionsToCloseOwnDescriptors();
+    Memory actions = descriptorActions();
     Map<Integer, Memory> handlers = ignoreCallersSignals();
     try {
       return libc.posix_spawnp(
@@ -85,11 +90,12 @@ record PosixSpawn(LibC libc, InheritedState caller) {
     return handlers;
   }
 
-  private Memory actionsToCloseOwnDescriptors() {
+  private Memory descriptorActions() {
     String[] open = Objects.requireNonNullElse(new File("/proc/self/fd").list(), new String[0]);
     int highest = Arrays.stream(open).mapToInt(Integer::parseInt).max().orElse(0);
     Memory actions = struct();
     libc.posix_spawn_file_actions_init(actions);
+    replaced.forEach((to, from) -> libc.posix_spawn_file_actions_adddup2(actions, from, to));
     for (int descriptor = 0; descriptor <= highest + SPARE_DESCRIPTORS; descriptor++) {
       if (!caller.descriptors().contains(descriptor)) {
         libc.posix_spawn_file_actions_addclose(actions, descriptor);

@@ -23,6 +23,11 @@ public record ProcessExit(int status, @Nullable Duration sinceStopSignal) {
     return status == BY_SIGINT || status == BY_SIGTERM;
   }
 
+  /** Whether a stop signal to {@code run} ended the program outright. */
+  public boolean killedOnRequest() {
+    return sinceStopSignal != null && isStopSignalStatus(status);
+  }
+
   /**
    * Whether the program stopped because {@code run} was asked to. Many do that with a status of
    * their own (rsync gives 20). One that had to be killed, or crashed while stopping, is a death.

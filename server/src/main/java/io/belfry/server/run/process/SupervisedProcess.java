@@ -16,7 +16,8 @@ import org.slf4j.LoggerFactory;
 
 /**
  * The watched program. It inherits this process's input and output, so no byte passes through
- * Belfry. This process's signals are forwarded to it; each one arrives on a thread of its own.
+ * Belfry unless there is an {@link OutputTail}. This process's signals are forwarded to it; each
+ * one arrives on a thread of its own.
  */
 public final class SupervisedProcess {
   private static final Logger LOG = LoggerFactory.getLogger(SupervisedProcess.class);
@@ -28,6 +29,9 @@ public final class SupervisedProcess {
 
   /** The same, for when the status shows that somebody has sent a stop signal. */
   private static final long LONG_SIGNAL_LAG_MS = 500;
+
+  /** How long a reader that takes no output may delay the report of the end. */
+  private static final Duration OUTPUT_WAIT = Duration.ofSeconds(1);
 
   private static final long ORPHAN_POLL_MS = 50;
   private static final Duration QUIT_POLL = Duration.ofMillis(100);
@@ -43,7 +47,8 @@ public final class SupervisedProcess {
     this.tree = new ProcessTree(process, unrelated);
   }
 
-  public static SupervisedProcess start(List<String> command) throws StartException {
+  public static SupervisedProcess start(List<String> command, @Nullable OutputTail tail)
+      throws StartException {
     InheritedState caller = InheritedState.read();
     // The slow steps come before the handlers. A Ctrl-C until then ends run, and nothing starts.
     LibC libc = loadLibC();
@@ -60,8 +65,9 @@ public final class SupervisedProcess {
     }
     ChildProcess process =
         libc == null
-            ? JdkProcess.start(command, caller)
-            : new PosixSpawn(libc, caller).start(command);
+            ? JdkProcess.start(command, caller, tail)
+            : NativeProcess.start(libc, command, caller, tail);
+    process.relays().forEach(OutputRelay::start);
     var program = new SupervisedProcess(process, unrelated);
     started.complete(program);
     return program;
@@ -96,8 +102,32 @@ public final class SupervisedProcess {
     return process.pid();
   }
 
-  /** After a stop, it also waits for all that the program has started. */
+  /**
+   * After a stop, it also waits for all that the program has started. The tail is then complete,
+   * though a slow reader may not have all of the output yet.
+   */
   public ProcessExit awaitExit() throws InterruptedException {
+    ProcessExit exit = awaitProcesses();
+    for (OutputRelay relay : process.relays()) {
+      relay.finish();
+    }
+    awaitOutput(OUTPUT_WAIT);
+    // The program could not see that a write failed, so its 0 would hide a file that is cut short.
+    return exit.status() == 0 && process.relays().stream().anyMatch(OutputRelay::lostOutput)
+        ? new ProcessExit(1, exit.sinceStopSignal())
+        : exit;
+  }
+
+  /** After {@link #awaitExit}: returns whether all output has been passed on within that time. */
+  public boolean awaitOutput(Duration timeout) throws InterruptedException {
+    boolean done = true;
+    for (OutputRelay relay : process.relays()) {
+      done &= relay.await(timeout);
+    }
+    return done;
+  }
+
+  private ProcessExit awaitProcesses() throws InterruptedException {
     int status = process.waitFor();
     exited = true;
     // Ctrl-C and systemd signal both processes, so this one's signal may still be on its way.

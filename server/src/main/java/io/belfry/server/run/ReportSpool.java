@@ -1,0 +1,81 @@
+package io.belfry.server.run;
+
+import io.belfry.server.run.EndReport.JobEnd;
+import io.belfry.server.run.EndReport.MemberEnd;
+import java.io.IOException;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import tools.jackson.core.JacksonException;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * The ends that wait for one URL. It never holds the key: each sender brings its own.
+ *
+ * <p>Version 1 is a file named {@code *.report}, whose first line is a JSON object. A member's has
+ * {@code farewell}, the request's body, and {@code ended}, an {@link EndTime}. A job's has {@code
+ * job}, {@code result}, {@code rid} and {@code output}. Other fields and lines are ignored.
+ */
+final class ReportSpool extends Spool {
+  ReportSpool(Path folder) {
+    super(folder, "report");
+  }
+
+  Path add(EndReport report) throws IOException {
+    ObjectNode json = JsonMapper.shared().createObjectNode();
+    if (report instanceof MemberEnd end) {
+      json.put("ended", EndTime.format(end.age())).set("farewell", end.body());
+    } else if (report instanceof JobEnd end) {
+      json.put("job", end.job()).put("result", end.result());
+      json.put("rid", end.rid()).put("output", end.output());
+    }
+    return write(UUID.randomUUID().toString().replace("-", ""), List.of(json.toString()));
+  }
+
+  /** Empty if the file is damaged. */
+  Optional<EndReport> read(Path file) throws IOException {
+    JsonNode json;
+    try {
+      json = JsonMapper.shared().readTree(readLines(file).stream().findFirst().orElse(""));
+    } catch (JacksonException damaged) {
+      return Optional.empty();
+    }
+    if (json.path("farewell") instanceof ObjectNode body) {
+      long endedNanos = System.nanoTime() - EndTime.age(text(json, "ended")).toNanos();
+      return Optional.of(new MemberEnd(body, endedNanos));
+    }
+    var end =
+        new JobEnd(
+            text(json, "job"), text(json, "result"), text(json, "rid"), text(json, "output"));
+    return end.job().isEmpty() || end.result().isEmpty() ? Optional.empty() : Optional.of(end);
+  }
+
+  /** The files that must be sent before any further ping of this job. */
+  List<Path> endsOf(String job) throws IOException {
+    List<Path> files = new ArrayList<>();
+    for (Path file : list()) {
+      try {
+        if (read(file).orElse(null) instanceof JobEnd end && end.key().equals(JobEnd.key(job))) {
+          files.add(file);
+        }
+      } catch (NoSuchFileException ignored) {
+        // It has been sent meanwhile.
+      }
+    }
+    return files;
+  }
+
+  @Override
+  boolean isClean(Path file) throws IOException {
+    return read(file).filter(EndReport::clean).isPresent();
+  }
+
+  private static String text(JsonNode json, String field) {
+    return json.path(field).stringValue("");
+  }
+}
