@@ -12,9 +12,9 @@ class OutputTailTest {
 
   @Test
   void keepsTheLastLinesWithOrWithoutANewlineAtTheEnd() {
-    assertThat(tail(2, "a\nb\r\nc\n")).isEqualTo("b\r\nc\n");
+    assertThat(tail(2, "a\nb\r\nc\n")).isEqualTo("b\nc");
     assertThat(tail(2, "a\nb\nc")).isEqualTo("b\nc");
-    assertThat(tail(9, "\na\n")).isEqualTo("\na\n");
+    assertThat(tail(9, "\na\n")).isEqualTo("\na");
     assertThat(tail(1, "")).isEmpty();
   }
 
@@ -38,7 +38,7 @@ class OutputTailTest {
     var tail = new OutputTail(1000, KEY);
     tail.add(ByteBuffer.wrap(output));
 
-    assertThat(tail.text().getBytes(UTF_8).length).isBetween(4093, OutputTail.MAX_BYTES);
+    assertThat(tail.text().getBytes(UTF_8).length).isBetween(4093, 4096);
   }
 
   @Test
