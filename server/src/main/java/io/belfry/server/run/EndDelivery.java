@@ -8,12 +8,16 @@ import java.time.Duration;
 import java.util.List;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Gets a program's end to Belfry's HTTP port. The end is in the spool from before the first try, so
  * it survives a kill of {@code run}, and the job's next run sees that it must wait for it.
  */
 final class EndDelivery {
+  private static final Logger LOG = LoggerFactory.getLogger(EndDelivery.class);
+
   /** How long {@code run} goes on trying without {@code --linger}. */
   private static final Duration FIRST_WAIT = Duration.ofSeconds(3);
 
@@ -82,9 +86,14 @@ final class EndDelivery {
       sender.startThread();
       return false;
     }
-    // Another sender may have sent it, and later pings of the job after it.
-    return (stored != null && Files.notExists(stored))
-        || !report.send(client, ATTEMPT_TIMEOUT).worthRetrying();
+    if (stored != null) {
+      try {
+        return !sender.sendFile(stored, report, ATTEMPT_TIMEOUT).worthRetrying();
+      } catch (IOException failure) {
+        LOG.debug("The end is sent without the spool: {}", failure.toString());
+      }
+    }
+    return !report.send(client, ATTEMPT_TIMEOUT).worthRetrying();
   }
 
   private static boolean retry(

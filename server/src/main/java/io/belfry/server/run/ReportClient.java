@@ -47,7 +47,6 @@ public final class ReportClient {
   static final Duration TIMEOUT = Duration.ofSeconds(10);
 
   private static final Logger LOG = LoggerFactory.getLogger(ReportClient.class);
-  private static final String PINGS = "/ping/-/";
 
   /** A proxy gives these for one request's content, so a retry would hold up the others forever. */
   private static final Set<Integer> BAD_CONTENT = Set.of(400, 403, 413, 422);
@@ -84,23 +83,24 @@ public final class ReportClient {
   }
 
   Outcome post(String path, JsonNode body, Duration timeout) {
-    return send(path, "application/json", body.toString(), timeout);
+    return send(path, null, "application/json", body.toString(), timeout);
   }
 
   /** The key goes in a header and not in the path, so that it is in no proxy's log. */
   Outcome ping(String job, String event, String rid, String output, Duration timeout) {
-    String path = PINGS + escape(job) + "/" + escape(event) + "?rid=" + escape(rid);
-    return send(path, "text/plain; charset=utf-8", output, timeout);
+    String path = "/ping/-/" + escape(job) + "/" + escape(event) + "?rid=" + escape(rid);
+    return send(path, job, "text/plain; charset=utf-8", output, timeout);
   }
 
-  private Outcome send(String path, String type, String body, Duration timeout) {
+  private Outcome send(
+      String path, @Nullable String job, String type, String body, Duration timeout) {
     var request =
         new Request("POST", URI.create(url + path), timeout)
             .header("Authorization", "Bearer " + key)
             .header("Content-Type", type)
             .body(body);
     try {
-      return judge(OutboundClient.DEFAULT.send(request), path.startsWith(PINGS));
+      return judge(OutboundClient.DEFAULT.send(request), job);
     } catch (HttpFailure failure) {
       return Thread.currentThread().isInterrupted()
           ? Outcome.AWAY
@@ -108,7 +108,8 @@ public final class ReportClient {
     }
   }
 
-  private Outcome judge(Response response, boolean ping) {
+  private Outcome judge(Response response, @Nullable String job) {
+    boolean ping = job != null;
     int status = response.status();
     Optional<JsonNode> json = jsonObject(response.body());
     // Another site may answer 200 to anything.
@@ -131,7 +132,9 @@ public final class ReportClient {
     Outcome later = status == 503 || status == 404 ? Outcome.AWAY : Outcome.DEFERRED;
     return failed(
         refused ? Outcome.REFUSED : later,
-        "it answers %d: %s".formatted(status, detail.get().replace(key, "***")));
+        "it answers %d%s: %s"
+            .formatted(status, ping ? " for the job " + job : "", detail.get())
+            .replace(key, "***"));
   }
 
   private Outcome taken() {

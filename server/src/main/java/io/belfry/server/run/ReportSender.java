@@ -3,6 +3,7 @@ package io.belfry.server.run;
 import io.belfry.server.run.EndReport.JobEnd;
 import io.belfry.server.run.ReportClient.Outcome;
 import java.io.IOException;
+import java.nio.channels.FileLock;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
@@ -51,23 +52,43 @@ final class ReportSender extends SpoolSender {
     return repeat(this::sendEach, RETRY_PAUSE, idleLimit);
   }
 
+  /**
+   * One try at a spooled end, whose file is deleted if it is taken or refused. Its own run and the
+   * spool's sender may both call this. They take turns at a job, or the slower copy of a ping could
+   * arrive after the job's next one.
+   */
+  Outcome sendFile(Path file, EndReport report, Duration timeout) throws IOException {
+    if (!(report instanceof JobEnd end)) {
+      return sendAndDelete(file, report, timeout);
+    }
+    try (FileLock turn = spool.tryLockJob(end)) {
+      return turn == null ? Outcome.DEFERRED : sendAndDelete(file, report, timeout);
+    }
+  }
+
+  private Outcome sendAndDelete(Path file, EndReport report, Duration timeout) throws IOException {
+    Outcome outcome = Files.notExists(file) ? Outcome.TAKEN : report.send(client, timeout);
+    if (outcome == Outcome.TAKEN || outcome == Outcome.REFUSED) {
+      Files.deleteIfExists(file);
+    }
+    return outcome;
+  }
+
   private boolean sendEach(List<Path> files) throws IOException {
     boolean sentAll = true;
     Set<String> delayedJobs = new HashSet<>();
     for (Path file : files) {
-      Optional<EndReport> report = read(file);
-      Optional<String> job =
-          report.filter(JobEnd.class::isInstance).map(JobEnd.class::cast).map(end -> end.key());
-      if (job.filter(delayedJobs::contains).isPresent()) {
+      EndReport report = readOrDrop(file).orElse(null);
+      if (report == null || (report instanceof JobEnd end && delayedJobs.contains(end.key()))) {
         continue;
       }
-      Outcome outcome =
-          report.map(end -> end.send(client, ReportClient.TIMEOUT)).orElse(Outcome.REFUSED);
-      switch (outcome) {
-        case TAKEN, REFUSED -> Files.deleteIfExists(file);
+      switch (sendFile(file, report, ReportClient.TIMEOUT)) {
+        case TAKEN, REFUSED -> {}
         case DEFERRED -> {
           sentAll = false;
-          job.ifPresent(delayedJobs::add);
+          if (report instanceof JobEnd end) {
+            delayedJobs.add(end.key());
+          }
         }
         case AWAY -> {
           return false;
@@ -79,11 +100,12 @@ final class ReportSender extends SpoolSender {
     return sentAll;
   }
 
-  private Optional<EndReport> read(Path file) throws IOException {
+  private Optional<EndReport> readOrDrop(Path file) throws IOException {
     try {
       Optional<EndReport> report = spool.read(file);
       if (report.isEmpty()) {
         LOG.warn("{} is damaged, so the end of a program goes unreported", file);
+        Files.delete(file);
       }
       return report;
     } catch (NoSuchFileException sentByItsOwnRun) {

@@ -3,12 +3,16 @@ package io.belfry.server.run;
 import io.belfry.server.run.EndReport.JobEnd;
 import io.belfry.server.run.EndReport.MemberEnd;
 import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.channels.FileLock;
+import java.nio.channels.OverlappingFileLockException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
@@ -22,6 +26,9 @@ import tools.jackson.databind.node.ObjectNode;
  * job}, {@code result}, {@code rid} and {@code output}. Other fields and lines are ignored.
  */
 final class ReportSpool extends Spool {
+  /** Never closed: closing any descriptor of a file frees all of this process's locks on it. */
+  private @Nullable FileChannel jobLocks;
+
   ReportSpool(Path folder) {
     super(folder, "report");
   }
@@ -68,6 +75,21 @@ final class ReportSpool extends Spool {
       }
     }
     return files;
+  }
+
+  /**
+   * Locks the byte of the file {@code job-locks} that stands for this job, or returns null if
+   * another thread or process has it. Jobs whose hashes collide only take turns.
+   */
+  synchronized @Nullable FileLock tryLockJob(JobEnd end) throws IOException {
+    if (jobLocks == null) {
+      jobLocks = openLock("job-locks");
+    }
+    try {
+      return jobLocks.tryLock(end.key().hashCode() & Integer.MAX_VALUE, 1, false);
+    } catch (OverlappingFileLockException heldInThisProcess) {
+      return null;
+    }
   }
 
   @Override

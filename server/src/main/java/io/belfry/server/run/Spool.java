@@ -97,8 +97,11 @@ abstract sealed class Spool permits FarewellSpool, ReportSpool {
 
   /** The file that the one sender of this folder keeps locked. */
   final FileChannel openLock() throws IOException {
-    return FileChannel.open(
-        folder.resolve("lock"), Set.of(CREATE, WRITE), permissions("rw-------"));
+    return openLock("lock");
+  }
+
+  final FileChannel openLock(String name) throws IOException {
+    return FileChannel.open(folder.resolve(name), Set.of(CREATE, WRITE), permissions("rw-------"));
   }
 
   /** For the run whose own end this is. */

@@ -8,11 +8,13 @@ import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import io.belfry.server.run.EndReport.JobEnd;
 import io.belfry.server.run.EndReport.MemberEnd;
+import io.belfry.server.run.ReportClient.Outcome;
 import io.belfry.testkit.Child;
 import io.belfry.testkit.Repository;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.nio.channels.FileLock;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -80,6 +82,20 @@ class ReportSpoolTest {
     assertThat(sender.send(Child.PATIENCE, () -> {})).isTrue();
 
     assertThat(paths).containsExactly("export/1", "a%2Fb%20c/0", "export/1", "Export/0");
+  }
+
+  @Test
+  void aPingIsNotSentWhileItsCopyIsOnItsWayNorOnceThatHasArrived() throws Exception {
+    Path file = add("export", "1");
+    var end = (JobEnd) spool.read(file).orElseThrow();
+    try (FileLock turn = spool.tryLockJob(end)) {
+      assertThat(turn).isNotNull();
+      assertThat(sender.sendFile(file, end, Child.PATIENCE)).isEqualTo(Outcome.DEFERRED);
+      Files.delete(file);
+    }
+
+    assertThat(sender.sendFile(file, end, Child.PATIENCE)).isEqualTo(Outcome.TAKEN);
+    assertThat(paths).isEmpty();
   }
 
   @ParameterizedTest
