@@ -370,7 +370,7 @@ paths:
     post:
       tags: [watch]
       operationId: testAlert
-      summary: Send a test notice from this process
+      summary: Send a test notice from this process, or from the leader if only that has the channel
       requestBody:
         content:
           application/json:
@@ -386,8 +386,9 @@ paths:
             application/json:
               schema:
                 type: object
-                required: [results, routing]
+                required: [results]
                 properties:
+                  sentBy: {type: string, description: "The leader, if it sent the notice. There is no `routing` then."}
                   results:
                     type: array
                     items:
@@ -407,7 +408,7 @@ paths:
                         description: False if a name under `groups` matches no group, while a group has no channel.
                       warnings: {type: array, items: {type: string}}
         "404": {$ref: "#/components/responses/Problem", description: There is no such channel.}
-        "409": {$ref: "#/components/responses/Problem", description: This process has no channels.}
+        "409": {$ref: "#/components/responses/Problem", description: "There are no channels, or the leader would have to send and is absent or of release 0.1.0."}
         default: {$ref: "#/components/responses/Problem"}
 
   /v1/status:
@@ -418,6 +419,11 @@ paths:
       security:
         - apiKey: []
         - readKey: []
+      parameters:
+        - name: language
+          in: query
+          description: The language of each `summary`. By default `alerts.language`.
+          schema: {enum: [en, zh]}
       responses:
         "200":
           description: The status.

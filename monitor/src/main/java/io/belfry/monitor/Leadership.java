@@ -1,6 +1,8 @@
 package io.belfry.monitor;
 
+import io.belfry.monitor.admin.ChannelTester;
 import io.belfry.monitor.admin.JobState;
+import io.belfry.monitor.decide.Policy;
 import io.belfry.monitor.decide.clock.ClockOffset;
 import io.belfry.monitor.decide.engine.AlertEngine;
 import io.belfry.monitor.decide.engine.CheckIns;
@@ -11,6 +13,7 @@ import io.belfry.monitor.decide.roster.ReconnectGrace;
 import io.belfry.monitor.observe.MemberWatcher;
 import io.belfry.monitor.state.Candidate;
 import io.belfry.monitor.state.ChannelState;
+import io.belfry.monitor.state.ChannelTest;
 import io.belfry.monitor.state.ClockReading;
 import io.belfry.monitor.state.Incident;
 import io.belfry.monitor.state.LeaderRequest;
@@ -41,6 +44,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Leadership implements AutoCloseable {
   private final ZooKeeperSession session;
+  private final Policy policy;
   private final MonotonicClock clock;
   private final ClockOffset offset;
   private final StateStore store;
@@ -65,6 +69,7 @@ final class Leadership implements AutoCloseable {
       Runnable wake)
       throws KeeperException, InterruptedException {
     this.session = session;
+    policy = settings.policy();
     this.clock = clock;
     this.offset = offset;
     store = new StateStore(session, fence);
@@ -86,6 +91,7 @@ final class Leadership implements AutoCloseable {
             List.of(
                 RecordType.SILENCES,
                 RecordType.REQUESTS,
+                RecordType.TESTS,
                 RecordType.CANDIDATES,
                 RecordType.RECEIVERS),
             wake);
@@ -128,6 +134,7 @@ final class Leadership implements AutoCloseable {
     expired.forEach(leases::expire);
     eventLogger.record(units);
     watcher.consumeFarewells();
+    ChannelTester.startAsked(session, commands.rows(ChannelTest.class), policy);
     requests.forEach(request -> session.deleteAsync(RecordType.REQUESTS.path(request.key())));
     engine
         .expiredSilences(clock.now())

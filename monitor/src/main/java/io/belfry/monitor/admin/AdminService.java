@@ -5,7 +5,9 @@ import static io.belfry.monitor.notice.AlertKind.MEMBER_FLAPPING;
 
 import io.belfry.monitor.admin.Status.SilenceView;
 import io.belfry.monitor.notice.Language;
+import io.belfry.monitor.state.Candidate;
 import io.belfry.monitor.state.ChannelState;
+import io.belfry.monitor.state.ChannelTest;
 import io.belfry.monitor.state.GroupFolder;
 import io.belfry.monitor.state.HashedKeys;
 import io.belfry.monitor.state.Incident;
@@ -79,15 +81,20 @@ public final class AdminService implements AutoCloseable {
    * @param unstored the incidents that only this process knows of
    */
   public Status status(List<Incident> unstored) throws InterruptedException {
+    return status(unstored, language);
+  }
+
+  /** The same, with the summaries in another language than that of the notices. */
+  public Status status(List<Incident> unstored, Language wording) throws InterruptedException {
     try {
-      return report(read()).status(true, unstored);
+      return report(read(), wording).status(true, unstored);
     } catch (KeeperException disconnected) {
-      return report(last).status(false, unstored);
+      return report(last, wording).status(false, unstored);
     }
   }
 
   public List<SilenceView> silences() throws KeeperException, InterruptedException {
-    return report(read()).silences();
+    return report(read(), language).silences();
   }
 
   /** Whether a group or member of that name is known now. */
@@ -170,6 +177,20 @@ public final class AdminService implements AutoCloseable {
     return new Forgotten(ids.size(), true);
   }
 
+  /** The leading monitor, if one runs. */
+  public Optional<Candidate> leader() throws KeeperException, InterruptedException {
+    StateSnapshot stored = read();
+    return stored.all(Candidate.class).stream()
+        .filter(candidate -> stored.monitors().indexOf(candidate.name()) == 0)
+        .findAny();
+  }
+
+  /** Has the leader send a test notice. Empty if it has not answered in time. */
+  public Optional<List<ChannelTest.Outcome>> testAtLeader(List<String> channels)
+      throws KeeperException, InterruptedException {
+    return LeaderChannelTests.ask(new ZooKeeperSession(client), channels);
+  }
+
   /** Shows a test notice's result in this process's status. No error means success. */
   public void channelTested(String name, @Nullable String error) {
     tests.add(name, error, Instant.now());
@@ -198,8 +219,8 @@ public final class AdminService implements AutoCloseable {
     return request;
   }
 
-  private StatusReport report(StateSnapshot stored) {
-    return new StatusReport(stored, tests, language, Instant.now());
+  private StatusReport report(StateSnapshot stored, Language wording) {
+    return new StatusReport(stored, tests, wording, Instant.now());
   }
 
   private StateSnapshot read() throws KeeperException, InterruptedException {

@@ -185,8 +185,14 @@ final class StatusReport {
   private MemberView member(MemberInstance instance) {
     MemberNode node = instance.latest();
     boolean isSilenced = silenced.test(instance.ref());
+    // The crash loop of a member with the default name is under the name that all its runs share.
+    List<Incident> incidents =
+        Stream.of(instance.ref(), instance.stableRef())
+            .distinct()
+            .flatMap(ref -> unresolved.getOrDefault(ref, List.of()).stream())
+            .toList();
     for (Map.Entry<AlertKind, String> state : STATES) {
-      for (Incident incident : unresolved.getOrDefault(instance.ref(), List.of())) {
+      for (Incident incident : incidents) {
         if (incident.kind() == state.getKey() && incident.subject().startsWith(instance.key())) {
           Instant since = incident.alert().since();
           return new MemberView(node.name(), state.getValue(), node.host(), since, isSilenced);

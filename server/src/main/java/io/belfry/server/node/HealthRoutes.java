@@ -10,6 +10,7 @@ import io.belfry.server.http.Api;
 import io.belfry.server.http.ApiError;
 import io.belfry.server.http.Call;
 import io.belfry.server.http.KeyKind;
+import io.belfry.server.http.LanguageParameter;
 import io.belfry.server.role.Service;
 import io.belfry.server.support.Version;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -75,7 +76,7 @@ final class HealthRoutes {
     status.put("access", call.key() == KeyKind.READ ? "read" : "operator");
     status.put("ready", waitingFor().isEmpty());
     for (Service service : services) {
-      service.describe(status);
+      service.describe(status, LanguageParameter.of(call).orElse(null));
     }
     return status;
   }

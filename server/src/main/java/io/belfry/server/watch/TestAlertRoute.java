@@ -2,87 +2,98 @@ package io.belfry.server.watch;
 
 import static io.netty.handler.codec.http.HttpMethod.POST;
 
-import com.fasterxml.jackson.annotation.JsonInclude;
 import io.belfry.monitor.admin.AdminService;
+import io.belfry.monitor.admin.ChannelTester;
+import io.belfry.monitor.admin.Status;
+import io.belfry.monitor.admin.Status.ChannelView;
 import io.belfry.monitor.admin.Status.GroupView;
-import io.belfry.monitor.channel.ChannelFailure;
 import io.belfry.monitor.channel.NamedChannel;
 import io.belfry.monitor.decide.Policy;
-import io.belfry.monitor.notice.Notice;
+import io.belfry.monitor.state.Candidate;
+import io.belfry.monitor.state.ChannelTest.Outcome;
 import io.belfry.server.http.Access;
 import io.belfry.server.http.Api;
 import io.belfry.server.http.ApiError;
 import io.belfry.server.http.Call;
-import java.time.Instant;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.UUID;
-import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
-import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.zookeeper.KeeperException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Sends a test notice from this process, bypassing alert routes, pacing and the outbox. That proves
- * nothing about the alert routes, so it checks them separately.
+ * Sends a test notice from this process, or from the leader if only that has the channel. A test
+ * proves nothing about the alert routes, so this process's are checked separately.
  */
 record TestAlertRoute(AdminService admin, Supplier<Policy> policy) {
-  @JsonInclude(JsonInclude.Include.NON_NULL)
-  record Result(String channel, boolean ok, @Nullable String error) {}
-
   void mount(Api api) {
     api.blocking(POST, "/v1/test-alert", Access.OPERATOR, this::answer);
   }
 
   private Object answer(Call call) throws InterruptedException {
     Policy current = policy.get();
-    Notice notice =
-        Notice.test(
-            UUID.randomUUID().toString(), Instant.now(), current.language(), current.consoleUrl());
-    List<CompletableFuture<Result>> sends = new ArrayList<>();
     String name = call.json().only("channel").nonEmptyText("channel").orElse(null);
-    for (NamedChannel channel : chosen(current.channels(), name)) {
-      sends.add(
-          CompletableFuture.supplyAsync(
-              () -> send(channel, notice), task -> new Thread(task, "belfry-test-alert").start()));
+    List<String> own = current.channels().stream().map(NamedChannel::name).toList();
+    List<String> chosen = chosen(own, name);
+    if (chosen.isEmpty()) {
+      return askLeader(own, name);
     }
-    List<Result> results = sends.stream().map(CompletableFuture::join).toList();
-    results.forEach(result -> admin.channelTested(result.channel(), result.error()));
-    try {
-      admin.channelsWork(results.stream().filter(Result::ok).map(Result::channel).toList());
-    } catch (KeeperException unavailable) {
-      // The leader learns that the channels work when it next retries a notice.
-    }
+    List<Outcome> results = ChannelTester.send(current, chosen).join();
+    recordResults(results);
     List<String> groups = admin.status(List.of()).groups().stream().map(GroupView::name).toList();
     return Map.of("results", results, "routing", new RouteCheck(current, groups).run());
   }
 
-  private static List<NamedChannel> chosen(List<NamedChannel> all, @Nullable String name) {
-    if (all.isEmpty()) {
-      throw new ApiError(
-          409,
-          "This process has no channels. Add one under `channels` in its configuration, or ask a"
-              + " monitor that has some.");
-    }
-    List<NamedChannel> chosen =
-        all.stream()
-            .filter(channel -> name == null || channel.name().equalsIgnoreCase(name))
-            .toList();
+  private Object askLeader(List<String> own, @Nullable String name) throws InterruptedException {
+    Status status = admin.status(List.of());
+    List<String> leaders = status.channels().stream().map(ChannelView::name).toList();
+    List<String> chosen = chosen(leaders, name);
     if (chosen.isEmpty()) {
-      String names = all.stream().map(NamedChannel::name).collect(Collectors.joining(", "));
-      throw new ApiError(404, "There is no such channel. The channels are: " + names + ".");
+      throw noSuchChannel(Stream.concat(own.stream(), leaders.stream()).distinct().toList());
     }
-    return chosen;
+    try {
+      Candidate leader = admin.leader().orElse(null);
+      if (leader == null) {
+        throw new ApiError(409, "This process lacks the channel, and no monitor is running.");
+      }
+      if (leader.revision() < Candidate.REVISION) {
+        throw new ApiError(
+            409,
+            "This process lacks the channel, and the leader is too old to test it for another."
+                + " Upgrade %s, or test there.".formatted(leader.name()));
+      }
+      List<Outcome> results = admin.testAtLeader(chosen).orElse(List.of());
+      if (results.isEmpty()) {
+        throw new ApiError(503, "The leader has not said how the test went. Try again.");
+      }
+      recordResults(results);
+      return Map.of("results", results, "sentBy", leader.name());
+    } catch (KeeperException e) {
+      throw new ApiError(503, "ZooKeeper cannot be used now (" + e.code() + "). Try again.");
+    }
   }
 
-  private static Result send(NamedChannel channel, Notice notice) {
+  private void recordResults(List<Outcome> results) throws InterruptedException {
+    results.forEach(result -> admin.channelTested(result.channel(), result.error()));
     try {
-      channel.send(notice);
-      return new Result(channel.name(), true, null);
-    } catch (ChannelFailure failure) {
-      return new Result(channel.name(), false, failure.reason());
+      admin.channelsWork(results.stream().filter(Outcome::ok).map(Outcome::channel).toList());
+    } catch (KeeperException unavailable) {
+      // The leader learns that the channels work when it next retries a notice.
     }
+  }
+
+  private static List<String> chosen(List<String> all, @Nullable String name) {
+    return all.stream().filter(channel -> name == null || channel.equalsIgnoreCase(name)).toList();
+  }
+
+  private static ApiError noSuchChannel(List<String> known) {
+    return known.isEmpty()
+        ? new ApiError(
+            409,
+            "This process has no channels, nor has the leader. Add one under `channels` in the"
+                + " monitors' configuration.")
+        : new ApiError(
+            404, "There is no such channel. The channels are: " + String.join(", ", known) + ".");
   }
 }

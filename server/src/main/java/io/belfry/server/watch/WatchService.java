@@ -6,7 +6,9 @@ import io.belfry.monitor.MonitorSettings;
 import io.belfry.monitor.admin.AdminService;
 import io.belfry.monitor.checkin.CheckInService;
 import io.belfry.monitor.decide.Policy;
+import io.belfry.monitor.notice.Language;
 import io.belfry.monitor.state.HashedKeys;
+import io.belfry.monitor.state.Incident;
 import io.belfry.server.config.Role;
 import io.belfry.server.host.LocalNode;
 import io.belfry.server.role.Service;
@@ -113,10 +115,12 @@ public final class WatchService implements Service {
   }
 
   @Override
-  public void describe(ObjectNode status) throws InterruptedException {
+  public void describe(ObjectNode status, @Nullable Language language) throws InterruptedException {
+    List<Incident> outages = monitor == null ? List.of() : monitor.outages();
     ObjectNode fields =
         JsonMapper.shared()
-            .valueToTree(admin.status(monitor == null ? List.of() : monitor.outages()));
+            .valueToTree(
+                language == null ? admin.status(outages) : admin.status(outages, language));
     status.setAll(fields);
   }
 

@@ -6,6 +6,7 @@ import static io.belfry.monitor.store.format.StoredJson.MAPPER;
 import io.belfry.member.format.MemberPaths;
 import io.belfry.monitor.state.Candidate;
 import io.belfry.monitor.state.ChannelState;
+import io.belfry.monitor.state.ChannelTest;
 import io.belfry.monitor.state.ClockReading;
 import io.belfry.monitor.state.GroupFolder;
 import io.belfry.monitor.state.Incident;
@@ -61,6 +62,8 @@ public record RecordType<T extends Row>(
       new RecordType<>("silences", 1, Silence.class, StoredRecords.SilenceV1.class);
   public static final RecordType<LeaderRequest> REQUESTS =
       new RecordType<>("requests", 1, LeaderRequest.class, StoredRecords.RequestV1.class);
+  public static final RecordType<ChannelTest> TESTS =
+      new RecordType<>("tests", 1, ChannelTest.class, StoredRecords.TestV1.class);
   public static final RecordType<Candidate> CANDIDATES =
       new RecordType<>("candidates", 1, Candidate.class, StoredRecords.CandidateV1.class);
 
@@ -75,7 +78,7 @@ public record RecordType<T extends Row>(
   public static final List<RecordType<?>> ALL =
       Stream.concat(
               LEADER_STATE.stream(),
-              Stream.of(SILENCES, REQUESTS, CANDIDATES, PINGS, RECEIVERS, PROCESSES))
+              Stream.of(SILENCES, REQUESTS, CANDIDATES, PINGS, RECEIVERS, PROCESSES, TESTS))
           .toList();
 
   public static RecordType<?> of(Row row) {

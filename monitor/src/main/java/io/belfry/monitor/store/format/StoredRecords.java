@@ -125,6 +125,11 @@ final class StoredRecords {
           LeaderRequest.Action action,
       List<String> targets) {}
 
+  record TestV1(
+      String key, List<String> channels, boolean taken, @Nullable List<OutcomeV1> results) {}
+
+  record OutcomeV1(String channel, boolean ok, @Nullable String error) {}
+
   record CandidateV1(String name, @JsonInclude(Include.NON_DEFAULT) int revision) {}
 
   record JobV1(
