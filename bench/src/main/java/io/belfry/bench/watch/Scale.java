@@ -45,14 +45,12 @@ final class Scale {
   }
 
   static void measure(Path folder, int size, Results figures) throws Exception {
-    List<String> program = new ArrayList<>(List.of("env", "BELFRY_JAVA_OPTS=-Xmx256m"));
-    program.addAll(ServerProcess.launcher());
+    
     try (var zookeeper = new ZooKeeperServer();
         var hook = new Receiver();
         CuratorFramework client = zookeeper.client();
         Belfry belfry =
-            ServerProcess.unpaced(folder, "scale")
-                .program(program)
+            ServerProcess.withSmallHeap(folder, "scale")
                 .roles("monitor")
                 .zookeeper(zookeeper.hosts())
                 .set("channels.hook", hook.channel())

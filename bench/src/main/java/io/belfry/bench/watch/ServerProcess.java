@@ -1,5 +1,6 @@
 package io.belfry.bench.watch;
 
+import java.util.ArrayList;
 import io.belfry.testkit.Belfry;
 import io.belfry.testkit.Child;
 import io.belfry.testkit.Repository;
@@ -25,6 +26,12 @@ final class ServerProcess {
         .program(launcher())
         .set("alerts.pace", "0")
         .set("alerts.flap-deaths", 10_000);
+  }
+
+  static Belfry withSmallHeap(Path folder, String name) {
+    List<String> program = new ArrayList<>(List.of("env", "BELFRY_JAVA_OPTS=-Xmx256m"));
+    program.addAll(launcher());
+    return unpaced(folder, name).program(program);
   }
 
   static void awaitAlive(Belfry belfry, String group, int count) {

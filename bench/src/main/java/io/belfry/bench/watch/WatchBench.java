@@ -29,6 +29,7 @@ public final class WatchBench {
     Latencies.measure(folder, figures);
     Scale.measure(folder, 1_000, figures);
     Scale.measure(folder, 10_000, figures);
+    OverHttp.measure(folder, figures);
     System.out.println(json ? figures.json() : figures.table());
     System.exit(0);
   }

@@ -1,18 +1,20 @@
 package io.belfry.system.upgrade;
 
-import io.belfry.testkit.Child;
-import io.belfry.testkit.ZooKeeperServer;
-import io.belfry.testkit.Reply;
-import io.belfry.testkit.Release;
-import io.belfry.testkit.Belfry;
-import org.junit.jupiter.api.io.TempDir;
-import java.util.List;
-import io.belfry.testkit.Receiver;
-import java.util.Map;
-import java.nio.file.Path;
 import static org.assertj.core.api.Assertions.assertThat;
-import org.junit.jupiter.api.Test;
 import static org.awaitility.Awaitility.await;
+
+import io.belfry.testkit.Belfry;
+import io.belfry.testkit.Child;
+import io.belfry.testkit.Receiver;
+import io.belfry.testkit.Release;
+import io.belfry.testkit.Reply;
+import io.belfry.testkit.ZooKeeperServer;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
 /** 0.1.0 would drop a job's alert and misread a member over HTTP, so both wait for its upgrade. */
 class OlderMonitorTest {
   private static final String BEAT = "{\"group\":\"crawlers\",\"member\":\"a\",\"timeout\":\"2s\"}";
@@ -23,8 +25,15 @@ class OlderMonitorTest {
   void heartbeatsAndJobsWaitUntilItHasGone() throws Exception {
     try (var zookeeper = new ZooKeeperServer();
         var hook = new Receiver();
-        Belfry old = monitor("old", zookeeper, hook).program(Release.program()).set("member-key", null).start();
-        Belfry next = monitor("next", zookeeper, hook).set("jobs", List.of(Map.of("name", "export", "every", "1h"))).start()) {
+        Belfry old =
+            monitor("old", zookeeper, hook)
+                .program(Release.program())
+                .set("member-key", null)
+                .start();
+        Belfry next =
+            monitor("next", zookeeper, hook)
+                .set("jobs", List.of(Map.of("name", "export", "every", "1h")))
+                .start()) {
       Reply refused = next.post("/v1/heartbeats", BEAT);
       assertThat(refused.status()).isEqualTo(409);
       assertThat(refused.body()).contains("Upgrade the monitors old");
@@ -36,11 +45,16 @@ class OlderMonitorTest {
       assertThat(next.post("/v1/heartbeats", BEAT).status()).isEqualTo(200);
 
       hook.awaitAlert("firing member-down crawlers/a");
-      assertThat(hook.story()).containsExactly("firing job-failed jobs/export", "firing member-down crawlers/a");
+      assertThat(hook.story())
+          .containsExactly("firing job-failed jobs/export", "firing member-down crawlers/a");
     }
   }
 
   private Belfry monitor(String name, ZooKeeperServer zookeeper, Receiver hook) {
-    return new Belfry(folder, name).roles("monitor").zookeeper(zookeeper.hosts()).set("zookeeper.session-timeout", "20s").set("channels.hook", hook.channel());
+    return new Belfry(folder, name)
+        .roles("monitor")
+        .zookeeper(zookeeper.hosts())
+        .set("zookeeper.session-timeout", "20s")
+        .set("channels.hook", hook.channel());
   }
 }

@@ -1,18 +1,20 @@
 package io.belfry.system.watch;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import io.belfry.testkit.Belfry;
 import io.belfry.testkit.Child;
 import io.belfry.testkit.Ensemble;
-import io.belfry.testkit.Belfry;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.io.TempDir;
-import java.util.List;
 import io.belfry.testkit.Receiver;
-import java.util.ArrayList;
-import java.time.Duration;
 import java.nio.file.Path;
-import static org.assertj.core.api.Assertions.assertThat;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
-import static org.awaitility.Awaitility.await;
+import org.junit.jupiter.api.io.TempDir;
+
 /** Belfry's own absence kills no member over HTTP, and hides no death. */
 class AbsenceTest {
   private static final String TIMEOUT = "4s";
@@ -88,7 +90,10 @@ class AbsenceTest {
   }
 
   private Belfry process(String name) {
-    return new Belfry(folder, name).roles("monitor").set("alerts.pace", "0").set("channels.hook", hook.channel());
+    return new Belfry(folder, name)
+        .roles("monitor")
+        .set("alerts.pace", "0")
+        .set("channels.hook", hook.channel());
   }
 
   private HttpWorker join(String name, Belfry... servers) {
@@ -108,6 +113,9 @@ class AbsenceTest {
     join("last", server).close();
     awaitDeath("last");
     // A leader that is killed just after a send leaves the next one to repeat it.
-    assertThat(hook.alerts()).filteredOn(alert -> alert.group().equals("crawlers")).map(Receiver.Alert::member).hasSameElementsAs(dead);
+    assertThat(hook.alerts())
+        .filteredOn(alert -> alert.group().equals("crawlers"))
+        .map(Receiver.Alert::member)
+        .hasSameElementsAs(dead);
   }
 }

@@ -1,32 +1,34 @@
 package io.belfry.system.watch;
 
-import io.belfry.testkit.Child;
-import org.junit.jupiter.api.BeforeAll;
-import io.belfry.testkit.Reply;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
 import io.belfry.testkit.Belfry;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.TestMethodOrder;
-import java.util.Random;
+import io.belfry.testkit.Child;
+import io.belfry.testkit.Receiver;
+import io.belfry.testkit.Reply;
 import java.io.IOException;
 import java.nio.file.Files;
-import java.util.UUID;
-import java.util.ArrayList;
-import tools.jackson.databind.JsonNode;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.StandardOpenOption;
-import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.api.Order;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.AfterAll;
-import java.util.List;
-import io.belfry.testkit.Receiver;
-import org.junit.jupiter.api.MethodOrderer;
-import java.util.Map;
 import java.nio.file.Path;
-import static org.assertj.core.api.Assertions.assertThat;
+import java.nio.file.StandardOpenOption;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.UUID;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.MethodOrderer;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
-import static org.awaitility.Awaitility.await;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import org.junit.jupiter.api.TestMethodOrder;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import tools.jackson.databind.JsonNode;
+
 /** Jobs that report by curl from a real cron daemon, and by the requests that runitor makes. */
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class CronJobsTest {
@@ -41,16 +43,29 @@ class CronJobsTest {
   static void start() throws IOException {
     hook = new Receiver();
     List<Map<String, String>> jobs = new ArrayList<>();
-    Stream.of("cron-ok", "cron-fails", "runitor-ok", "runitor-fails", "备份", "large").forEach(name -> jobs.add(Map.of("name", name, "every", "1h")));
-    Stream.of("cron-hangs", "runitor-hangs").forEach(name -> jobs.add(Map.of("name", name, "every", "1h", "max-runtime", "1s")));
+    Stream.of("cron-ok", "cron-fails", "runitor-ok", "runitor-fails", "备份", "large")
+        .forEach(name -> jobs.add(Map.of("name", name, "every", "1h")));
+    Stream.of("cron-hangs", "runitor-hangs")
+        .forEach(name -> jobs.add(Map.of("name", name, "every", "1h", "max-runtime", "1s")));
     jobs.add(Map.of("name", "cron-missed", "schedule", "* * * * *", "grace", "1s"));
     jobs.add(Map.of("name", "runitor-missed", "every", "2s", "grace", "1s", "group", "etl"));
-    belfry = new Belfry(folder, "one").roles("monitor").set("jobs", jobs).set("alerts.pace", "0").set("channels.hook", hook.channel()).start();
+    belfry =
+        new Belfry(folder, "one")
+            .roles("monitor")
+            .set("jobs", jobs)
+            .set("alerts.pace", "0")
+            .set("channels.hook", hook.channel())
+            .start();
 
     // The two forms in docs/jobs.md.
     String curl = "curl -fsS -m 10 --retry 5 -o /dev/null ";
     String plain = "* * * * * %s; " + curl + "%s/$?\n";
-    String full = "* * * * * " + curl + "%2$s/start; %1$s >%3$s 2>&1; " + curl + "--data-binary @%3$s %2$s/$?\n";
+    String full =
+        "* * * * * "
+            + curl
+            + "%2$s/start; %1$s >%3$s 2>&1; "
+            + curl
+            + "--data-binary @%3$s %2$s/$?\n";
     String url = belfry.url() + PING;
     Path crontabs = Files.createDirectory(folder.resolve("crontabs"));
     Files.writeString(
@@ -69,7 +84,13 @@ class CronJobsTest {
   }
 
   private static JsonNode job(String name) {
-    return belfry.status().path("jobs").valueStream().filter(job -> job.path("name").asString().equals(name)).findAny().orElseThrow();
+    return belfry
+        .status()
+        .path("jobs")
+        .valueStream()
+        .filter(job -> job.path("name").asString().equals(name))
+        .findAny()
+        .orElseThrow();
   }
 
   private static void awaitState(String name, String state) {
@@ -93,9 +114,22 @@ class CronJobsTest {
 
   /** It takes only 200 and 201 for success, and reads how much output to send from a header. */
   private static void runitor(String path, String rid, String output) {
-    Child curl = Child.start("curl", "-sS", "-D", "-", "-H", "Content-Type: text/plain", "--data-binary", output, belfry.url() + PING + path + "?rid=" + rid);
+    Child curl =
+        Child.start(
+            "curl",
+            "-sS",
+            "-D",
+            "-",
+            "-H",
+            "Content-Type: text/plain",
+            "--data-binary",
+            output,
+            belfry.url() + PING + path + "?rid=" + rid);
     assertThat(curl.exitStatus()).isZero();
-    assertThat(curl.stdout()).startsWith("HTTP/1.1 200").containsIgnoringCase("Ping-Body-Limit: 4096").endsWith("OK");
+    assertThat(curl.stdout())
+        .startsWith("HTTP/1.1 200")
+        .containsIgnoringCase("Ping-Body-Limit: 4096")
+        .endsWith("OK");
   }
 
   @Test
@@ -109,7 +143,12 @@ class CronJobsTest {
     runitor("runitor-fails/3", rid, "disk full");
     runitor("runitor-fails/3", rid, "disk full");
 
-    assertThat(hook.awaitAlert("firing job-failed jobs/runitor-fails").json().path("output").asString()).isEqualTo("disk full");
+    assertThat(
+            hook.awaitAlert("firing job-failed jobs/runitor-fails")
+                .json()
+                .path("output")
+                .asString())
+        .isEqualTo("disk full");
     hook.awaitAlert("firing job-overdue jobs/runitor-hangs");
     hook.awaitAlert("firing job-missed etl/runitor-missed");
     awaitState("runitor-ok", "ok");
@@ -128,10 +167,13 @@ class CronJobsTest {
     Path file = Files.write(folder.resolve("noise"), noise);
     Files.writeString(file, "\n最后一行", StandardOpenOption.APPEND);
 
-    Child curl = Child.start("curl", "-fsS", "--data-binary", "@" + file, belfry.url() + PING + "LARGE/FAIL");
+    Child curl =
+        Child.start(
+            "curl", "-fsS", "--data-binary", "@" + file, belfry.url() + PING + "LARGE/FAIL");
 
     assertThat(curl.exitStatus()).as(curl.output()).isZero();
-    String output = hook.awaitAlert("firing job-failed jobs/large").json().path("output").asString();
+    String output =
+        hook.awaitAlert("firing job-failed jobs/large").json().path("output").asString();
     assertThat(output).endsWith("\n最后一行").doesNotContain("\0");
     assertThat(output.getBytes(UTF_8).length).isBetween(4_090, 4_096);
   }
@@ -140,7 +182,13 @@ class CronJobsTest {
   void aJobIsSilencedAndForgottenAsAMember() {
     String job = PING + URLEncoder.encode("备份", UTF_8);
     String target = "{\"group\":\"jobs\",\"member\":\"备份\"";
-    assertThat(belfry.post("/v1/silences", target + ",\"for\":\"1h\"}").json().path("known").asBoolean()).isTrue();
+    assertThat(
+            belfry
+                .post("/v1/silences", target + ",\"for\":\"1h\"}")
+                .json()
+                .path("known")
+                .asBoolean())
+        .isTrue();
     assertThat(belfry.call("POST", job + "/log", null, "halfway").status()).isEqualTo(200);
     assertThat(job("备份").path("state").asString()).isEqualTo("new");
 

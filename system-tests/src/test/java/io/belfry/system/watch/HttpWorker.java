@@ -1,21 +1,25 @@
 package io.belfry.system.watch;
 
-import java.util.concurrent.TimeUnit;
 import io.belfry.testkit.Belfry;
-import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.Executors;
-import java.time.Duration;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.time.Duration;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+
 /** A member that beats four times a second at the first of some processes that takes it. */
 final class HttpWorker implements AutoCloseable {
-  private static final HttpClient HTTP = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+  private static final HttpClient HTTP =
+      HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
 
   private final ScheduledExecutorService beats = Executors.newSingleThreadScheduledExecutor();
 
   HttpWorker(String name, String timeout, Belfry... servers) {
-    String body = "{\"group\":\"crawlers\",\"member\":\"%s\",\"process\":\"p\",\"timeout\":\"%s\"}".formatted(name, timeout);
+    String body =
+        "{\"group\":\"crawlers\",\"member\":\"%s\",\"process\":\"p\",\"timeout\":\"%s\"}"
+            .formatted(name, timeout);
     beats.scheduleWithFixedDelay(() -> beat(body, servers), 0, 250, TimeUnit.MILLISECONDS);
   }
 
