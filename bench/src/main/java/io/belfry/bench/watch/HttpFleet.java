@@ -1,15 +1,17 @@
 package io.belfry.bench.watch;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.belfry.testkit.Belfry;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.Socket;
+import java.time.Duration;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.concurrent.ScheduledExecutorService;
-import java.io.IOException;
-import io.belfry.testkit.Belfry;
-import java.util.concurrent.Executors;
-import java.net.InetAddress;
-import java.time.Duration;
-import java.net.Socket;
-import static java.nio.charset.StandardCharsets.UTF_8;
+
 /** Members that beat over HTTP at an even pace, each time on a new connection, as curl does. */
 final class HttpFleet implements AutoCloseable {
   private static final int THREADS = 8;
@@ -23,14 +25,29 @@ final class HttpFleet implements AutoCloseable {
     this.belfry = belfry;
     for (int i = 0; i < size; i++) {
       byte[] request = request(group, i);
-      var unused = beats.scheduleAtFixedRate(() -> send(request), every.toNanos() * i / size, every.toNanos(), TimeUnit.NANOSECONDS);
+      var unused =
+          beats.scheduleAtFixedRate(
+              () -> send(request),
+              every.toNanos() * i / size,
+              every.toNanos(),
+              TimeUnit.NANOSECONDS);
     }
   }
 
   private static byte[] request(String group, int member) {
     String body =
-        "{\"group\":\"%s\",\"member\":\"crawler-%d\",\"process\":\"0123456789abcdef\",\"host\":\"host-%2$d.example.com\",\"pid\":4242,\"started\":\"2026-03-01T08:00:00Z\"}".formatted(group, member);
-    return String.join("\r\n", "POST /v1/heartbeats HTTP/1.1", "Host: belfry", "Authorization: Bearer " + Belfry.MEMBER_KEY, "Connection: close", "Content-Length: " + body.length(), "", body).getBytes(UTF_8);
+        "{\"group\":\"%s\",\"member\":\"crawler-%d\",\"process\":\"0123456789abcdef\",\"host\":\"host-%2$d.example.com\",\"pid\":4242,\"started\":\"2026-03-01T08:00:00Z\"}"
+            .formatted(group, member);
+    return String.join(
+            "\r\n",
+            "POST /v1/heartbeats HTTP/1.1",
+            "Host: belfry",
+            "Authorization: Bearer " + Belfry.MEMBER_KEY,
+            "Connection: close",
+            "Content-Length: " + body.length(),
+            "",
+            body)
+        .getBytes(UTF_8);
   }
 
   private void send(byte[] request) {

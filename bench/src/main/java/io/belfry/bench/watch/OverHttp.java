@@ -1,20 +1,22 @@
 package io.belfry.bench.watch;
 
-import io.belfry.testkit.Repository;
-import java.util.ArrayList;
-import java.util.Map;
-import io.belfry.testkit.ZooKeeperServer;
-import org.apache.curator.framework.CuratorFramework;
-import java.util.stream.IntStream;
-import io.belfry.testkit.Child;
-import java.nio.file.Path;
-import io.belfry.testkit.Belfry;
-import java.time.Duration;
 import io.belfry.member.format.MemberPaths;
-import java.util.List;
+import io.belfry.testkit.Belfry;
+import io.belfry.testkit.Child;
 import io.belfry.testkit.Receiver;
+import io.belfry.testkit.Repository;
+import io.belfry.testkit.ZooKeeperServer;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.apache.curator.framework.CuratorFramework;
+
 /**
- * One process with its embedded ZooKeeper and a 256 MB heap, while 10,000 members beat over HTTP. The times to the webhook are taken under that load.
+ * One process with its embedded ZooKeeper and a 256 MB heap, while 10,000 members beat over HTTP.
+ * The times to the webhook are taken under that load.
  */
 final class OverHttp {
   private static final int MEMBERS = 10_000;
@@ -34,7 +36,11 @@ final class OverHttp {
   static void measure(Path folder, Results figures) throws Exception {
     var jobs = IntStream.range(0, SAMPLES).mapToObj(i -> Map.of("name", "j" + i, "every", "1d"));
     try (var hook = new Receiver();
-        Belfry belfry = ServerProcess.withSmallHeap(folder, "http").set("jobs", jobs.toList()).set("channels.hook", hook.channel()).start();
+        Belfry belfry =
+            ServerProcess.withSmallHeap(folder, "http")
+                .set("jobs", jobs.toList())
+                .set("channels.hook", hook.channel())
+                .start();
         var fleet = new HttpFleet(belfry, "fleet", MEMBERS, EVERY)) {
       Thread.sleep(EVERY.multipliedBy(2).toMillis());
       ServerProcess.awaitAlive(belfry, "fleet", MEMBERS);
@@ -48,7 +54,8 @@ final class OverHttp {
     }
   }
 
-  private static void steadyState(Belfry belfry, HttpFleet fleet, Results figures) throws Exception {
+  private static void steadyState(Belfry belfry, HttpFleet fleet, Results figures)
+      throws Exception {
     try (CuratorFramework client = ZooKeeperServer.connect(belfry.zookeeper(), 30_000)) {
       long firstWrite = nextTransaction(client);
       Duration cpu = ServerProcess.cpu(belfry);
@@ -56,9 +63,11 @@ final class OverHttp {
       long began = System.nanoTime();
       Thread.sleep(MEASURED.toMillis());
       double nanos = (double) (System.nanoTime() - began);
-      figures.add("http-percent-of-a-core", 100 * ServerProcess.cpu(belfry).minus(cpu).toNanos() / nanos);
+      figures.add(
+          "http-percent-of-a-core", 100 * ServerProcess.cpu(belfry).minus(cpu).toNanos() / nanos);
       figures.add("http-heartbeats-per-second", 1e9 * (double) (fleet.taken() - beats) / nanos);
-      figures.add("http-zookeeper-writes-per-minute", (double) (nextTransaction(client) - firstWrite - 1));
+      figures.add(
+          "http-zookeeper-writes-per-minute", (double) (nextTransaction(client) - firstWrite - 1));
     }
   }
 
@@ -72,12 +81,16 @@ final class OverHttp {
     List<Long> ends = new ArrayList<>();
     for (int i = 0; i < SAMPLES; i++) {
       Thread.sleep(BETWEEN_DEATHS.toMillis());
-      String body = "{\"group\":\"dying\",\"member\":\"w%d\",\"timeout\":\"%ds\"}".formatted(i, TIMEOUT.toSeconds());
+      String body =
+          "{\"group\":\"dying\",\"member\":\"w%d\",\"timeout\":\"%ds\"}"
+              .formatted(i, TIMEOUT.toSeconds());
       belfry.post("/v1/heartbeats", body);
       ends.add(System.nanoTime() + TIMEOUT.toNanos());
       belfry.post("/v1/heartbeats", body);
     }
-    return IntStream.range(0, SAMPLES).mapToObj(i -> hook.awaitAlert("firing member-down dying/w" + i).nanos() - ends.get(i)).toList();
+    return IntStream.range(0, SAMPLES)
+        .mapToObj(i -> hook.awaitAlert("firing member-down dying/w" + i).nanos() - ends.get(i))
+        .toList();
   }
 
   private static List<Long> failedPings(Belfry belfry, Receiver hook) {
@@ -92,7 +105,8 @@ final class OverHttp {
 
   private static double pythonKib(Belfry belfry) {
     Path root = Repository.root();
-    var python = new ProcessBuilder("python3", root.resolve("bench/python/member_memory.py").toString());
+    var python =
+        new ProcessBuilder("python3", root.resolve("bench/python/member_memory.py").toString());
     python.environment().put("BELFRY_URL", belfry.url().toString());
     python.environment().put("BELFRY_MEMBER_KEY", Belfry.MEMBER_KEY);
     Child worker = Child.start(python);

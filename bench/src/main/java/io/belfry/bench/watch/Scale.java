@@ -45,7 +45,7 @@ final class Scale {
   }
 
   static void measure(Path folder, int size, Results figures) throws Exception {
-    
+
     try (var zookeeper = new ZooKeeperServer();
         var hook = new Receiver();
         CuratorFramework client = zookeeper.client();

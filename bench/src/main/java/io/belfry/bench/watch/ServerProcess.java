@@ -1,6 +1,5 @@
 package io.belfry.bench.watch;
 
-import java.util.ArrayList;
 import io.belfry.testkit.Belfry;
 import io.belfry.testkit.Child;
 import io.belfry.testkit.Repository;
@@ -8,6 +7,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;

@@ -1,5 +1,6 @@
 package io.belfry.system.watch;
 
+import org.junit.jupiter.api.Order;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -16,6 +17,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Belfry's own absence kills no member over HTTP, and hides no death. */
+@Order(4)
 class AbsenceTest {
   private static final String TIMEOUT = "4s";
 

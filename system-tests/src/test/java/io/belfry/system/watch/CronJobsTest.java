@@ -9,6 +9,7 @@ import io.belfry.testkit.Child;
 import io.belfry.testkit.Receiver;
 import io.belfry.testkit.Reply;
 import java.io.IOException;
+import java.net.URLEncoder;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
@@ -31,6 +32,7 @@ import tools.jackson.databind.JsonNode;
 
 /** Jobs that report by curl from a real cron daemon, and by the requests that runitor makes. */
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
+@Order(4)
 class CronJobsTest {
   private static final String PING = "/ping/" + Belfry.MEMBER_KEY + "/";
 

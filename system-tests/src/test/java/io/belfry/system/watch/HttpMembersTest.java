@@ -6,13 +6,21 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.belfry.testkit.Belfry;
+import io.belfry.testkit.Child;
 import io.belfry.testkit.Receiver;
 import io.belfry.testkit.Reply;
+import io.belfry.testkit.ZooKeeperServer;
 import java.nio.file.Path;
+import org.apache.curator.framework.CuratorFramework;
+import org.apache.zookeeper.CreateMode;
+import org.apache.zookeeper.KeeperException;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import tools.jackson.databind.JsonNode;
 
 /** Heartbeats and farewells, on one process with a generated member key. */
 class HttpMembersTest {
