@@ -1,7 +1,6 @@
 package io.belfry.monitor;
 
 import io.belfry.monitor.admin.JobState;
-import io.belfry.monitor.state.MemberRef;
 import io.belfry.monitor.state.job.Job;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.MultiGauge;
@@ -24,11 +23,6 @@ final class JobGauges {
   private final Family dueTimes;
   private List<Sample> shown = List.of();
 
-  /**
-   * Only the last run is stored, so a success before it is known only to the leader that saw it.
-   */
-  private Map<MemberRef, Instant> successes = Map.of();
-
   JobGauges(MeterRegistry meters) {
     states = new Family("belfry.job.state", meters);
     lastRuns = new Family("belfry.job.last.run.timestamp.seconds", meters);
@@ -42,22 +36,15 @@ final class JobGauges {
     }
     shown = samples;
     Map<Tags, Double> stateValues = new HashMap<>();
-    Map<MemberRef, Instant> succeeded = new HashMap<>();
     for (Sample sample : samples) {
       Job job = sample.job();
       for (JobState state : JobState.values()) {
         stateValues.put(tags(job).and("state", state.label()), state == sample.state() ? 1.0 : 0.0);
       }
-      Job.Run last = job.last();
-      Instant success = last != null && last.succeeded() ? last.ended() : successes.get(job.ref());
-      if (success != null) {
-        succeeded.put(job.ref(), success);
-      }
     }
-    successes = succeeded;
     states.set(stateValues);
     lastRuns.set(times(job -> job.last() == null ? null : job.last().ended()));
-    lastSuccesses.set(times(job -> succeeded.get(job.ref())));
+    lastSuccesses.set(times(Job::lastSuccess));
     dueTimes.set(times(Job::due));
   }
 

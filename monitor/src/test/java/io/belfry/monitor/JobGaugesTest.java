@@ -20,6 +20,7 @@ class JobGaugesTest {
           at(3600),
           List.of(),
           null,
+          null,
           false);
 
   private final SimpleMeterRegistry meters = new SimpleMeterRegistry();
@@ -34,8 +35,8 @@ class JobGaugesTest {
     show(JOB, at(3601));
     assertThat(List.of(state("new"), state("late"))).containsExactly(0.0, 1.0);
 
-    show(JOB.withLast(new Job.Run(null, null, at(20), true, null, null)), at(20));
-    show(JOB.withLast(new Job.Run(null, null, at(30), false, 1, null)), at(30));
+    Job succeeded = JOB.withLast(new Job.Run(null, null, at(20), true, null, null));
+    show(succeeded.withLast(new Job.Run(null, null, at(30), false, 1, null)), at(30));
     assertThat(List.of(time("last.success"), time("last.run"), time("next.due")))
         .containsExactly(20.0, 30.0, 3600.0);
 

@@ -35,7 +35,7 @@ record JobTable(LeaderState state, Incidents incidents, Policy policy) {
                 : times.first(now);
         List<Job.Start> running =
             job.running().stream().map(start -> moved(start, times, due, offset, now)).toList();
-        state.jobs().put(job(rule, job.since(), due, running, job.last()));
+        state.jobs().put(job(rule, job.since(), due, running, job.last(), job.lastSuccess()));
       }
       state.journal().checkpoint();
     }
@@ -58,14 +58,19 @@ record JobTable(LeaderState state, Incidents incidents, Policy policy) {
   void addNew(Instant now) {
     for (JobRule rule : policy.jobs()) {
       if (state.jobs().get(Job.key(rule.name())).isEmpty()) {
-        state.jobs().put(job(rule, now, new DueTimes(rule).first(now), List.of(), null));
+        state.jobs().put(job(rule, now, new DueTimes(rule).first(now), List.of(), null, null));
         state.journal().checkpoint();
       }
     }
   }
 
   private Job job(
-      JobRule rule, Instant since, Instant due, List<Job.Start> running, Job.@Nullable Run last) {
+      JobRule rule,
+      Instant since,
+      Instant due,
+      List<Job.Start> running,
+      Job.@Nullable Run last,
+      @Nullable Instant lastSuccess) {
     return new Job(
         rule.name(),
         rule.group(),
@@ -74,6 +79,7 @@ record JobTable(LeaderState state, Incidents incidents, Policy policy) {
         due,
         running,
         last,
+        lastSuccess,
         !Coverage.coversJob(policy, rule));
   }
 

@@ -29,6 +29,7 @@ public record Job(
     Instant due,
     List<Start> running,
     @Nullable Run last,
+    @Nullable Instant lastSuccess,
     boolean uncovered)
     implements Row {
 
@@ -73,14 +74,23 @@ public record Job(
   }
 
   public Job withDue(Instant due) {
-    return new Job(name, group, timing, since, due, running, last, uncovered);
+    return new Job(name, group, timing, since, due, running, last, lastSuccess, uncovered);
   }
 
   public Job withRunning(List<Start> running) {
-    return new Job(name, group, timing, since, due, running, last, uncovered);
+    return new Job(name, group, timing, since, due, running, last, lastSuccess, uncovered);
   }
 
   public Job withLast(Run last) {
-    return new Job(name, group, timing, since, due, running, last, uncovered);
+    return new Job(
+        name,
+        group,
+        timing,
+        since,
+        due,
+        running,
+        last,
+        last.succeeded() ? last.ended() : lastSuccess,
+        uncovered);
   }
 }

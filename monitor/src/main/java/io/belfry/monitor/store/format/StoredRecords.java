@@ -140,6 +140,7 @@ final class StoredRecords {
       Instant due,
       List<StartV1> running,
       @Nullable RunV1 last,
+      @Nullable Instant lastSuccess,
       boolean uncovered) {}
 
   record TimingV1(@Nullable String schedule, @Nullable String timeZone, @Nullable Duration every) {}
