@@ -15,5 +15,8 @@ zookeeper:
   auth: belfry:${ZK_PASSWORD}
 redis:
   url: redis://redis:6379
+# Without a shared database, each monitor's history covers only the times when it led.
+# database:
+#   url: "postgresql://belfry:${DB_PASSWORD}@db.example.com:5432/belfry"
 # jobs:
 #   - {name: export, schedule: "30 2 * * *", time-zone: Asia/Shanghai}

@@ -36,6 +36,7 @@ x-belfry-environment: &belfry-environment
   BELFRY_API_KEY: ${BELFRY_API_KEY:?put it in deploy/.env}
   BELFRY_MEMBER_KEY: ${BELFRY_MEMBER_KEY:-} # read once member-key in cluster.yaml is uncommented
   BELFRY_TOKEN_SECRET: ${BELFRY_TOKEN_SECRET:?put it in deploy/.env}
+  DB_PASSWORD: ${DB_PASSWORD:-} # read once database in cluster.yaml is uncommented
   ZK_PASSWORD: ${ZK_PASSWORD:?put it in deploy/.env}
 
 services:

@@ -75,6 +75,10 @@ final class ConnectionPool implements AutoCloseable {
     }
   }
 
+  void reconnect() {
+    connections.getHikariPoolMXBean().softEvictConnections();
+  }
+
   <T> T read(Function<Handle, T> work) {
     return jdbi.withHandle(work::apply);
   }

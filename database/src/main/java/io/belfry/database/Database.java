@@ -133,6 +133,8 @@ public final class Database implements AutoCloseable {
         SqlFailure kind = SqlFailure.of(e, dialect());
         if (kind.lasts()) {
           refused(kind.toException(connector, e));
+          // After a failover the host's name leads to the new primary, but old connections do not.
+          pool.reconnect();
         }
         if (kind != SqlFailure.CONFLICT || attempt == ATTEMPTS) {
           throw e;

@@ -18,6 +18,8 @@ import org.slf4j.LoggerFactory;
 final class PoolKeeper implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Database.class);
   private static final Duration PROBE_EVERY = Duration.ofSeconds(1);
+  private static final int MOST_PROBES_SKIPPED = 20;
+  private static final Duration OPENS_WITHIN = Duration.ofMinutes(1);
   private static final Duration CLOSE_WAIT = Duration.ofSeconds(2);
 
   private final Connector connector;
@@ -27,6 +29,10 @@ final class PoolKeeper implements AutoCloseable {
   private final CountDownLatch firstAttempt = new CountDownLatch(1);
   private final CountDownLatch closing = new CountDownLatch(1);
 
+  /** How many attempts in a row failed for a reason that needs a person. */
+  private int refusals;
+
+  private volatile @Nullable Long openingSince;
   private volatile @Nullable ConnectionPool pool;
   private volatile @Nullable DatabaseUnavailableException failure;
 
@@ -46,6 +52,11 @@ final class PoolKeeper implements AutoCloseable {
   }
 
   Optional<DatabaseUnavailableException> failure() {
+    Long since = openingSince;
+    if (since != null && System.nanoTime() - since > OPENS_WITHIN.toNanos()) {
+      String reason = "its migration has not finished. It may be waiting for a lock";
+      return Optional.of(new DatabaseUnavailableException(connector, reason, ""));
+    }
     return Optional.ofNullable(failure);
   }
 
@@ -65,7 +76,7 @@ final class PoolKeeper implements AutoCloseable {
       do {
         attempt();
         firstAttempt.countDown();
-      } while (!closing.await(PROBE_EVERY.toMillis(), MILLISECONDS));
+      } while (!closing.await(PROBE_EVERY.toMillis() * (1 + refusals), MILLISECONDS));
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
     } finally {
@@ -78,21 +89,34 @@ final class PoolKeeper implements AutoCloseable {
       ConnectionPool open = pool;
       if (open == null || !open.schemaIsCurrent()) {
         closePool();
-        pool = new ConnectionPool(connector, schema, size);
+        pool = openPool();
       }
+      refusals = 0;
       if (failure != null) {
         failure = null;
         LOG.info("The database ({}) works again", connector);
       }
     } catch (DatabaseUnavailableException e) {
-      fail(e);
+      fail(e, true);
     } catch (SQLException | IOException | RuntimeException | LinkageError e) {
       // If this thread died, the process would end, and alerts with it.
-      fail(SqlFailure.of(e, connector.dialect()).toException(connector, e));
+      SqlFailure kind = SqlFailure.of(e, connector.dialect());
+      fail(kind.toException(connector, e), !kind.passes());
     }
   }
 
-  private void fail(DatabaseUnavailableException next) {
+  private ConnectionPool openPool() throws SQLException, IOException {
+    openingSince = System.nanoTime();
+    try {
+      return new ConnectionPool(connector, schema, size);
+    } finally {
+      openingSince = null;
+    }
+  }
+
+  private void fail(DatabaseUnavailableException next, boolean refusal) {
+    // A wrong password or a failing migration each second would fill the server's log.
+    refusals = refusal ? Math.min(refusals + 1, MOST_PROBES_SKIPPED) : 0;
     if (!failure().map(Throwable::getMessage).equals(Optional.ofNullable(next.getMessage()))) {
       LOG.warn("{}. Belfry keeps trying", next.withDetail());
     }

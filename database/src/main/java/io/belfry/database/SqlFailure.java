@@ -57,6 +57,11 @@ enum SqlFailure {
     return found;
   }
 
+  /** Whether it usually ends with no help. */
+  boolean passes() {
+    return this == UNREACHABLE || this == BUSY || this == CONFLICT;
+  }
+
   /** Whether writes go on failing while the database answers. */
   boolean lasts() {
     return switch (this) {
@@ -119,8 +124,9 @@ enum SqlFailure {
         if (state.matches("(07|2[123]|42|54).*")) {
           yield MISTAKE;
         }
-        // Neither driver has a code for a server that offers no TLS.
-        if (String.valueOf(e.getMessage()).matches("(?is).*\\bssl\\b.*")) {
+        // Neither driver has a code for a server with no TLS, or with the wrong certificate.
+        if (String.valueOf(e.getMessage())
+            .matches("(?is).*(\\bssl\\b|certificate|hostnameverifier).*")) {
           yield TLS;
         }
         yield state.startsWith("28") ? LOGIN : UNREACHABLE;

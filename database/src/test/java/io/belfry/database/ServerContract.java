@@ -2,7 +2,9 @@ package io.belfry.database;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
+import io.belfry.testkit.Child;
 import io.belfry.testkit.Relay;
 import io.belfry.testkit.database.DatabaseServer;
 import java.nio.file.Path;
@@ -49,10 +51,12 @@ abstract class ServerContract extends DatabaseContract {
     server.stop();
     assertThatThrownBy(database.write(sql -> insert(sql, "b"))::join)
         .hasCauseInstanceOf(DatabaseUnavailableException.class);
-    awaitState(database, Database.State.UNAVAILABLE);
     server.restart();
 
-    assertThat(owners(awaitState(database, Database.State.CONNECTED))).containsExactly("a");
+    await()
+        .atMost(Child.PATIENCE)
+        .ignoreExceptions()
+        .until(() -> owners(database), List.of("a")::equals);
   }
 
   @Test
@@ -117,6 +121,50 @@ abstract class ServerContract extends DatabaseContract {
     assertRefused(url.withPassword("hush-wrong"), "refuses this user or password");
     assertRefused(parse(server.url(url.name()) + "?sslmode=require"), "TLS failed");
     assertRefused(parse(server.url("absent")), "database");
+  }
+
+  @Test
+  void tlsIsUsedWhenOfferedAndVerifiedWhenAsked() {
+    String url = server.url(server.newDatabase());
+    String byName = url.replace("@127.0.0.1", "@localhost");
+    String trusted = "sslrootcert=" + server.restartWithTls();
+    try {
+      for (String good :
+          List.of(
+              url,
+              url + "?sslmode=require",
+              url + "?sslmode=verify-ca&" + trusted,
+              byName + "?" + trusted)) {
+        assertThat(DatabaseCheck.run(parse(good), SECOND)).contains("schema version 0");
+      }
+      assertRefused(parse(byName + "?sslmode=verify-full"), "TLS failed");
+      assertRefused(parse(url + "?" + trusted), "TLS failed");
+    } finally {
+      server.restart();
+    }
+  }
+
+  @Test
+  void checkNamesAMissingRight() {
+    DatabaseUrl url = create();
+    boolean postgres = url.dialect() == Dialect.POSTGRESQL;
+    String right = postgres ? "CREATE ON SCHEMA public" : "CREATE ON " + url.name() + ".*";
+    String holders = postgres ? "PUBLIC, pg_database_owner" : "belfry";
+    server.sql(url.name(), "REVOKE %s FROM %s".formatted(right, holders));
+
+    assertRefused(url, "lacks a right");
+  }
+
+  @Test
+  void aMigrationThatFailedIsRunAgain() {
+    DatabaseUrl url = create();
+    open(url, FIRST).close();
+    server.sql(url.name(), "ALTER TABLE messages RENAME TO aside");
+    Database database = awaitState(start(url, SECOND), Database.State.UNAVAILABLE);
+
+    server.sql(url.name(), "ALTER TABLE aside RENAME TO messages");
+
+    assertThat(owners(awaitState(database, Database.State.CONNECTED))).isEmpty();
   }
 
   static void assertRefused(Connector connector, String reason) {

@@ -28,6 +28,9 @@ zookeeper:
 # redis: {url: "redis://127.0.0.1:6379"}
 # kafka: {bootstrap: "127.0.0.1:9092"}
 
+# History is kept in SQLite in data-dir. Several processes need PostgreSQL or MySQL to share it.
+# database: {url: "postgresql://belfry:password@127.0.0.1:5432/belfry"}
+
 # Members that join through the library or `belfry run` are found without this.
 # watch:
 #   - {group: crawlers, path: /ispider, minimum: 3}

@@ -50,6 +50,8 @@ public abstract sealed class DatabaseServer implements AutoCloseable
   /** Runs SQL as the administrator, and returns the rows as text. */
   public abstract String sql(String database, String sql);
 
+  abstract String[] tlsOptions(Path certificate, Path key);
+
   /** The signal that stops the server without waiting for its clients. */
   abstract String stopSignal();
 
@@ -86,6 +88,19 @@ public abstract sealed class DatabaseServer implements AutoCloseable
   public synchronized void restart(String... options) {
     stop();
     child = launch(List.of(options));
+  }
+
+  /** Restarts it with TLS, and returns its certificate, which is for the name localhost. */
+  public Path restartWithTls() {
+    Path certificate = folder.resolve("certificate.pem");
+    Path key = folder.resolve("key.pem");
+    String script =
+        "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=localhost"
+            + " -addext subjectAltName=DNS:localhost -out \"$1\" -keyout \"$2\""
+            + " && chown --reference=\"$3\" \"$2\"";
+    run(List.of("sh", "-c", script, "sh", certificate + "", key + "", folder + ""));
+    restart(tlsOptions(certificate, key));
+    return certificate;
   }
 
   @Override

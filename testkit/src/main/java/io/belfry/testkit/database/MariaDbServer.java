@@ -2,6 +2,7 @@ package io.belfry.testkit.database;
 
 import io.belfry.testkit.Child;
 import java.io.File;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -40,6 +41,13 @@ public final class MariaDbServer extends DatabaseServer {
   public String sql(String database, String sql) {
     String utf8 = "--default-character-set=utf8mb4";
     return run(List.of("mariadb", "--no-defaults", socket, utf8, "-uroot", "-NB", database), sql);
+  }
+
+  @Override
+  String[] tlsOptions(Path certificate, Path key) {
+    return new String[] {
+      "--require-secure-transport", "--ssl-cert=" + certificate, "--ssl-key=" + key
+    };
   }
 
   @Override

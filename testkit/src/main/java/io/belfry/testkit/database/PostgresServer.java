@@ -2,6 +2,7 @@ package io.belfry.testkit.database;
 
 import io.belfry.testkit.Child;
 import java.io.File;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -63,6 +64,11 @@ public final class PostgresServer extends DatabaseServer {
   public String sql(String database, String sql) {
     String target = "host=%s port=%d user=postgres dbname=%s".formatted(folder, port, database);
     return run(List.of(program("psql"), "-XAtq", "--set=ON_ERROR_STOP=1", target), sql);
+  }
+
+  @Override
+  String[] tlsOptions(Path certificate, Path key) {
+    return new String[] {"--ssl=on", "--ssl_cert_file=" + certificate, "--ssl_key_file=" + key};
   }
 
   @Override
