@@ -432,6 +432,33 @@ paths:
               schema: {$ref: "#/components/schemas/Status"}
         default: {$ref: "#/components/responses/Problem"}
 
+  /v1/reload:
+    post:
+      tags: [process]
+      operationId: reload
+      summary: Make this process read its configuration and certificate again
+      responses:
+        "200":
+          description: All that needs no restart is applied.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [name, applied, needsRestart]
+                properties:
+                  name: {type: string, description: The process that has reloaded.}
+                  applied:
+                    type: array
+                    items: {type: string}
+                    description: The keys that changed since the last good reload, such as `channels.mail`.
+                  needsRestart:
+                    type: array
+                    items: {type: string}
+                    description: The keys that differ from those in use, and that only a restart applies.
+                  note: {type: string, description: Says so if the leading monitor must be reloaded too.}
+        "409": {$ref: "#/components/responses/Problem", description: The file is wrong. Nothing has changed.}
+        default: {$ref: "#/components/responses/Problem"}
+
   /healthz:
     get:
       tags: [process]

@@ -27,6 +27,10 @@ final class EventLogger {
     this.meters = meters;
   }
 
+  EventLogger in(Language other) {
+    return new EventLogger(other, meters);
+  }
+
   void record(List<List<Change>> units) {
     units.stream().flatMap(List::stream).forEach(this::record);
   }

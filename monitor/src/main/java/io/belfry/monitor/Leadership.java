@@ -40,7 +40,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One uninterrupted period as the leader. It starts from the stored state and a full listing, and
- * ends at the first failure, lost connection or clock step. Owned by the monitor's thread.
+ * ends at the first failure, lost connection, clock step or reload. Owned by the monitor's thread.
  */
 final class Leadership implements AutoCloseable {
   private final ZooKeeperSession session;
@@ -102,6 +102,11 @@ final class Leadership implements AutoCloseable {
     incidents = state.incidents().index(Incident::unresolved, Incident::phase);
     jobIncidents =
         state.incidents().index(one -> one.unresolved() && one.kind().aboutJob(), Incident::ref);
+  }
+
+  /** Before the first cycle, if only a reload has ended the previous one. */
+  void continueFrom(Leadership previous) {
+    engine.continueFrom(previous.engine);
   }
 
   /** Observes, decides, stores, and only then sends. */

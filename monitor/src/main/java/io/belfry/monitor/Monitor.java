@@ -24,8 +24,10 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReference;
 import org.apache.curator.framework.CuratorFramework;
 import org.apache.zookeeper.KeeperException;
 import org.apache.zookeeper.KeeperException.Code;
@@ -45,6 +47,7 @@ public final class Monitor implements AutoCloseable {
 
   private static final Duration ELECTION_EVERY = Duration.ofMillis(500);
   private static final Duration PAUSE_AFTER_FAULT = Duration.ofSeconds(1);
+  private static final Duration RELOAD_WAIT = Duration.ofSeconds(20);
   private static final Duration SHUTDOWN_WAIT = Duration.ofSeconds(5);
 
   /** How late after its time-out a server with the usual tick may expire a session. */
@@ -53,12 +56,12 @@ public final class Monitor implements AutoCloseable {
   private static final Set<Code> CONNECTION_FAILURES =
       Set.of(Code.CONNECTIONLOSS, Code.SESSIONEXPIRED, Code.SESSIONMOVED, Code.OPERATIONTIMEOUT);
 
+  private record Reload(MonitorSettings settings, CompletableFuture<Boolean> applied) {}
+
   private final CuratorFramework client;
-  private final MonitorSettings settings;
   private final LeaderElection election;
   private final WipeDetector wipeDetector;
   private final OutageAlarm alarm;
-  private final EventLogger eventLogger;
   private final NoticeSender sender;
   private final NoticeSender alarmSender;
   private final JobGauges jobGauges;
@@ -66,9 +69,16 @@ public final class Monitor implements AutoCloseable {
   private final ClockOffset offset = new ClockOffset();
   private final Semaphore wakeUps = new Semaphore(0);
   private final Thread thread = new Thread(this::run, "belfry-monitor");
+  private final AtomicReference<@Nullable Reload> reload = new AtomicReference<>();
 
+  private MonitorSettings settings;
+  private EventLogger eventLogger;
   private @Nullable Candidacy candidacy;
   private @Nullable Leadership leadership;
+
+  /** Whether the leadership was made from settings that have been replaced since. */
+  private boolean outdated;
+
   private Instant nextElection = Instant.MIN;
   private @Nullable Instant disconnectedSince;
   private ReconnectGrace reconnectGrace;
@@ -115,12 +125,30 @@ public final class Monitor implements AutoCloseable {
     return outages;
   }
 
+  /**
+   * Goes on with another policy and heartbeat, and keeps the lead. Returns once a cycle has run
+   * with them, or if that takes long, before; they are applied all the same.
+   */
+  public void reconfigure(MonitorSettings next) {
+    var applied = new CompletableFuture<Boolean>();
+    reload.set(new Reload(next, applied));
+    wakeUps.release();
+    if (!applied.completeOnTimeout(false, RELOAD_WAIT.toMillis(), TimeUnit.MILLISECONDS).join()) {
+      LOG.warn("The monitor is busy, and takes the new configuration with its next cycle");
+    }
+  }
+
   private void run() {
     try {
       while (!stopping) {
-        followWallClock();
-        trouble = tryCycle();
-        runOutageAlarm();
+        step();
+        // Straight after a cycle, which has ended the leadership if its connection was ever lost.
+        Reload asked = reload.getAndSet(null);
+        if (asked != null) {
+          adopt(asked.settings());
+          step();
+          asked.applied().complete(true);
+        }
         if (wakeUps.tryAcquire(untilNextCycle().toNanos(), TimeUnit.NANOSECONDS)) {
           wakeUps.drainPermits();
         }
@@ -134,6 +162,22 @@ public final class Monitor implements AutoCloseable {
       sender.close();
       alarmSender.close();
     }
+  }
+
+  private void step() throws InterruptedException {
+    followWallClock();
+    trouble = tryCycle();
+    runOutageAlarm();
+  }
+
+  /** The senders stay, so a send in flight ends as usual and its result is stored. */
+  private void adopt(MonitorSettings next) {
+    if (!next.policy().equals(settings.policy())) {
+      outdated = true;
+      alarm.reconfigure(next.policy(), clock.now());
+      eventLogger = eventLogger.in(next.policy().language());
+    }
+    settings = next;
   }
 
   private Duration untilNextCycle() {
@@ -188,12 +232,19 @@ public final class Monitor implements AutoCloseable {
     if (candidacy == null || !candidacy.leads()) {
       return;
     }
-    if (leadership == null) {
+    if (leadership == null || outdated) {
+      Leadership previous = leadership;
       prepare(session);
       leadership =
           new Leadership(
               session, candidacy.path(), settings, reconnectGrace, clock, offset, wakeUps::release);
-      LOG.info("{} leads the monitors", settings.name());
+      outdated = false;
+      if (previous == null) {
+        LOG.info("{} leads the monitors", settings.name());
+      } else {
+        previous.close();
+        leadership.continueFrom(previous);
+      }
     }
     leadership.runCycle(sender, eventLogger);
     gauges = leadership.gauges();

@@ -86,6 +86,11 @@ final class MonitorFixture implements AutoCloseable {
     CuratorFramework client = keep(ZooKeeperClients.builder(hosts, SESSION).build());
     client.start();
     client.blockUntilConnected();
+    return keep(Monitor.start(client, settings(name), new SimpleMeterRegistry()));
+  }
+
+  /** From this fixture's fields as they are now. */
+  MonitorSettings settings(String name) {
     Tuning usual = Tuning.DEFAULT;
     var tuning =
         new Tuning(
@@ -107,10 +112,8 @@ final class MonitorFixture implements AutoCloseable {
             Language.EN,
             null,
             ZoneOffset.UTC);
-    var settings =
-        new MonitorSettings(
-            name, policy, embedded, markerFile, heartbeat, key -> ReceiverNode.NEVER);
-    return keep(Monitor.start(client, settings, new SimpleMeterRegistry()));
+    return new MonitorSettings(
+        name, policy, embedded, markerFile, heartbeat, key -> ReceiverNode.NEVER);
   }
 
   /** Goes on with another ZooKeeper's state, through this client. */

@@ -9,6 +9,7 @@ import io.belfry.server.command.ServeCommand;
 import io.belfry.server.command.remote.ConsoleCommand;
 import io.belfry.server.command.remote.ForgetCommand;
 import io.belfry.server.command.remote.ListenCommand;
+import io.belfry.server.command.remote.ReloadCommand;
 import io.belfry.server.command.remote.SendCommand;
 import io.belfry.server.command.remote.SilenceCommand;
 import io.belfry.server.command.remote.StatusCommand;
@@ -55,6 +56,7 @@ public final class Main {
           ForgetCommand.class,
           TestAlertCommand.class,
           ConsoleCommand.class,
+          ReloadCommand.class,
           InitCommand.class,
           CheckCommand.class);
 

@@ -6,12 +6,10 @@ import static org.awaitility.Awaitility.await;
 import com.networknt.schema.SchemaRegistry;
 import com.networknt.schema.SpecificationVersion;
 import io.belfry.member.Member;
-import io.belfry.server.config.ConfigFile;
 import io.belfry.server.config.Role;
-import io.belfry.server.config.Section;
 import io.belfry.server.http.Access;
+import io.belfry.server.node.ConfigSource;
 import io.belfry.server.node.Server;
-import io.belfry.server.node.ServerConfig;
 import io.belfry.testkit.Belfry;
 import io.belfry.testkit.Child;
 import io.belfry.testkit.Receiver;
@@ -59,9 +57,9 @@ class OpenApiTest {
         List.of(
             Map.of("name", "export", "schedule", "30 2 * * *", "time-zone", "Asia/Shanghai"),
             Map.of("name", "sitemap", "every", "1h")));
-    Section root = ConfigFile.load(belfry.configFile());
-    var config = ServerConfig.read(root, EnumSet.allOf(Role.class), List.of("/ispider"));
-    server = new Server(config, config.resolve(root.locations()));
+    var source =
+        new ConfigSource(belfry.configFile(), EnumSet.allOf(Role.class), List.of("/ispider"));
+    server = new Server(source.load());
     await().atMost(Child.PATIENCE).until(() -> server.waitingFor().isEmpty());
   }
 

@@ -65,7 +65,7 @@ public final class AdminService implements AutoCloseable {
   public record Forgotten(int forgotten, boolean done) {}
 
   private final CuratorFramework client;
-  private final Language language;
+  private volatile Language language;
   private final ChannelTestResults tests = new ChannelTestResults();
   private @Nullable RecordCache cache;
   private volatile StateSnapshot last = StateSnapshot.NONE;
@@ -73,6 +73,10 @@ public final class AdminService implements AutoCloseable {
   public AdminService(CuratorFramework client, Language language) {
     this.client = client;
     this.language = language;
+  }
+
+  public void useLanguage(Language next) {
+    language = next;
   }
 
   /**

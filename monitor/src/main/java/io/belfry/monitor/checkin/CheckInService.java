@@ -52,8 +52,6 @@ public final class CheckInService implements AutoCloseable {
   }
 
   private final CuratorFramework client;
-  private final int membersPerGroup;
-  private final Set<String> configuredJobs;
   private final HeardMembers heard = new HeardMembers();
   private final PollResponder responder;
   private final ThreadPoolExecutor writers =
@@ -64,6 +62,8 @@ public final class CheckInService implements AutoCloseable {
           TimeUnit.MINUTES,
           new ArrayBlockingQueue<>(MAX_WAITING_WRITES),
           ThreadUtils.newGenericThreadFactory("belfry-check-in"));
+  private volatile int membersPerGroup;
+  private volatile Set<String> configuredJobs;
 
   /**
    * Takes nothing until {@link #start}.
@@ -75,9 +75,18 @@ public final class CheckInService implements AutoCloseable {
       CuratorFramework client, String name, int membersPerGroup, List<JobRule> jobs) {
     this.client = client;
     this.membersPerGroup = membersPerGroup;
-    configuredJobs = jobs.stream().map(job -> Job.key(job.name())).collect(Collectors.toSet());
+    configuredJobs = keys(jobs);
     responder = new PollResponder(client, name, heard);
     writers.allowCoreThreadTimeOut(true);
+  }
+
+  public void reconfigure(int membersPerGroup, List<JobRule> jobs) {
+    this.membersPerGroup = membersPerGroup;
+    configuredJobs = keys(jobs);
+  }
+
+  private static Set<String> keys(List<JobRule> jobs) {
+    return jobs.stream().map(job -> Job.key(job.name())).collect(Collectors.toSet());
   }
 
   /** Call once members can reach this process, since their timeouts start again from then. */
@@ -187,7 +196,7 @@ public final class CheckInService implements AutoCloseable {
     throw configuredJobs.contains(key)
         ? new CheckInRefusal(
             UNAVAILABLE,
-            "The leading monitor does not have this job yet. Give every monitor the same jobs, and restart it.")
+            "The leading monitor does not have this job yet. Give every monitor the same jobs, and run `belfry reload` on each.")
         : new CheckInRefusal(
             UNKNOWN_JOB,
             "There is no job of that name. Add it under jobs in the configuration; `belfry status` lists them.");

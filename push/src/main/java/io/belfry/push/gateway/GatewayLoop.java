@@ -82,7 +82,7 @@ final class GatewayLoop {
 
   private ClientConnection addConnection(Channel channel) {
     if (settings.tls() != null) {
-      SslHandler tls = settings.tls().newHandler(channel.alloc());
+      SslHandler tls = settings.tls().get().newHandler(channel.alloc());
       tls.setHandshakeTimeoutMillis(0); // The deadline for hello covers it.
       channel.pipeline().addLast(tls);
     }

@@ -31,15 +31,32 @@ public final class Tokens {
   /** A token's header with its dot, and the keys for its algorithm: none unless it is an HMAC. */
   private record Header(String text, List<HmacKey> secrets) {}
 
+  /** Replaced as a whole, so that no check in progress can bring a former secret back. */
+  private static final class Secrets {
+    final Map<String, List<HmacKey>> byAlgorithm = new HashMap<>();
+
+    /** The latest valid HMAC token's header. An application's tokens all have the same one. */
+    volatile Header usualHeader;
+
+    Secrets(List<String> texts) {
+      for (String algorithm : HmacKey.ALGORITHMS.keySet()) {
+        byAlgorithm.put(
+            algorithm, texts.stream().map(text -> new HmacKey(text, algorithm)).toList());
+      }
+      usualHeader = new Header(HS256_HEADER + ".", keys("HS256"));
+    }
+
+    List<HmacKey> keys(String algorithm) {
+      return byAlgorithm.getOrDefault(algorithm, List.of());
+    }
+  }
+
   private final TokenSettings providerRules;
   private final TokenSettings secretRules;
   private final InstantSource clock;
-  private final Map<String, List<HmacKey>> secretsByAlgorithm = new HashMap<>();
   private final @Nullable IdentityProvider provider;
   private final RefusalMetrics refusals;
-
-  /** The latest valid HMAC token's header. An application's tokens all have the same one. */
-  private volatile Header usualHeader;
+  private volatile Secrets secrets;
 
   public Tokens(TokenSettings settings, InstantSource clock) {
     this(settings, clock, System::nanoTime);
@@ -50,15 +67,15 @@ public final class Tokens {
     this.providerRules = settings;
     this.secretRules = settings.forSecrets();
     this.clock = clock;
-    for (String algorithm : HmacKey.ALGORITHMS.keySet()) {
-      secretsByAlgorithm.put(
-          algorithm,
-          settings.secrets().stream().map(text -> new HmacKey(text, algorithm)).toList());
-    }
     this.provider =
         settings.jwksUrl() == null ? null : new IdentityProvider(settings.jwksUrl(), nanoClock);
     this.refusals = new RefusalMetrics(nanoClock);
-    this.usualHeader = new Header(HS256_HEADER + ".", secrets("HS256"));
+    this.secrets = new Secrets(settings.secrets());
+  }
+
+  /** Holds for every later token. A client that is connected stays until its token expires. */
+  public void replaceSecrets(List<String> texts) {
+    secrets = new Secrets(texts);
   }
 
   /** Publishes how many tokens were refused, by reason. */
@@ -78,16 +95,17 @@ public final class Tokens {
       if (payloadAt == signatureAt || bytes.length != token.length()) {
         throw malformed();
       }
-      Header header = usualHeader;
+      Secrets current = secrets;
+      Header header = current.usualHeader;
       boolean usual = token.startsWith(header.text());
       if (!usual) {
         String algorithm = algorithm(decode(bytes, 0, payloadAt - 1));
-        header = new Header(token.substring(0, payloadAt), secrets(algorithm));
+        header = new Header(token.substring(0, payloadAt), current.keys(algorithm));
       }
       if (!header.secrets().isEmpty()) {
         checkSignature(header, bytes, signatureAt - 1, decode(bytes, signatureAt, bytes.length));
         if (!usual) {
-          usualHeader = header;
+          current.usualHeader = header;
         }
         return claims(decode(bytes, payloadAt, signatureAt - 1), secretRules);
       }
@@ -107,7 +125,7 @@ public final class Tokens {
 
   /** Whether there is a secret to sign with. */
   public boolean canMint() {
-    return !secretRules.secrets().isEmpty();
+    return !secrets.keys("HS256").isEmpty();
   }
 
   /** Signs a token with the first secret. */
@@ -125,7 +143,7 @@ public final class Tokens {
     String signed = HS256_HEADER + "." + encode(claims.toString());
     return signed
         + "."
-        + encode(secrets("HS256").get(0).sign(signed.getBytes(UTF_8), signed.length()));
+        + encode(secrets.keys("HS256").get(0).sign(signed.getBytes(UTF_8), signed.length()));
   }
 
   private CompletableFuture<Claims> claims(byte[] payload, TokenSettings rules) {
@@ -139,10 +157,6 @@ public final class Tokens {
   private <T> CompletableFuture<T> refuse(TokenException refusal) {
     refusals.add(refusal);
     return CompletableFuture.failedFuture(refusal);
-  }
-
-  private List<HmacKey> secrets(String algorithm) {
-    return secretsByAlgorithm.getOrDefault(algorithm, List.of());
   }
 
   private static void checkSignature(

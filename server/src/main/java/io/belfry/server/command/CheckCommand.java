@@ -1,5 +1,6 @@
 package io.belfry.server.command;
 
+import io.belfry.server.node.ConfigSource;
 import io.belfry.server.support.CheckReport;
 import io.belfry.server.support.CheckReport.Finding;
 import io.belfry.server.support.UserException;
@@ -40,7 +41,7 @@ public final class CheckCommand implements Callable<Integer> {
 
   private List<Finding> findings() {
     var report = new CheckReport();
-    NodeOptions.Loaded loaded;
+    ConfigSource.Loaded loaded;
     try {
       loaded = options.load(List.of());
     } catch (UserException error) {

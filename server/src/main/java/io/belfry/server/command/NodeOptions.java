@@ -1,10 +1,7 @@
 package io.belfry.server.command;
 
-import io.belfry.server.config.ConfigFile;
 import io.belfry.server.config.Role;
-import io.belfry.server.config.Section;
-import io.belfry.server.host.LocalNode;
-import io.belfry.server.node.ServerConfig;
+import io.belfry.server.node.ConfigSource;
 import java.nio.file.Path;
 import java.util.EnumSet;
 import java.util.List;
@@ -24,12 +21,7 @@ final class NodeOptions {
       description = "Any of gateway, dispatcher and monitor. Default: all.")
   private Set<Role> roles = EnumSet.allOf(Role.class);
 
-  /** A configuration that this machine can use. */
-  record Loaded(ServerConfig config, LocalNode node) {}
-
-  Loaded load(List<String> watchPaths) {
-    Section root = ConfigFile.load(file);
-    var config = ServerConfig.read(root, roles, watchPaths);
-    return new Loaded(config, config.resolve(root.locations()));
+  ConfigSource.Loaded load(List<String> watchPaths) {
+    return new ConfigSource(file, roles, watchPaths).load();
   }
 }

@@ -2,6 +2,7 @@ package io.belfry.server.command;
 
 import io.belfry.server.config.Role;
 import io.belfry.server.host.LocalNode;
+import io.belfry.server.node.ConfigSource;
 import io.belfry.server.node.Server;
 import io.belfry.server.node.ServerConfig;
 import io.belfry.server.support.Signals;
@@ -11,6 +12,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -32,16 +34,18 @@ public final class ServeCommand implements Callable<Integer> {
   private List<String> watchPaths = new ArrayList<>();
 
   private final CountDownLatch stopping = new CountDownLatch(1);
+  private final Semaphore hangUps = new Semaphore(0);
 
   @Override
   public Integer call() throws InterruptedException {
     // Netty's sampling of leaks takes a stack trace for one buffer in 128.
     System.getProperties().putIfAbsent("io.netty.leakDetection.level", "disabled");
     Thread.setDefaultUncaughtExceptionHandler(ServeCommand::halt);
-    // A closed terminal or a log rotation sends it, and neither means "stop watching".
-    Signals.handle("HUP", () -> log().info("SIGHUP is ignored; SIGTERM stops Belfry"));
-    NodeOptions.Loaded loaded = options.load(watchPaths);
-    var server = new Server(loaded.config(), loaded.node());
+    // Before the file is read, so that one which comes during the start is not lost.
+    Signals.handle("HUP", hangUps::release);
+    ConfigSource.Loaded loaded = options.load(watchPaths);
+    var server = new Server(loaded);
+    reloadOnHangUp(server);
     // Not a shutdown hook, which would make any other end of the JVM look like a clean stop too.
     Signals.STOP.forEach(signal -> Signals.handle(signal, stopping::countDown));
     if (awaitReady(server)) {
@@ -51,6 +55,22 @@ public final class ServeCommand implements Callable<Integer> {
     log().info("Stopping");
     server.close();
     return 0;
+  }
+
+  /** Signals that come during a reload make one more. */
+  private void reloadOnHangUp(Server server) {
+    Runnable loop =
+        () -> {
+          while (true) {
+            hangUps.acquireUninterruptibly();
+            hangUps.drainPermits();
+            log().info("SIGHUP asks for a reload");
+            server.reload();
+          }
+        };
+    var thread = new Thread(loop, "belfry-reload");
+    thread.setDaemon(true);
+    thread.start();
   }
 
   /** Returns false if a stop was asked for first. */

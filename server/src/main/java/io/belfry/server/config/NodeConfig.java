@@ -63,6 +63,21 @@ public record NodeConfig(
         new Secret<>(readKeys));
   }
 
+  /** These settings with the other's keys. */
+  public NodeConfig withKeysOf(NodeConfig other) {
+    return new NodeConfig(
+        name,
+        dataDir,
+        bind,
+        tls,
+        httpPort,
+        url,
+        other.apiKeys,
+        other.publishKeys,
+        other.memberKeys,
+        other.readKeys);
+  }
+
   private static String checkFitsInUrl(String key) {
     if (!key.matches("[\\w.~-]+")) {
       throw new IllegalArgumentException(

@@ -183,6 +183,11 @@ public final class Section {
     return locations;
   }
 
+  /** Call only once the file has proved valid. */
+  public TypedValues typedValues() {
+    return new TypedValues(node);
+  }
+
   /** Call once every reader is done. */
   public void refuseUnknownKeys() {
     entries.forEach(
@@ -250,7 +255,7 @@ public final class Section {
     return path.isEmpty() ? key : path + "." + key;
   }
 
-  private static boolean isEmpty(Node value) {
+  static boolean isEmpty(Node value) {
     return value instanceof ScalarNode scalar
         && (scalar.getTag().equals(Tag.NULL) || scalar.getValue().isBlank());
   }

@@ -1,8 +1,6 @@
 package io.belfry.server.config;
 
 import io.belfry.server.support.UserException;
-import io.netty.handler.ssl.SslContext;
-import io.netty.handler.ssl.SslContextBuilder;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -14,8 +12,6 @@ import java.security.cert.CertificateFactory;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import javax.net.ssl.SSLException;
-import javax.net.ssl.SSLSocketFactory;
 import javax.net.ssl.TrustManagerFactory;
 import javax.net.ssl.X509TrustManager;
 
@@ -31,24 +27,6 @@ public record TlsConfig(Path certificate, Path key) {
         new TlsConfig(
             certificate.orElseThrow(() -> tls.missing("certificate")),
             key.orElseThrow(() -> tls.missing("key"))));
-  }
-
-  /** Reads both files. Commands that only call a server do not, as they may lack the right. */
-  public SslContext openServerContext(KeyLocations locations) {
-    requireReadable(locations, "tls.certificate", certificate);
-    requireReadable(locations, "tls.key", key);
-    // Netty's own list of ciphers lacks ChaCha20, so the Java runtime's is used.
-    var runtime = (SSLSocketFactory) SSLSocketFactory.getDefault();
-    try {
-      return SslContextBuilder.forServer(certificate.toFile(), key.toFile())
-          .ciphers(List.of(runtime.getDefaultCipherSuites()))
-          .build();
-    } catch (IllegalArgumentException | SSLException e) {
-      throw locations.error(
-          "tls",
-          "needs a PEM certificate and an unencrypted PKCS #8 key (BEGIN PRIVATE KEY). Convert"
-              + " another key with: openssl pkcs8 -topk8 -nocrypt -in old.pem -out key.pem");
-    }
   }
 
   /** Trusts the certificates in a PEM file beside those of the JDK. */
@@ -68,12 +46,6 @@ public record TlsConfig(Path certificate, Path key) {
       return (X509TrustManager) managers.getTrustManagers()[0];
     } catch (IOException | GeneralSecurityException e) {
       throw new UserException(certificate + " is not a readable PEM certificate.", e);
-    }
-  }
-
-  private static void requireReadable(KeyLocations locations, String key, Path file) {
-    if (!Files.isReadable(file)) {
-      throw locations.error(key, "cannot read " + file + ". Check the path and its permissions.");
     }
   }
 }

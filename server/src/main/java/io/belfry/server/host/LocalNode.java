@@ -2,7 +2,7 @@ package io.belfry.server.host;
 
 import io.belfry.server.config.KeyLocations;
 import io.belfry.server.config.NodeConfig;
-import io.netty.handler.ssl.SslContext;
+import io.belfry.server.config.ServerCertificate;
 import io.netty.util.NetUtil;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -13,7 +13,6 @@ import java.net.UnknownHostException;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 
 /** A {@link NodeConfig} resolved on this machine: its address, name and data directory. */
 public record LocalNode(NodeConfig config, KeyLocations locations, InetAddress bind) {
@@ -54,9 +53,9 @@ public record LocalNode(NodeConfig config, KeyLocations locations, InetAddress b
     return config.apiKeys().value().isEmpty();
   }
 
-  /** Reads the certificate and its key. Null without TLS. */
-  public @Nullable SslContext openTls() {
-    return config.tls().map(tls -> tls.openServerContext(locations)).orElse(null);
+  /** Reads the certificate and its key. Empty without TLS. */
+  public Optional<ServerCertificate> openTls() {
+    return config.tls().map(tls -> ServerCertificate.read(tls, locations));
   }
 
   public static InetAddress resolveBind(String host, String keyPath, KeyLocations locations) {

@@ -23,6 +23,7 @@ import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Supplier;
 
 /** The HTTP port that every role has: its workers, and each connection's pipeline. */
 public final class HttpListener implements AutoCloseable {
@@ -102,9 +103,9 @@ public final class HttpListener implements AutoCloseable {
   }
 
   private void addHandlers(Channel channel) {
-    SslContext tls = settings.tls();
+    Supplier<SslContext> tls = settings.tls();
     if (tls != null) {
-      channel.pipeline().addLast(tls.newHandler(channel.alloc()));
+      channel.pipeline().addLast(tls.get().newHandler(channel.alloc()));
     }
     var body = new BodyBuffer(settings.limits(), bodyBytes);
     ConnectionLimiter limiter = Objects.requireNonNull(limiters.get(channel.eventLoop()));

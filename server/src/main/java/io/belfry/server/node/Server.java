@@ -32,9 +32,12 @@ public final class Server implements AutoCloseable {
   private final HealthRoutes health;
   private final Api api;
   private final Console console;
+  private final Reloader reloader;
 
   /** Returns with the HTTP port open. If it fails, what it had started is stopped again. */
-  public Server(ServerConfig config, LocalNode node) {
+  public Server(ConfigSource.Loaded loaded) {
+    ServerConfig config = loaded.config();
+    LocalNode node = loaded.node();
     var address = new InetSocketAddress(node.bind(), config.node().httpPort());
     node.requireFreePort("http.port", node.bind(), address.getPort());
     // Starting ZooKeeper and starting HTTP are both mostly class loading, so they run in parallel.
@@ -42,7 +45,8 @@ public final class Server implements AutoCloseable {
         CompletableFuture.supplyAsync(() -> ZooKeeperConnection.start(config.zookeeper(), node));
     try {
       var credentials = new Credentials(config.keys(node));
-      var settings = new HttpSettings(address, node.openTls(), credentials, config.http());
+      CurrentCertificate tls = node.openTls().map(CurrentCertificate::new).orElse(null);
+      var settings = new HttpSettings(address, tls, credentials, config.http());
       var loops = closer.register(EventLoops.start(Runtime.getRuntime().availableProcessors()));
       var http = closer.register(new HttpListener(loops, settings));
       api = http.api();
@@ -60,18 +64,22 @@ public final class Server implements AutoCloseable {
               config.roles(),
               zookeeper,
               loops,
+              tls,
               api,
               health.meters(),
               database.database(),
               member,
               problems);
       // The monitor starts first and stops last, so that it sees this process's gateway leave.
-      services.add(
-          closer.register(WatchService.start(config.watch(), config.zookeeper(), context)));
+      var watch = closer.register(WatchService.start(config.watch(), config.zookeeper(), context));
+      services.add(watch);
       closer.register(member);
-      services.add(
-          closer.register(PushService.start(config.push(), config.http().bodyBytes(), context)));
+      var push =
+          closer.register(PushService.start(config.push(), config.http().bodyBytes(), context));
+      services.add(push);
       closer.register(problems).start();
+      reloader = closer.register(new Reloader(loaded, credentials, tls, watch, push));
+      reloader.mount(context);
       console = Console.mount(context);
       http.bind();
       services.forEach(Service::listening);
@@ -91,6 +99,11 @@ public final class Server implements AutoCloseable {
     } catch (CompletionException e) {
       throw e.getCause() instanceof RuntimeException cause ? cause : e;
     }
+  }
+
+  /** Reads the configuration again. The log has the outcome. */
+  public void reload() {
+    reloader.reloadQuietly();
   }
 
   public List<Api.Route> routes() {

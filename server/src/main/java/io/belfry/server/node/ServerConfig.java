@@ -74,13 +74,13 @@ public record ServerConfig(
     return local;
   }
 
-  /** Every accepted key, configured or generated. */
+  /** Every key that the node accepts, configured or generated. */
   Map<KeyKind, List<String>> keys(LocalNode local) {
     return Map.of(
         KeyKind.API, local.apiKeys(),
-        KeyKind.PUBLISH, node.publishKeys().value(),
+        KeyKind.PUBLISH, local.config().publishKeys().value(),
         KeyKind.MEMBER, memberKeys(local),
-        KeyKind.READ, node.readKeys().value());
+        KeyKind.READ, local.config().readKeys().value());
   }
 
   /**
@@ -88,8 +88,9 @@ public record ServerConfig(
    * would make another, and a worker's key would work at only one of them.
    */
   public List<String> memberKeys(LocalNode local) {
-    if (!generatesMemberKey()) {
-      return node.memberKeys().value();
+    List<String> configured = local.config().memberKeys().value();
+    if (!configured.isEmpty() || !zookeeper.embedded()) {
+      return configured;
     }
     try {
       return List.of(local.dataDir().memberKey());

@@ -19,6 +19,7 @@ import io.belfry.server.config.ValueParser;
 import io.belfry.server.push.config.InletConfig;
 import io.belfry.server.push.config.PushConfig;
 import io.belfry.server.push.config.StoreConfig;
+import io.belfry.server.push.config.TokenConfig;
 import io.belfry.server.push.store.RedisStores;
 import io.belfry.server.push.store.Stores;
 import io.belfry.server.role.ProblemReporter;
@@ -48,6 +49,7 @@ public final class PushService implements Service {
   private final Closer closer = new Closer();
   private Supplier<CompletableFuture<List<GatewayStatus>>> gateways;
   private Optional<LocalGateway> local = Optional.empty();
+  private Optional<Tokens> openTokens = Optional.empty();
   private BooleanSupplier logReachable = () -> true;
   private volatile boolean stopping;
 
@@ -77,7 +79,10 @@ public final class PushService implements Service {
   private void open(int maxBodyBytes) throws Exception {
     Optional<GatewaySettings> settings =
         context.roles().contains(Role.GATEWAY)
-            ? Optional.of(config.gateway().open(context.node(), config.stores().log().replay()))
+            ? Optional.of(
+                config
+                    .gateway()
+                    .open(context.node(), context.tls(), config.stores().log().replay()))
             : Optional.empty();
     var stores = new Stores(config, context, closer);
     logReachable = stores.log::reachable;
@@ -88,6 +93,7 @@ public final class PushService implements Service {
             () ->
                 new LogAgreement.Claim(name, stores.identity.get(), stores.log.userPartitions())));
     Tokens tokens = config.tokens().open(context.node().dataDir());
+    openTokens = Optional.of(tokens);
     tokens.bindTo(context.meters());
     if (settings.isPresent()) {
       local =
@@ -182,6 +188,15 @@ public final class PushService implements Service {
           () -> Optional.of(presenceDown).filter(text -> !redis.reachable()));
     }
     problems.watch("name", config.alertAfter(), () -> local.flatMap(LocalGateway::nameConflict));
+  }
+
+  /** Does all that can fail, and returns the step that takes the new token secrets into use. */
+  public Runnable prepareReload(TokenConfig next) {
+    if (openTokens.isEmpty()) {
+      return () -> {};
+    }
+    List<String> secrets = next.secrets(context.node().dataDir());
+    return () -> openTokens.get().replaceSecrets(secrets);
   }
 
   @Override

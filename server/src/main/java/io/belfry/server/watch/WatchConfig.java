@@ -7,6 +7,7 @@ import io.belfry.monitor.decide.Policy;
 import io.belfry.monitor.decide.Tuning;
 import io.belfry.monitor.notice.Language;
 import io.belfry.server.channel.ChannelConfig;
+import io.belfry.server.channel.OpenChannels;
 import io.belfry.server.config.Secret;
 import io.belfry.server.config.Section;
 import io.belfry.server.host.LocalNode;
@@ -76,10 +77,14 @@ public record WatchConfig(
 
   /** Opens the channels. */
   Policy openPolicy(LocalNode node) {
+    return policy(node, OpenChannels.NONE.next(channels, node.locations()));
+  }
+
+  Policy policy(LocalNode node, OpenChannels open) {
     return new Policy(
         groups,
         jobs,
-        channels.stream().map(channel -> channel.open(node.locations())).toList(),
+        open.all(),
         alerts.tuning(),
         alerts.language(),
         node.url().toString(),

@@ -9,8 +9,10 @@ import io.belfry.monitor.decide.Policy;
 import io.belfry.monitor.notice.Language;
 import io.belfry.monitor.state.HashedKeys;
 import io.belfry.monitor.state.Incident;
+import io.belfry.server.channel.OpenChannels;
 import io.belfry.server.config.Role;
 import io.belfry.server.host.LocalNode;
+import io.belfry.server.http.Api;
 import io.belfry.server.role.Service;
 import io.belfry.server.role.ServiceContext;
 import io.belfry.server.support.UserException;
@@ -33,50 +35,105 @@ import tools.jackson.databind.node.ObjectNode;
 public final class WatchService implements Service {
   private static final Logger LOG = LoggerFactory.getLogger(WatchService.class);
 
+  /**
+   * The configuration in use.
+   *
+   * @param channels none in a process that is no monitor, which opens them only for a test
+   */
+  private record Setup(WatchConfig config, LocalNode node, OpenChannels channels) {
+    Policy policy() {
+      return config.policy(node, channels);
+    }
+
+    Setup next(WatchConfig nextConfig, LocalNode nextNode) {
+      return new Setup(
+          nextConfig, nextNode, channels.next(nextConfig.channels(), nextNode.locations()));
+    }
+  }
+
   private final AdminService admin;
   private final CheckInService checkIns;
   private final @Nullable Monitor monitor;
+  private final boolean embedded;
+  private final @Nullable Path markerFile;
   private final boolean hasPushRole;
+  private volatile Setup setup;
   private volatile boolean wasReady;
 
-  private WatchService(
-      AdminService admin, CheckInService checkIns, @Nullable Monitor monitor, boolean hasPushRole) {
-    this.admin = admin;
-    this.checkIns = checkIns;
-    this.monitor = monitor;
-    this.hasPushRole = hasPushRole;
+  private WatchService(WatchConfig config, ZooKeeperConfig zookeeper, ServiceContext context) {
+    LocalNode node = context.node();
+    boolean monitors = context.roles().contains(Role.MONITOR);
+    var unopened = new Setup(config, node, OpenChannels.NONE);
+    setup = monitors ? unopened.next(config, node) : unopened;
+    embedded = zookeeper.embedded();
+    markerFile = monitors ? markerFile(node, zookeeper) : null;
+    hasPushRole = Role.anyPush(context.roles());
+    admin = new AdminService(context.zookeeper(), config.alerts().language());
+    checkIns =
+        new CheckInService(
+            context.zookeeper(),
+            node.name(),
+            config.alerts().tuning().membersPerGroup(),
+            config.jobs());
+    monitor =
+        monitors ? Monitor.start(context.zookeeper(), settings(setup), context.meters()) : null;
   }
 
   public static WatchService start(
       WatchConfig config, ZooKeeperConfig zookeeper, ServiceContext context) {
-    LocalNode node = context.node();
-    WatchConfig.Alerts alerts = config.alerts();
-    var admin = new AdminService(context.zookeeper(), alerts.language());
-    new AdminRoutes(admin).mount(context.api());
-    var checkIns =
-        new CheckInService(
-            context.zookeeper(), node.name(), alerts.tuning().membersPerGroup(), config.jobs());
-    new MemberRoutes(checkIns, context.api().credentials()).mount(context.api());
-    new PingRoutes(checkIns, context.api().credentials()).mount(context.api());
-    if (!context.roles().contains(Role.MONITOR)) {
-      new TestAlertRoute(admin, () -> config.openPolicy(node)).mount(context.api());
-      return new WatchService(admin, checkIns, null, true);
-    }
-    Policy policy = config.openPolicy(node);
+    var service = new WatchService(config, zookeeper, context);
+    service.mount(context.api());
+    return service;
+  }
+
+  /** A route asks for {@code setup} with each call, since a reload replaces it. */
+  private void mount(Api api) {
+    new AdminRoutes(admin).mount(api);
+    new MemberRoutes(checkIns, api.credentials()).mount(api);
+    new PingRoutes(checkIns, api.credentials()).mount(api);
+    new TestAlertRoute(admin, this::policyToTest).mount(api);
+  }
+
+  private Policy policyToTest() {
+    Setup now = setup;
+    return monitor == null ? now.config().openPolicy(now.node()) : now.policy();
+  }
+
+  private MonitorSettings settings(Setup from) {
+    Policy policy = from.policy();
     RouteCheck.unroutedKinds(policy).ifPresent(LOG::warn);
-    new TestAlertRoute(admin, () -> policy).mount(context.api());
+    WatchConfig.Alerts alerts = from.config().alerts();
     Optional<Heartbeat> heartbeat =
         alerts.heartbeatUrl().map(url -> new Heartbeat(url.value(), alerts.heartbeatEvery()));
-    var settings =
-        new MonitorSettings(
-            node.name(),
-            policy,
-            zookeeper.embedded(),
-            markerFile(node, zookeeper),
-            heartbeat.orElse(null),
-            checkIns::silenceMillis);
-    Monitor monitor = Monitor.start(context.zookeeper(), settings, context.meters());
-    return new WatchService(admin, checkIns, monitor, Role.anyPush(context.roles()));
+    return new MonitorSettings(
+        from.node().name(),
+        policy,
+        embedded,
+        markerFile,
+        heartbeat.orElse(null),
+        checkIns::silenceMillis);
+  }
+
+  /** Does all that can fail, and returns the step that takes the configuration into use. */
+  public Runnable prepareReload(WatchConfig config, LocalNode node) {
+    Setup next =
+        monitor == null ? new Setup(config, node, OpenChannels.NONE) : setup.next(config, node);
+    return () -> {
+      setup = next;
+      admin.useLanguage(config.alerts().language());
+      checkIns.reconfigure(config.alerts().tuning().membersPerGroup(), config.jobs());
+      if (monitor != null) {
+        monitor.reconfigure(settings(next));
+      }
+    };
+  }
+
+  /** What to tell whoever reloads this process with that configuration. */
+  public Optional<String> noteOnReload(WatchConfig config) {
+    return config.equals(setup.config()) || (monitor != null && monitor.leads())
+        ? Optional.empty()
+        : Optional.of(
+            "This process does not lead the monitors, and alerts follow the one that does. Reload every monitor.");
   }
 
   /** Null if it cannot be made: with an external ZooKeeper, a monitor may have no writable disk. */

@@ -81,6 +81,18 @@ public final class AlertEngine {
     groupAlerts.dropUnwatched(now);
   }
 
+  /**
+   * Takes over what an engine with another policy knew only in memory. Call it before the first
+   * step, and only if Belfry was not away between the two.
+   */
+  public void continueFrom(AlertEngine previous) {
+    deaths.continueFrom(previous.deaths);
+    roster.continueFrom(previous.roster);
+    absences.continueFrom(previous.absences);
+    leases.continueFrom(previous.leases);
+    jobAlerts.continueFrom(previous.jobAlerts);
+  }
+
   public List<OutgoingNotice> step(
       Instant now,
       Observation seen,

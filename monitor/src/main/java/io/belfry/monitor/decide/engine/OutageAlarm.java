@@ -29,15 +29,25 @@ public final class OutageAlarm {
 
   private final LeaderState state = LeaderState.of(List.of());
   private final Incidents incidents;
-  private final Outbox outbox;
-  private final StoredDeadlines deadlines;
   private final String monitor;
-  private final Duration timeout;
+  private Outbox outbox;
+  private StoredDeadlines deadlines;
+  private Duration timeout;
 
   public OutageAlarm(Policy policy, String monitor, RandomGenerator random) {
     this.monitor = monitor;
-    timeout = policy.tuning().zooKeeperAfter();
     incidents = new Incidents(state, random);
+    use(policy);
+  }
+
+  /** An open alert stays, with what each channel has had of it. */
+  public void reconfigure(Policy policy, Instant now) {
+    use(policy);
+    deadlines.move(Duration.ZERO, now);
+  }
+
+  private void use(Policy policy) {
+    timeout = policy.tuning().zooKeeperAfter();
     outbox = new Outbox(state, incidents, policy, group -> 0);
     deadlines = new StoredDeadlines(state, policy);
   }

@@ -39,6 +39,11 @@ public final class DeathIncidents {
     flaps = new FlapDetector(policy.tuning().flapWindow(), state.incidents().all());
   }
 
+  /** Keeps the count of recent deaths, of which those that grace forgave are stored nowhere. */
+  public void continueFrom(DeathIncidents previous) {
+    flaps.continueFrom(previous.flaps);
+  }
+
   /**
    * Reports a death.
    *

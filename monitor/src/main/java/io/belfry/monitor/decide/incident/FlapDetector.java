@@ -48,6 +48,13 @@ final class FlapDetector {
     return down.add(ref) ? count(ref, now) : 1;
   }
 
+  void continueFrom(FlapDetector previous) {
+    deaths.clear();
+    counts.clear();
+    previous.deaths.forEach(death -> count(death.ref(), death.at()));
+    down.addAll(previous.down);
+  }
+
   void returned(MemberRef ref) {
     down.remove(ref);
   }

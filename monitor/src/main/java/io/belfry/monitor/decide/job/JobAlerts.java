@@ -59,6 +59,11 @@ public final class JobAlerts {
     table.adopt(rules, offset, now);
   }
 
+  /** No ping is lost in a reload. */
+  public void continueFrom(JobAlerts previous) {
+    lastAway = previous.lastAway;
+  }
+
   /** Some part of Belfry took no pings at that time. */
   public void wasAway(Instant time) {
     lastAway = Times.later(lastAway, time);

@@ -42,6 +42,16 @@ public final class Absences {
     lastAway = now;
   }
 
+  /** A reload is no absence. */
+  public void continueFrom(Absences previous) {
+    awaySince.putAll(previous.awaySince);
+    keys = previous.keys;
+    changed = previous.changed;
+    lastAway = previous.lastAway;
+    lost = previous.lost;
+    lostForGood = previous.lostForGood;
+  }
+
   void update(List<ReceiverNode> receivers, Instant now) {
     Set<String> present = receivers.stream().map(ReceiverNode::key).collect(Collectors.toSet());
     if (!present.containsAll(keys) || !awaySince.isEmpty()) {

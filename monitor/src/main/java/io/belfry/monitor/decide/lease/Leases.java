@@ -88,6 +88,14 @@ public final class Leases {
     delayedUntil = now;
   }
 
+  /** After a reload each member's timeout runs on, and an open poll is still concluded. */
+  public void continueFrom(Leases previous) {
+    entries.putAll(previous.entries);
+    unanswering.addAll(previous.unanswering);
+    open = previous.open;
+    delayedUntil = previous.delayedUntil;
+  }
+
   /**
    * Concludes the open poll if it is answered, and stores the next if one is needed.
    *

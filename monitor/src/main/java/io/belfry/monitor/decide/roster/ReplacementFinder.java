@@ -51,12 +51,12 @@ final class ReplacementFinder {
   private final Table<MemberInstance> instances;
   private final Journal journal;
   private final Policy policy;
-  private final Instant watchingSince;
   private final Index<MemberRef, MemberInstance> byStableRef;
   private final Index<MemberRef, MemberInstance> aliveByStableRef;
   private final Index<MemberRef, MemberInstance> aliveByName;
   private final Index<String, MemberInstance> aliveByGroup;
   private final Index<String, MemberInstance> overlapping;
+  private Instant watchingSince;
 
   ReplacementFinder(LeaderState state, Policy policy, Instant now) {
     this.policy = policy;
@@ -68,6 +68,10 @@ final class ReplacementFinder {
     aliveByName = instances.index(MemberInstance::alive, MemberInstance::ref);
     aliveByGroup = instances.index(MemberInstance::alive, MemberInstance::group);
     overlapping = instances.index(instance -> instance.overlap() != null, MemberInstance::group);
+  }
+
+  void continueFrom(ReplacementFinder previous) {
+    watchingSince = previous.watchingSince;
   }
 
   /**

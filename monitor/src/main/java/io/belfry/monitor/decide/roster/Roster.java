@@ -370,6 +370,11 @@ public final class Roster {
     }
   }
 
+  /** Keeps the time since which members have been watched without a break. */
+  public void continueFrom(Roster previous) {
+    replacements.continueFrom(previous.replacements);
+  }
+
   private void drop(MemberInstance instance) {
     instances.remove(instance.key());
     journal.checkpoint();

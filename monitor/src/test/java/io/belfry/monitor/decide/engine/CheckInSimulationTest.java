@@ -142,6 +142,8 @@ class CheckInSimulationTest {
       } else if (choice == 2) {
         leader.endLeadership();
         leaderBackAt = leader.now.plusSeconds(random.nextInt(90));
+      } else if (choice > 90) {
+        leader.reload();
       }
     }
 

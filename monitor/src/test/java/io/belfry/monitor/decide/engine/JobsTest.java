@@ -86,6 +86,16 @@ class JobsTest {
   }
 
   @Test
+  void aReloadAtTheDueTimeLosesNoPing() {
+    cron("0 9 * * *", null);
+    until("09:00:30");
+    leader.reload();
+
+    assertThat(until("09:06:00")).containsExactly(MISSED);
+    assertThat(channel.alerts().get(0).facts().pingMayBeLost()).isNotEqualTo(true);
+  }
+
+  @Test
   void aJobThatNeverReportsIsMissedOnceUntilItSucceeds() {
     cron("30 * * * *", null);
 

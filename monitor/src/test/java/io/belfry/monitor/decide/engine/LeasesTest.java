@@ -54,6 +54,18 @@ class LeasesTest {
   }
 
   @Test
+  void reloadsNeitherDelayADeathNorKillTheLiving() {
+    for (int i = 0; i < 30; i++) {
+      leader.reload();
+      beat("other", member, 1);
+    }
+    leader.run(ofSeconds(8));
+    leader.reload();
+
+    assertDownAfter(2);
+  }
+
+  @Test
   void heartbeatsAtTheLeadersOwnProcessStoreNothing() {
     List<Change> stored = new ArrayList<>();
     beat("own", member, 1);

@@ -66,6 +66,7 @@ final class SimulatedLeader {
   private int silencesSet;
   private @Nullable LeaderState state;
   private @Nullable AlertEngine engine;
+  private @Nullable AlertEngine beforeReload;
 
   SimulatedLeader(Tuning tuning, List<GroupRule> groups, NamedChannel... channels) {
     policy =
@@ -99,6 +100,10 @@ final class SimulatedLeader {
       state = LeaderState.of(store.values());
       offset.read(reading(), now);
       engine = new AlertEngine(state, policy, "monitor", reconnectGrace, random, offset.get(), now);
+      if (beforeReload != null) {
+        engine.continueFrom(beforeReload);
+        beforeReload = null;
+      }
     }
     Set<String> busy = sending.stream().map(d -> d.channel().name()).collect(Collectors.toSet());
     List<OutgoingNotice> toSend =
@@ -160,6 +165,13 @@ final class SimulatedLeader {
 
   /** The next cycle begins from the store and a full listing. */
   void endLeadership() {
+    engine = null;
+    beforeReload = null;
+  }
+
+  /** The same, but with what the leader has in memory. */
+  void reload() {
+    beforeReload = engine == null ? beforeReload : engine;
     engine = null;
   }
 

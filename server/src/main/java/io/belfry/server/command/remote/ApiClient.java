@@ -28,6 +28,7 @@ record ApiClient(ServerOptions server) {
             + (CERTIFICATE_FAILURE.matcher(detail).find()
                 ? ". The certificate must be trusted, and must name the host in --url or http.url."
                     + " A self-signed one is trusted as tls.certificate in --config."
+                    + " If you have just replaced that file, send the server SIGHUP."
                 : ". Is `belfry serve` running there, and is http or https right?"
                     + " Name another server with --url or --config."));
   }
@@ -41,14 +42,24 @@ record ApiClient(ServerOptions server) {
   }
 
   private JsonNode call(String method, String path, @Nullable Object json) {
+    Response response = send(method, path, json, server.apiKey());
+    for (String key : server.spareKeys()) {
+      if (response.status() == 401) {
+        response = send(method, path, json, key);
+      }
+    }
+    return read(response);
+  }
+
+  private Response send(String method, String path, @Nullable Object json, String key) {
     Request request =
         new Request(method, URI.create(server.url() + path), TIMEOUT)
-            .header("Authorization", "Bearer " + server.apiKey())
+            .header("Authorization", "Bearer " + key)
             .header("Content-Type", "application/json")
             .body(json == null ? "" : JsonMapper.shared().writeValueAsString(json))
             .readAtMost(MAX_REPLY_BYTES);
     try {
-      return read(server.outboundClient().send(request));
+      return server.outboundClient().send(request);
     } catch (HttpFailure e) {
       String reason = e.refused() ? "no connection" : e.getMessage();
       throw unreachable("cannot reach %s: %s".formatted(server.url(), reason));

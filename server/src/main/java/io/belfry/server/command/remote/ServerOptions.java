@@ -80,6 +80,15 @@ final class ServerOptions {
     return key;
   }
 
+  /**
+   * The rest of the configuration's list. Until it is reloaded, a server knows only the old key.
+   */
+  List<String> spareKeys() {
+    return given(apiKey, "BELFRY_API_KEY").isPresent()
+        ? List.of()
+        : node().config().apiKeys().value().stream().skip(1).toList();
+  }
+
   /** Names where the refused key came from, because the user may have meant another source. */
   String wrongKeyMessage() {
     String source;

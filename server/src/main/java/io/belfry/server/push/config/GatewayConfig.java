@@ -5,11 +5,14 @@ import io.belfry.push.gateway.settings.GatewaySettings;
 import io.belfry.server.config.Section;
 import io.belfry.server.config.ValueParser;
 import io.belfry.server.host.LocalNode;
+import io.netty.handler.ssl.SslContext;
 import java.net.URI;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The {@code gateway} section, and the limits on its clients.
@@ -52,8 +55,8 @@ public record GatewayConfig(
     return url;
   }
 
-  /** Checks that the ports are free and loads the certificate, just before the gateway starts. */
-  public GatewaySettings open(LocalNode node, Duration replay) {
+  /** Checks that the ports are free, just before the gateway starts. */
+  public GatewaySettings open(LocalNode node, @Nullable Supplier<SslContext> tls, Duration replay) {
     node.requireFreePort("gateway.port", node.bind(), port);
     tcpPort.ifPresent(tcp -> node.requireFreePort("gateway.tcp-port", node.bind(), tcp));
     // Pings keep a quiet client's cursor fresh, so several must fit in the replay window.
@@ -62,6 +65,6 @@ public record GatewayConfig(
             List.of(
                 LONGEST_PING, limits.silence().multipliedBy(5).dividedBy(12), replay.dividedBy(4)));
     return new GatewaySettings(
-        node.name(), node.bind(), port, tcpPort.orElse(null), node.openTls(), ping, replay, limits);
+        node.name(), node.bind(), port, tcpPort.orElse(null), tls, ping, replay, limits);
   }
 }

@@ -81,10 +81,19 @@ public record TokenConfig(TokenSettings settings) {
   }
 
   /** May write the data directory. */
+  public List<String> secrets(DataDir dataDir) {
+    return generatesSecret() ? List.of(dataDir.tokenSecret()) : settings.secrets();
+  }
+
+  public boolean hasProvider() {
+    return settings.jwksUrl() != null;
+  }
+
+  /** May write the data directory. */
   public Tokens open(DataDir dataDir) {
     return new Tokens(
         new TokenSettings(
-            generatesSecret() ? List.of(dataDir.tokenSecret()) : settings.secrets(),
+            secrets(dataDir),
             settings.jwksUrl(),
             settings.issuer(),
             settings.audience(),

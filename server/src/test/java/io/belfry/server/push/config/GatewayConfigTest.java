@@ -104,7 +104,7 @@ class GatewayConfigTest {
   private GatewaySettings open(String yaml, Duration replay) throws IOException {
     Section root = load(yaml);
     var node = new LocalNode(NodeConfig.read(root), root.locations());
-    return GatewayConfig.read(root, false).open(node, replay);
+    return GatewayConfig.read(root, false).open(node, null, replay);
   }
 
   private PushConfig read(String yaml) throws IOException {
