@@ -815,6 +815,7 @@ components:
         alive: {type: integer, description: Persistent members are not counted.}
         silenced: {type: boolean}
         uncovered: {type: boolean, description: No channel of the leading monitor would hear of a death in it.}
+        runbook: {type: string, description: The URL of what to do about its alerts.}
         members: {type: array, items: {$ref: "#/components/schemas/Member"}}
 
     Member:
@@ -857,6 +858,7 @@ components:
         nextDue: {$ref: "#/components/schemas/Time"}
         silenced: {type: boolean}
         uncovered: {type: boolean, description: One of its kinds of alert would reach no channel of the leading monitor.}
+        runbook: {type: string, description: Its own URL or else its group's.}
 
     Incident:
       type: object
@@ -889,6 +891,7 @@ components:
         resolvedAt: {$ref: "#/components/schemas/Time"}
         resolution: {enum: [recovered, replaced, forgotten, closed]}
         exitStatus: {type: integer}
+        runbook: {type: string, description: That of its job or group.}
         told: {$ref: "#/components/schemas/Told"}
 
     Told:

@@ -21,7 +21,8 @@ class JobGaugesTest {
           List.of(),
           null,
           null,
-          false);
+          false,
+          null);
 
   private final SimpleMeterRegistry meters = new SimpleMeterRegistry();
   private final JobGauges gauges = new JobGauges(meters);

@@ -168,7 +168,9 @@ class ZooKeeperOutageTest extends MonitorTestBase {
     session.ensurePath(RecordType.FOLDERS.folder());
     String fence = new LeaderElection("m").join(session).path();
     LeaderState state = LeaderState.of(List.of());
-    state.folders().put(new GroupFolder("/p", "p", GroupFolder.Access.WATCHED, 0, null, false));
+    state
+        .folders()
+        .put(new GroupFolder("/p", "p", GroupFolder.Access.WATCHED, 0, null, false, null));
     fixture.delete(fence);
 
     assertThatThrownBy(() -> new StateStore(session, fence).store(state.journal().drain()))

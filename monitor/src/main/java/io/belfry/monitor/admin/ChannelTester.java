@@ -25,7 +25,11 @@ public final class ChannelTester {
   public static CompletableFuture<List<Outcome>> send(Policy policy, List<String> names) {
     Notice notice =
         Notice.test(
-            UUID.randomUUID().toString(), Instant.now(), policy.language(), policy.consoleUrl());
+            UUID.randomUUID().toString(),
+            Instant.now(),
+            policy.language(),
+            policy.consoleUrl(),
+            policy.zone());
     List<CompletableFuture<Outcome>> sends =
         policy.channels().stream()
             .filter(channel -> names.contains(channel.name()))

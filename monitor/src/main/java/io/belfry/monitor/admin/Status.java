@@ -55,6 +55,7 @@ public record Status(
       int alive,
       boolean silenced,
       boolean uncovered,
+      @Nullable String runbook,
       List<MemberView> members) {}
 
   /**
@@ -87,7 +88,8 @@ public record Status(
       @Nullable Instant runningSince,
       Instant nextDue,
       boolean silenced,
-      boolean uncovered) {}
+      boolean uncovered,
+      @Nullable String runbook) {}
 
   /** A job's run that has ended. */
   @JsonInclude(JsonInclude.Include.NON_NULL)
@@ -123,6 +125,7 @@ public record Status(
       @Nullable Instant resolvedAt,
       @Nullable String resolution,
       @Nullable Integer exitStatus,
+      @Nullable String runbook,
       List<Told> told) {}
 
   /** One silence that is in force. */

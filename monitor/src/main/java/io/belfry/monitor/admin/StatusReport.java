@@ -63,6 +63,7 @@ final class StatusReport {
   private final Map<String, List<MemberInstance>> liveByGroup;
   private final Map<String, List<GroupFolder>> foldersByGroup;
   private final Map<String, List<Incident>> deadByGroup;
+  private final Map<MemberRef, List<Job>> jobs;
 
   StatusReport(StateSnapshot stored, ChannelTestResults tests, Language language, Instant now) {
     this.stored = stored;
@@ -74,6 +75,7 @@ final class StatusReport {
     liveByGroup = index(MemberInstance.class, MemberInstance::live, MemberInstance::group);
     foldersByGroup = index(GroupFolder.class, GroupFolder::holdsGroup, GroupFolder::group);
     deadByGroup = index(Incident.class, Incident::openDeath, death -> death.ref().group());
+    jobs = index(Job.class, job -> true, Job::ref);
     unresolved = index(Incident.class, Incident::unresolved, Incident::ref);
   }
 
@@ -173,6 +175,7 @@ final class StatusReport {
         alive(live),
         silenced.test(new MemberRef(name, null)),
         channels.isEmpty() || folders.stream().anyMatch(GroupFolder::uncovered),
+        runbook(name),
         Stream.concat(live.stream().map(this::member), dead.stream().map(this::member))
             .sorted(Comparator.comparing(MemberView::name))
             .toList());
@@ -227,7 +230,8 @@ final class StatusReport {
         job.running().isEmpty() ? null : job.running().get(0).at(),
         job.due(),
         silenced.test(job.ref()),
-        job.uncovered());
+        job.uncovered(),
+        job.runbook());
   }
 
   /** As the configuration would have it, such as {@code 1d12h}. */
@@ -256,7 +260,18 @@ final class StatusReport {
         resolution == null ? null : resolution.at(),
         resolution == null ? null : resolution.cause().name().toLowerCase(Locale.ROOT),
         alert.facts().exitStatus(),
+        runbook(incident),
         Told.of(incident));
+  }
+
+  private @Nullable String runbook(Incident incident) {
+    List<Job> job = incident.kind().aboutJob() ? jobs.get(incident.ref()) : null;
+    return job == null ? runbook(incident.ref().group()) : job.get(0).runbook();
+  }
+
+  private @Nullable String runbook(String group) {
+    List<GroupFolder> folders = foldersByGroup.get(group);
+    return folders == null ? null : folders.get(0).runbook();
   }
 
   private ChannelView channel(ChannelState channel) {

@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param deaths whether deaths are reported at all
  * @param pool whether its members are interchangeable, so that a new one replaces a dead one
  * @param always whether a member that leaves cleanly must also be back within the grace
+ * @param runbook the URL of what to do about its alerts
  */
 public record GroupRule(
     String group,
@@ -21,7 +22,20 @@ public record GroupRule(
     Duration grace,
     boolean deaths,
     boolean pool,
-    boolean always) {
+    boolean always,
+    @Nullable String runbook) {
+
+  /** A rule with no runbook. */
+  public GroupRule(
+      String group,
+      @Nullable String path,
+      int minimum,
+      Duration grace,
+      boolean deaths,
+      boolean pool,
+      boolean always) {
+    this(group, path, minimum, grace, deaths, pool, always, null);
+  }
 
   public static GroupRule plain(String group, @Nullable String path) {
     return new GroupRule(group, path, 0, Duration.ZERO, true, false, false);

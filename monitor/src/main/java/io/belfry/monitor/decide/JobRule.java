@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param every the longest time from one success to the next run
  * @param grace how late a run may be before it is reported
  * @param maxRuntime absent if a run may last until the next one is due
+ * @param runbook the URL of what to do about its alerts, if that is not its group's
  */
 public record JobRule(
     String name,
@@ -18,7 +19,19 @@ public record JobRule(
     @Nullable CronSchedule schedule,
     @Nullable Duration every,
     Duration grace,
-    @Nullable Duration maxRuntime) {
+    @Nullable Duration maxRuntime,
+    @Nullable String runbook) {
+
+  /** A rule with no runbook. */
+  public JobRule(
+      String name,
+      String group,
+      @Nullable CronSchedule schedule,
+      @Nullable Duration every,
+      Duration grace,
+      @Nullable Duration maxRuntime) {
+    this(name, group, schedule, every, grace, maxRuntime, null);
+  }
 
   public JobRule {
     if ((schedule == null) == (every == null)) {

@@ -1,6 +1,7 @@
 package io.belfry.monitor.decide;
 
 import io.belfry.monitor.channel.NamedChannel;
+import io.belfry.monitor.notice.Alert;
 import io.belfry.monitor.notice.Language;
 import io.belfry.monitor.state.GroupFolder;
 import io.belfry.monitor.state.MemberRef;
@@ -30,6 +31,26 @@ public record Policy(
     return find(rule -> rule.group().equals(group))
         .or(() -> find(rule -> rule.expands() && rule.group().equals(family)))
         .orElseGet(() -> GroupRule.plain(group, null));
+  }
+
+  /** The job's own runbook, else its group's. */
+  public @Nullable String runbook(JobRule job) {
+    return job.runbook() == null ? rule(job.group()).runbook() : job.runbook();
+  }
+
+  /** The runbook of the alert's job or group. */
+  public @Nullable String runbook(Alert alert) {
+    if (alert.group() == null) {
+      return null;
+    }
+    if (alert.kind().aboutJob()) {
+      for (JobRule job : jobs) {
+        if (job.name().equals(alert.member())) {
+          return runbook(job);
+        }
+      }
+    }
+    return rule(alert.group()).runbook();
   }
 
   /** Whether the configuration names exactly this folder. */

@@ -1,7 +1,9 @@
 package io.belfry.monitor.notice;
 
 import java.time.Instant;
+import java.time.ZoneId;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,6 +15,8 @@ import org.jspecify.annotations.Nullable;
  *     back"
  * @param consoleUrl where on-call can see more
  * @param lastToday whether this notice uses up the channel's daily limit
+ * @param zone the one in which its text gives times
+ * @param runbooks by incident, for those that have one
  */
 public record Notice(
     String id,
@@ -20,22 +24,35 @@ public record Notice(
     List<Alert> alerts,
     Language language,
     @Nullable String consoleUrl,
-    boolean lastToday) {
+    boolean lastToday,
+    ZoneId zone,
+    Map<String, String> runbooks) {
 
   public Notice {
     if (alerts.isEmpty()) {
       throw new IllegalArgumentException("notice " + id + " holds no alert");
     }
     alerts = List.copyOf(alerts);
+    runbooks = Map.copyOf(runbooks);
   }
 
   /** The notice that {@code belfry test-alert} sends. */
-  public static Notice test(String id, Instant at, Language language, @Nullable String consoleUrl) {
+  public static Notice test(
+      String id, Instant at, Language language, @Nullable String consoleUrl, ZoneId zone) {
     Alert alert = Alert.firing(id, AlertKind.TEST, null, null, at, Facts.NONE);
-    return new Notice(id, at, List.of(alert), language, consoleUrl, false);
+    return new Notice(id, at, List.of(alert), language, consoleUrl, false, zone, Map.of());
   }
 
   public Notice withAlerts(List<Alert> alerts) {
-    return new Notice(id, at, alerts, language, consoleUrl, lastToday);
+    return part("", alerts);
+  }
+
+  /** Some of its alerts, as a notice whose id ends in the suffix. */
+  public Notice part(String suffix, List<Alert> alerts) {
+    return new Notice(id + suffix, at, alerts, language, consoleUrl, lastToday, zone, runbooks);
+  }
+
+  public @Nullable String runbook(Alert alert) {
+    return runbooks.get(alert.id());
   }
 }

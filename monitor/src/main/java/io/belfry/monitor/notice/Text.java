@@ -1,5 +1,7 @@
 package io.belfry.monitor.notice;
 
+import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.util.regex.Pattern;
 
 /** Makes untrusted text safe to put in one line of a notice or a log. */
@@ -19,5 +21,10 @@ public final class Text {
     // Names differ at either end: a host at its start, a pod or a port at its end.
     int tail = limit / 3;
     return new String(all, 0, limit - tail - 1) + "~" + new String(all, all.length - tail, tail);
+  }
+
+  /** Such as {@code Asia/Shanghai} or {@code +08:00}; {@code UTC} where Java says {@code Z}. */
+  public static String zone(ZoneId zone) {
+    return zone.normalized().equals(ZoneOffset.UTC) ? "UTC" : zone.getId();
   }
 }

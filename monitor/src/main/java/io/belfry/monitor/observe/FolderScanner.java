@@ -164,6 +164,6 @@ final class FolderScanner {
   private GroupFolder folder(
       FolderPattern pattern, String group, Access access, @Nullable String note) {
     return new GroupFolder(
-        pattern.text(), group, access, policy.rule(group).minimum(), note, false);
+        pattern.text(), group, access, policy.rule(group).minimum(), note, false, null);
   }
 }

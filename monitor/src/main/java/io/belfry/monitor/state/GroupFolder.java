@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param note why it cannot be read
  * @param uncovered whether none of the leader's channels would be alerted to a death in the group.
  *     It is stored because other processes may have other channels
+ * @param runbook the leader's, stored for the same reason
  */
 public record GroupFolder(
     String pattern,
@@ -20,7 +21,8 @@ public record GroupFolder(
     Access access,
     int minimum,
     @Nullable String note,
-    boolean uncovered)
+    boolean uncovered,
+    @Nullable String runbook)
     implements Row {
 
   /** The pattern of the groups of Belfry's own members. */
@@ -42,8 +44,8 @@ public record GroupFolder(
     Stream.of(pattern, group, access).forEach(Objects::requireNonNull);
   }
 
-  public GroupFolder withUncovered(boolean uncovered) {
-    return new GroupFolder(pattern, group, access, minimum, note, uncovered);
+  public GroupFolder withPolicy(boolean uncovered, @Nullable String runbook) {
+    return new GroupFolder(pattern, group, access, minimum, note, uncovered, runbook);
   }
 
   public static String key(String pattern, String group) {

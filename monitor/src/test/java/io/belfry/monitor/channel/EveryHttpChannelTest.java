@@ -18,6 +18,7 @@ import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.URI;
 import java.time.Duration;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -58,7 +59,7 @@ class EveryHttpChannelTest {
   void deliversInBothLanguagesAndATest() throws Exception {
     channel.send(NOTICE);
     channel.send(Notices.of(Language.ZH, NOTICE.alerts()));
-    channel.send(Notice.test("t", Notices.NOW, Language.EN, null));
+    channel.send(Notice.test("t", Notices.NOW, Language.EN, null, ZoneOffset.UTC));
 
     assertThat(standIn.texts())
         .satisfiesExactly(

@@ -14,6 +14,7 @@ import io.belfry.testkit.provider.Request;
 import io.belfry.testkit.provider.StandIn;
 import io.belfry.testkit.provider.StandIn.Answer;
 import io.belfry.testkit.provider.StandIn.Taken;
+import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Optional;
 import org.junit.jupiter.api.AfterEach;
@@ -49,7 +50,7 @@ class SmsTest {
     standIn.script(
         request -> Optional.of(new Answer(503, "")).filter(busy -> isFor(SECOND, request)));
     assertThat(failure(channel, Notices.of(down("ant"))).verdict()).isEqualTo(Verdict.RETRY);
-    failure(channel, Notice.test("t", Notices.NOW, Language.EN, null));
+    failure(channel, Notice.test("t", Notices.NOW, Language.EN, null, ZoneOffset.UTC));
     assertThat(failure(channel, Notices.of(down("ant"))).reason())
         .isEqualTo("for ***0002: HTTP 503");
 

@@ -1,13 +1,16 @@
 package io.belfry.monitor.notice;
 
 import java.time.Instant;
+import java.time.ZoneId;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 
 /** Notices for tests. */
 public final class Notices {
   public static final Instant SINCE = Instant.parse("2026-03-01T10:00:00Z");
   public static final Instant NOW = SINCE.plusSeconds(90);
+  public static final ZoneId ZONE = ZoneId.of("Asia/Shanghai");
   public static final String CONSOLE = "https://belfry.example.com/";
 
   /** Output that would be markup, a ping, a header or a notice of its own in some channel. */
@@ -56,11 +59,19 @@ public final class Notices {
   }
 
   public static Notice of(Language language, List<Alert> alerts) {
-    return new Notice("n1", NOW, alerts, language, CONSOLE, false);
+    return new Notice("n1", NOW, alerts, language, CONSOLE, false, ZONE, Map.of());
   }
 
   public static Notice lastToday(Notice notice) {
-    return new Notice(notice.id(), notice.at(), notice.alerts(), notice.language(), CONSOLE, true);
+    return new Notice(
+        notice.id(),
+        notice.at(),
+        notice.alerts(),
+        notice.language(),
+        CONSOLE,
+        true,
+        ZONE,
+        notice.runbooks());
   }
 
   /** 200 deaths whose names would be markup, or a ping, in some channel. */

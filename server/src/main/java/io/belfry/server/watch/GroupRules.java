@@ -59,6 +59,7 @@ final class GroupRules {
     boolean deaths = entry.flag("deaths", true);
     boolean pool = entry.flag("pool", false);
     boolean always = entry.flag("always", false);
+    String runbook = Runbooks.read(entry);
     String group =
         named.or(() -> path.map(GroupRules::groupOf)).orElseThrow(() -> entry.missing("group"));
     if (path.isPresent() && (group.contains("/") || group.contains(MemberRef.MATCH_SEPARATOR))) {
@@ -67,7 +68,7 @@ final class GroupRules {
     if (always && !deaths) {
       throw entry.error("always", "would report nothing with `deaths: false`. Remove one.");
     }
-    return new GroupRule(group, path.orElse(null), minimum, grace, deaths, pool, always);
+    return new GroupRule(group, path.orElse(null), minimum, grace, deaths, pool, always, runbook);
   }
 
   /** {@code ispider} for {@code /ispider}: the path's fixed segments, joined by hyphens. */

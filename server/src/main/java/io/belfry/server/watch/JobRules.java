@@ -21,7 +21,7 @@ final class JobRules {
   private static final int MAX_JOBS = 1_000;
   static final int MAX_NAME_BYTES = 256;
   private static final List<String> KEYS =
-      List.of("name", "group", "schedule", "time-zone", "every", "grace", "max-runtime");
+      List.of("name", "group", "schedule", "time-zone", "every", "grace", "max-runtime", "runbook");
 
   private JobRules() {}
 
@@ -71,7 +71,13 @@ final class JobRules {
       throw entry.error("time-zone", "goes only with `schedule`, not with `every`. Remove it.");
     }
     return new JobRule(
-        name, group, schedule.orElse(null), every.orElse(null), grace, maxRuntime.orElse(null));
+        name,
+        group,
+        schedule.orElse(null),
+        every.orElse(null),
+        grace,
+        maxRuntime.orElse(null),
+        Runbooks.read(entry));
   }
 
   private static String jobName(String text) {

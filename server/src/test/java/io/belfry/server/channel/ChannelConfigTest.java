@@ -23,6 +23,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalInt;
@@ -33,7 +34,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class ChannelConfigTest {
-  private static final Notice TEST = Notice.test("t", Instant.EPOCH, Language.EN, null);
+  private static final Notice TEST =
+      Notice.test("t", Instant.EPOCH, Language.EN, null, ZoneOffset.UTC);
 
   @TempDir Path folder;
 

@@ -37,10 +37,10 @@ class ServerConfigTest {
       read-key: hush-read-key-00000
       http: {port: 7000, url: "https://console.invalid"}
       zookeeper: {connect: "zk.invalid:2181", auth: "a:hush-own", read-auth: "b:hush-other"}
-      watch: [{group: crawlers, path: /ispider, minimum: 3}]
+      watch: [{group: crawlers, path: /ispider, minimum: 3, runbook: "https://w.invalid/a"}]
       jobs:
         - {name: export, schedule: "30 2 * * *", time-zone: Asia/Shanghai, grace: 15m, max-runtime: 2h}
-        - {name: sitemap, every: 1h, group: crawlers}
+        - {name: sitemap, every: 1h, group: crawlers, runbook: "https://w.invalid/b"}
       alerts: {language: zh, heartbeat-url: "https://beat.invalid/hush-beat"}
       channels:
         mail: {type: email, host: smtp.invalid, username: u, password: hush-mail, ca-file: ca.pem,

@@ -137,6 +137,10 @@ public final class AlertmanagerChannel implements Channel {
     if (alert.resolved()) {
       annotations.put("description", Wording.summary(alert, notice.language()));
     }
+    String runbook = notice.runbook(alert);
+    if (runbook != null) {
+      annotations.put("runbook_url", runbook);
+    }
     if (output != null) {
       annotations.put("output", output);
     }

@@ -37,23 +37,13 @@ public record WebhookChannel(Endpoint endpoint) implements HttpChannel {
     if (reply.status() == TOO_LARGE && alerts.size() > 1) {
       // A notice of many deaths would exceed the receiver's body limit in every retry, so split it.
       int half = alerts.size() / 2;
-      post(part(notice, "a", alerts.subList(0, half)), outputs);
-      post(part(notice, "b", alerts.subList(half, alerts.size())), outputs);
+      post(notice.part("a", alerts.subList(0, half)), outputs);
+      post(notice.part("b", alerts.subList(half, alerts.size())), outputs);
     } else if (reply.status() == TOO_LARGE && entries.get(0).containsKey("output")) {
       post(notice, Map.of());
     } else {
       reply.requireSuccess();
     }
-  }
-
-  private static Notice part(Notice notice, String suffix, List<Alert> alerts) {
-    return new Notice(
-        notice.id() + suffix,
-        notice.at(),
-        alerts,
-        notice.language(),
-        notice.consoleUrl(),
-        notice.lastToday());
   }
 
   private static Map<String, ?> entry(Alert alert, Notice notice, Map<String, String> outputs) {
@@ -72,6 +62,7 @@ public record WebhookChannel(Endpoint endpoint) implements HttpChannel {
     json.put("failures", alert.kind() == AlertKind.JOB_FAILED ? failures(alert) : null);
     json.put("pingMayBeLost", (alert.facts().pingMayBeLost() && !alert.resolved()) ? true : null);
     json.put("output", alert.resolved() ? null : outputs.get(alert.id()));
+    json.put("runbook", notice.runbook(alert));
     json.put("reminder", alert.reminder() ? true : null);
     json.put("resolvedAt", resolution == null ? null : resolution.at().toString());
     json.put("replacedBy", resolution == null ? null : resolution.newcomer());

@@ -63,7 +63,9 @@ public final class GroupAlerts {
 
   public void record(List<GroupFolder> seen) {
     for (GroupFolder folder : seen) {
-      folders.put(folder.withUncovered(!Coverage.covers(policy, folder.group())));
+      folders.put(
+          folder.withPolicy(
+              !Coverage.covers(policy, folder.group()), policy.rule(folder.group()).runbook()));
       journal.checkpoint();
     }
   }

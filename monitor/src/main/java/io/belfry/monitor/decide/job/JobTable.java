@@ -80,7 +80,8 @@ record JobTable(LeaderState state, Incidents incidents, Policy policy) {
         running,
         last,
         lastSuccess,
-        !Coverage.coversJob(policy, rule));
+        !Coverage.coversJob(policy, rule),
+        policy.runbook(rule));
   }
 
   private static Job.Timing timing(JobRule rule) {

@@ -177,7 +177,17 @@ public final class Outbox {
   }
 
   private Notice notice(String id, List<Alert> alerts, boolean lastToday, Instant now) {
-    return new Notice(id, now, alerts, policy.language(), policy.consoleUrl(), lastToday);
+    Map<String, String> runbooks = new HashMap<>();
+    alerts.forEach(alert -> runbooks.computeIfAbsent(alert.id(), key -> policy.runbook(alert)));
+    return new Notice(
+        id,
+        now,
+        alerts,
+        policy.language(),
+        policy.consoleUrl(),
+        lastToday,
+        policy.zone(),
+        runbooks);
   }
 
   /** The alert with the group's size as it is now, which is what on-call wants to know. */

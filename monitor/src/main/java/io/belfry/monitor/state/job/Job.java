@@ -20,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  * @param running the runs that have started and not ended, oldest first
  * @param last the run that ended last
  * @param uncovered whether none of the leader's channels would be alerted to its failure
+ * @param runbook its own or its group's, by the leader's configuration
  */
 public record Job(
     String name,
@@ -30,7 +31,8 @@ public record Job(
     List<Start> running,
     @Nullable Run last,
     @Nullable Instant lastSuccess,
-    boolean uncovered)
+    boolean uncovered,
+    @Nullable String runbook)
     implements Row {
 
   /** When it should run: by a cron expression in a time zone, or at an interval. */
@@ -74,11 +76,11 @@ public record Job(
   }
 
   public Job withDue(Instant due) {
-    return new Job(name, group, timing, since, due, running, last, lastSuccess, uncovered);
+    return new Job(name, group, timing, since, due, running, last, lastSuccess, uncovered, runbook);
   }
 
   public Job withRunning(List<Start> running) {
-    return new Job(name, group, timing, since, due, running, last, lastSuccess, uncovered);
+    return new Job(name, group, timing, since, due, running, last, lastSuccess, uncovered, runbook);
   }
 
   public Job withLast(Run last) {
@@ -91,6 +93,7 @@ public record Job(
         running,
         last,
         last.succeeded() ? last.ended() : lastSuccess,
-        uncovered);
+        uncovered,
+        runbook);
   }
 }

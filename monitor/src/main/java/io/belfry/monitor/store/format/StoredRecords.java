@@ -98,7 +98,8 @@ final class StoredRecords {
       GroupFolder.Access access,
       int minimum,
       @Nullable String note,
-      @JsonInclude(Include.NON_DEFAULT) boolean uncovered) {}
+      @JsonInclude(Include.NON_DEFAULT) boolean uncovered,
+      @Nullable String runbook) {}
 
   record ChannelV1(
       String name,
@@ -141,7 +142,8 @@ final class StoredRecords {
       List<StartV1> running,
       @Nullable RunV1 last,
       @Nullable Instant lastSuccess,
-      boolean uncovered) {}
+      boolean uncovered,
+      @Nullable String runbook) {}
 
   record TimingV1(@Nullable String schedule, @Nullable String timeZone, @Nullable Duration every) {}
 

@@ -159,7 +159,13 @@ final class SimulatedCluster {
   private void folder(String pattern, String group) {
     var folder =
         new GroupFolder(
-            pattern, group, GroupFolder.Access.WATCHED, policy.rule(group).minimum(), null, false);
+            pattern,
+            group,
+            GroupFolder.Access.WATCHED,
+            policy.rule(group).minimum(),
+            null,
+            false,
+            null);
     folders.put(folder.key(), folder);
   }
 

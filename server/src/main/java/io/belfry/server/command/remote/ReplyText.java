@@ -1,18 +1,11 @@
 package io.belfry.server.command.remote;
 
 import io.belfry.monitor.notice.Text;
-import java.time.Instant;
-import java.time.ZoneId;
-import java.time.format.DateTimeFormatter;
-import java.util.Locale;
 import tools.jackson.databind.JsonNode;
 
 /** Fields of the API's replies as the terminal shows them. */
 final class ReplyText {
   private static final int MAX_LENGTH = 2_000;
-  private static final DateTimeFormatter TIME =
-      DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss", Locale.ROOT)
-          .withZone(ZoneId.systemDefault());
 
   private ReplyText() {}
 
@@ -25,15 +18,11 @@ final class ReplyText {
     return Text.line(text, MAX_LENGTH);
   }
 
-  static String time(JsonNode json, String field) {
-    return TIME.format(Instant.parse(json.path(field).asString()));
-  }
-
   static String groupOrMember(JsonNode json) {
     return text(json, "group") + (json.hasNonNull("member") ? "/" + text(json, "member") : "");
   }
 
-  static String silence(JsonNode json) {
-    return groupOrMember(json) + " is silenced until " + time(json, "until");
+  static String silence(JsonNode json, ReplyTimes times) {
+    return groupOrMember(json) + " is silenced until " + times.timeAndZone(json, "until");
   }
 }

@@ -48,7 +48,7 @@ public final class SilenceCommand implements Runnable {
   private void start(Duration time) {
     ObjectNode body = target.json().put("for", time.toMillis() + "ms");
     JsonNode reply = new ApiClient(server).post("/v1/silences", body);
-    System.out.println(server.json() ? reply : ReplyText.silence(reply));
+    System.out.println(server.json() ? reply : ReplyText.silence(reply, ReplyTimes.of(server)));
     if (!reply.path("known").asBoolean()) {
       System.err.println("Nothing of that name is watched now. Check it against `belfry status`.");
     }
@@ -61,7 +61,10 @@ public final class SilenceCommand implements Runnable {
     } else if (reply.path("silences").isEmpty()) {
       System.out.println("Nothing is silenced");
     } else {
-      reply.path("silences").forEach(silence -> System.out.println(ReplyText.silence(silence)));
+      ReplyTimes times = ReplyTimes.of(server);
+      reply
+          .path("silences")
+          .forEach(silence -> System.out.println(ReplyText.silence(silence, times)));
     }
   }
 }

@@ -1,7 +1,6 @@
 package io.belfry.server.command.remote;
 
 import static io.belfry.server.command.remote.ReplyText.text;
-import static io.belfry.server.command.remote.ReplyText.time;
 
 import java.util.List;
 import java.util.function.Function;
@@ -32,23 +31,26 @@ public final class StatusCommand implements Runnable {
         text(status, "name"),
         text(status, "version"),
         status.path("ready").asBoolean() ? "ready" : "NOT READY");
-    System.out.println(leadership(status));
+    ReplyTimes times = ReplyTimes.of(status);
+    System.out.println(leadership(status, times));
+    System.out.println(times.heading());
     if (status.has("note")) {
       System.out.println(text(status, "note"));
     }
     if (status.path("database").has("error")) {
       System.out.println(text(status.path("database"), "error") + ".");
     }
-    printSection("Alerts", status.path("alerts"), "none", StatusCommand::alert);
+    printSection("Alerts", status.path("alerts"), "none", alert -> alert(alert, times));
     printSection(
         "Groups",
         status.path("groups"),
         "none yet: start a worker with `belfry run`, or watch a path with `belfry serve --watch`",
-        StatusCommand::group);
+        group -> group(group, times));
     if (!status.path("jobs").isEmpty()) {
-      printSection("Jobs", status.path("jobs"), "none", StatusCommand::job);
+      printSection("Jobs", status.path("jobs"), "none", job -> job(job, times));
     }
-    printSection("Silences", status.path("silences"), "none", ReplyText::silence);
+    printSection(
+        "Silences", status.path("silences"), "none", silence -> ReplyText.silence(silence, times));
     printSection("Gateways", status.path("gateways"), "none", StatusCommand::gateway);
     printSection(
         "Channels",
@@ -57,11 +59,11 @@ public final class StatusCommand implements Runnable {
         StatusCommand::channel);
   }
 
-  private static String leadership(JsonNode status) {
+  private static String leadership(JsonNode status, ReplyTimes times) {
     if (!text(status, "zookeeper").equals("connected")) {
       return "ZOOKEEPER IS UNREACHABLE. "
           + (status.has("asOf")
-              ? "What follows is from " + time(status, "asOf") + "."
+              ? "What follows is from " + times.time(status, "asOf") + "."
               : "The state of the groups is unknown.");
     }
     return status.has("leader")
@@ -79,21 +81,22 @@ public final class StatusCommand implements Runnable {
     entries.forEach(entry -> System.out.print(line.apply(entry).indent(2)));
   }
 
-  private static String alert(JsonNode alert) {
+  private static String alert(JsonNode alert, ReplyTimes times) {
     List<String> output = alert.path("output").asString("").lines().toList();
-    return "%s  %s  %s%s%s"
+    return "%s  %s  %s%s%s%s"
         .formatted(
-            time(alert, "since"),
+            times.time(alert, "since"),
             text(alert, "kind"),
             text(alert, "summary"),
             silenced(alert),
+            alert.has("runbook") ? "\n  Runbook: " + text(alert, "runbook") : "",
             output.stream()
                 .skip(Math.max(0, output.size() - OUTPUT_LINES))
                 .map(line -> "\n  > " + ReplyText.line(line))
                 .collect(Collectors.joining()));
   }
 
-  private static String job(JsonNode job) {
+  private static String job(JsonNode job, ReplyTimes times) {
     String timing =
         job.has("every")
             ? "every " + text(job, "every")
@@ -106,21 +109,23 @@ public final class StatusCommand implements Runnable {
             timing,
             silenced(job),
             job.path("uncovered").asBoolean() ? " [NO CHANNEL would get all its alerts]" : "",
-            job.has("runningSince") ? "running since " + time(job, "runningSince") + "; " : "",
-            job.has("lastRun") ? lastRun(job.path("lastRun")) : "no run has ended",
-            time(job, "nextDue"));
+            job.has("runningSince")
+                ? "running since " + times.time(job, "runningSince") + "; "
+                : "",
+            job.has("lastRun") ? lastRun(job.path("lastRun"), times) : "no run has ended",
+            times.time(job, "nextDue"));
   }
 
-  private static String lastRun(JsonNode run) {
+  private static String lastRun(JsonNode run, ReplyTimes times) {
     int exitStatus = run.path("exitStatus").asInt(0);
     return "last run %s %s%s"
         .formatted(
             run.path("succeeded").asBoolean() ? "succeeded" : "failed",
-            time(run, "ended"),
+            times.time(run, "ended"),
             exitStatus == 0 ? "" : ", exit status " + exitStatus);
   }
 
-  private static String group(JsonNode group) {
+  private static String group(JsonNode group, ReplyTimes times) {
     var lines = new StringBuilder(text(group, "name"));
     if (group.has("path")) {
       lines.append(" (").append(text(group, "path")).append(')');
@@ -139,19 +144,19 @@ public final class StatusCommand implements Runnable {
     boolean small = group.path("members").size() <= SMALL_GROUP;
     for (JsonNode member : group.path("members")) {
       if (small || !text(member, "state").equals("up")) {
-        lines.append("\n  ").append(member(member));
+        lines.append("\n  ").append(member(member, times));
       }
     }
     return lines.toString();
   }
 
-  private static String member(JsonNode member) {
+  private static String member(JsonNode member, ReplyTimes times) {
     return "%-11s %s%s, since %s%s"
         .formatted(
             text(member, "state"),
             text(member, "name"),
             member.has("host") ? " on " + text(member, "host") : "",
-            time(member, "since"),
+            times.time(member, "since"),
             silenced(member));
   }
 

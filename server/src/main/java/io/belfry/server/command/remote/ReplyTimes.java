@@ -1,0 +1,42 @@
+package io.belfry.server.command.remote;
+
+import io.belfry.monitor.notice.Text;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.time.format.DateTimeFormatter;
+import java.util.Locale;
+import tools.jackson.databind.JsonNode;
+
+/** Shows a reply's times in the server's {@code alerts.time-zone}, as its notices do. */
+record ReplyTimes(ZoneId zone) {
+  private static final DateTimeFormatter TIME =
+      DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss", Locale.ROOT);
+
+  /** The status of 0.1.0 names no zone. */
+  static ReplyTimes of(JsonNode status) {
+    return new ReplyTimes(ZoneId.of(status.path("timeZone").asString("UTC")));
+  }
+
+  /** Asks the server for its zone. */
+  static ReplyTimes of(ServerOptions server) {
+    return of(new ApiClient(server).get("/v1/status"));
+  }
+
+  /** For a list that has the {@link #heading}. */
+  String time(JsonNode json, String field) {
+    return TIME.format(Instant.parse(json.path(field).asString()).atZone(zone));
+  }
+
+  /** For a time that stands alone. */
+  String timeAndZone(JsonNode json, String field) {
+    return time(json, field) + " " + zoneName();
+  }
+
+  String heading() {
+    return "Times are in " + zoneName();
+  }
+
+  private String zoneName() {
+    return Text.zone(zone);
+  }
+}
