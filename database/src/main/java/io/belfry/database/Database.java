@@ -172,7 +172,7 @@ public final class Database implements AutoCloseable {
       if (!result.isDone()) {
         result.complete(work.apply(keeper.pool(DEADLINE.dividedBy(2))));
       }
-    } catch (InterruptedException | RuntimeException e) {
+    } catch (InterruptedException | RuntimeException | LinkageError e) {
       result.completeExceptionally(e);
     }
   }

@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.ServiceConfigurationError;
 import java.util.concurrent.CountDownLatch;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -98,7 +99,11 @@ final class PoolKeeper implements AutoCloseable {
       }
     } catch (DatabaseUnavailableException e) {
       fail(e, true);
-    } catch (SQLException | IOException | RuntimeException | LinkageError e) {
+    } catch (SQLException
+        | IOException
+        | RuntimeException
+        | LinkageError
+        | ServiceConfigurationError e) {
       // If this thread died, the process would end, and alerts with it.
       SqlFailure kind = SqlFailure.of(e, connector.dialect());
       fail(kind.toException(connector, e), !kind.passes());
