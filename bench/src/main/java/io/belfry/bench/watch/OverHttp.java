@@ -105,8 +105,9 @@ final class OverHttp {
 
   private static double pythonKib(Belfry belfry) {
     Path root = Repository.root();
-    var python =
-        new ProcessBuilder("python3", root.resolve("bench/python/member_memory.py").toString());
+    String script = root.resolve("bench/python/member_memory.py").toString();
+    // Without -S, Python may have imported at its start what the package needs.
+    var python = new ProcessBuilder("python3", "-S", script);
     python.environment().put("BELFRY_URL", belfry.url().toString());
     python.environment().put("BELFRY_MEMBER_KEY", Belfry.MEMBER_KEY);
     Child worker = Child.start(python);
