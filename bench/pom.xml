@@ -25,6 +25,10 @@
     </dependency>
     <dependency>
       <groupId>io.belfry</groupId>
+      <artifactId>belfry-monitor</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.belfry</groupId>
       <artifactId>belfry-client</artifactId>
     </dependency>
     <dependency>

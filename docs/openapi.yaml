@@ -282,6 +282,50 @@ paths:
         "404": {$ref: "#/components/responses/Problem", description: There is no such job.}
         default: {$ref: "#/components/responses/Problem"}
 
+  /v1/history:
+    get:
+      tags: [watch]
+      operationId: history
+      summary: Past and open incidents, forgiven deaths, clean leaves and job runs
+      security:
+        - apiKey: []
+        - readKey: []
+      parameters:
+        - name: group
+          in: query
+          description: A group whose path has `*` covers its matches.
+          schema: {type: string}
+        - {name: member, in: query, schema: {type: string}}
+        - name: since
+          in: query
+          description: A duration back from now, or a time with its zone.
+          schema: {type: string}
+          example: 7d
+        - name: before
+          in: query
+          description: The `next` of the last reply, or a time with its zone.
+          schema: {type: string}
+        - name: limit
+          in: query
+          description: A page has at most 1,000.
+          schema: {type: integer, minimum: 1, default: 100}
+        - {name: language, in: query, description: As for the status., schema: {enum: [en, zh]}}
+      responses:
+        "200":
+          description: One page, newest first.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [entries]
+                properties:
+                  entries: {type: array, items: {$ref: "#/components/schemas/HistoryEntry"}}
+                  next: {type: string, description: "The value for `before`, if there are more."}
+                  note: {type: string, description: Why the history is partial.}
+        "409": {$ref: "#/components/responses/Problem", description: The process is no monitor and has no shared database.}
+        "503": {$ref: "#/components/responses/Problem", description: The database is away.}
+        default: {$ref: "#/components/responses/Problem"}
+
   /v1/silences:
     post:
       tags: [watch]
@@ -892,6 +936,25 @@ components:
         resolution: {enum: [recovered, replaced, forgotten, closed]}
         exitStatus: {type: integer}
         runbook: {type: string, description: That of its job or group.}
+        told: {$ref: "#/components/schemas/Told"}
+
+    HistoryEntry:
+      type: object
+      required: [id, kind, at]
+      properties:
+        id: {type: string, description: An incident's is that of its alerts.}
+        kind: {type: string, description: "An alert's kind, or `forgiven`, `left` or `job-run`."}
+        group: {type: string}
+        member: {type: string}
+        at: {$ref: "#/components/schemas/Time"}
+        summary: {type: string}
+        host: {type: string}
+        exitStatus: {type: integer}
+        output: {type: string, description: Only for the API key.}
+        deaths: {type: integer, description: "Deaths in a crash loop, or a job's failures in a row."}
+        endedAt: {$ref: "#/components/schemas/Time"}
+        resolution: {enum: [recovered, replaced, forgotten, closed, dropped, unknown]}
+        succeeded: {type: boolean}
         told: {$ref: "#/components/schemas/Told"}
 
     Told:

@@ -1,6 +1,7 @@
 package io.belfry.database;
 
 import java.io.IOException;
+import java.nio.file.Files;
 import java.sql.SQLException;
 import java.time.Duration;
 import javax.sql.DataSource;
@@ -14,6 +15,14 @@ public sealed interface Connector permits DatabaseUrl, SqliteFile {
 
   /** Blocks. A connection fails once the server has been silent for the given time. */
   DataSource dataSource(Duration socketTimeout) throws SQLException, IOException;
+
+  /**
+   * Whether its absence is an incident. An installation that names no database and has no disk for
+   * SQLite has lost nothing, and must not be paged for ever after an upgrade.
+   */
+  default boolean expected() {
+    return !(this instanceof SqliteFile file) || Files.exists(file.path());
+  }
 
   /** A driver's text with any password taken out. */
   default String redact(String text) {

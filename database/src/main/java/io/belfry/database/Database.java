@@ -82,6 +82,11 @@ public final class Database implements AutoCloseable {
     return connector.dialect();
   }
 
+  /** Whether it has failed and is not {@link Connector#expected}, so that nothing should wait. */
+  public boolean lacking() {
+    return trouble().isPresent() && !connector.expected();
+  }
+
   /** Whether every process sees the same data. False for SQLite. */
   public boolean shared() {
     return dialect() != Dialect.SQLITE;

@@ -6,10 +6,12 @@ import io.belfry.monitor.decide.Policy;
 import io.belfry.monitor.decide.clock.ClockOffset;
 import io.belfry.monitor.decide.engine.AlertEngine;
 import io.belfry.monitor.decide.engine.CheckIns;
+import io.belfry.monitor.decide.history.HistoryBatch;
 import io.belfry.monitor.decide.outbox.OutgoingNotice;
 import io.belfry.monitor.decide.outbox.SendResults;
 import io.belfry.monitor.decide.roster.Observation;
 import io.belfry.monitor.decide.roster.ReconnectGrace;
+import io.belfry.monitor.history.HistoryWriter;
 import io.belfry.monitor.observe.MemberWatcher;
 import io.belfry.monitor.state.Candidate;
 import io.belfry.monitor.state.ChannelState;
@@ -34,6 +36,7 @@ import io.belfry.monitor.store.format.RecordType;
 import java.security.SecureRandom;
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.ToLongFunction;
 import org.apache.zookeeper.KeeperException;
 import org.jspecify.annotations.Nullable;
@@ -54,6 +57,7 @@ final class Leadership implements AutoCloseable {
   private final RecordCache commands;
   private final PingQueue pings;
   private final LeaseStore leases;
+  private final HistoryWriter historyWriter;
   private final ToLongFunction<String> ownSilence;
   private final Index<MemberInstance.Phase, MemberInstance> instances;
   private final Index<Incident.Phase, Incident> incidents;
@@ -97,6 +101,7 @@ final class Leadership implements AutoCloseable {
             wake);
     pings = new PingQueue(session, wake);
     leases = new LeaseStore(session, settings.policy().tuning().membersPerGroup());
+    historyWriter = new HistoryWriter(settings.history(), wake);
     ownSilence = settings.ownSilence();
     instances = state.roster().index(MemberInstance::alive, MemberInstance::phase);
     incidents = state.incidents().index(Incident::unresolved, Incident::phase);
@@ -124,9 +129,13 @@ final class Leadership implements AutoCloseable {
     commands.refresh();
     List<LeaderRequest> requests = commands.rows(LeaderRequest.class);
     CheckIns checkIns = readCheckIns(began);
+    if (historyWriter.takeWritten()) {
+      engine.history().written();
+    }
     SendResults results = sender.results();
     List<OutgoingNotice> toSend =
         engine.step(clock.now(), seen, checkIns, commands.rows(Silence.class), requests, results);
+    Optional<HistoryBatch> batch = engine.history().nextBatch(clock.now());
     List<List<Journal.Change>> units = state.journal().drain();
     List<Lease> expired = engine.leases().takeExpired();
     if (units.isEmpty() && !(toSend.isEmpty() && expired.isEmpty())) {
@@ -137,6 +146,7 @@ final class Leadership implements AutoCloseable {
     offset.wrote();
     sender.startSends(results, toSend);
     expired.forEach(leases::expire);
+    batch.ifPresent(historyWriter::start);
     eventLogger.record(units);
     watcher.consumeFarewells();
     ChannelTester.startAsked(session, commands.rows(ChannelTest.class), policy);
@@ -154,6 +164,12 @@ final class Leadership implements AutoCloseable {
         commands.rows(ReceiverNode.class),
         ownSilence,
         allowed);
+  }
+
+  /** Whether another monitor runs now, or has recorded history since that time. */
+  boolean otherMonitorSince(Instant time) {
+    return commands.rows(Candidate.class).stream().map(Candidate::name).distinct().count() > 1
+        || engine.history().handedOver().filter(time::isBefore).isPresent();
   }
 
   /** When a cycle is needed, if no event comes first. */

@@ -6,6 +6,8 @@ import io.belfry.monitor.decide.clock.ClockOffset;
 import io.belfry.monitor.decide.engine.OutageAlarm;
 import io.belfry.monitor.decide.outbox.SendResults;
 import io.belfry.monitor.decide.roster.ReconnectGrace;
+import io.belfry.monitor.history.HistoryPruner;
+import io.belfry.monitor.history.HistoryWriter;
 import io.belfry.monitor.observe.MemberWatcher;
 import io.belfry.monitor.state.ClockReading;
 import io.belfry.monitor.state.Incident;
@@ -64,6 +66,8 @@ public final class Monitor implements AutoCloseable {
   private final OutageAlarm alarm;
   private final NoticeSender sender;
   private final NoticeSender alarmSender;
+  private final HistoryWriter alarmHistory;
+  private final HistoryPruner pruner;
   private final JobGauges jobGauges;
   private final MonotonicClock clock = new MonotonicClock();
   private final ClockOffset offset = new ClockOffset();
@@ -84,6 +88,7 @@ public final class Monitor implements AutoCloseable {
   private ReconnectGrace reconnectGrace;
 
   private volatile boolean stopping;
+  private volatile boolean oneOfSeveral;
   private volatile @Nullable String trouble = "it is starting";
   private volatile MonitorGauges gauges = MonitorGauges.NONE;
   private volatile List<Incident> outages = List.of();
@@ -97,6 +102,8 @@ public final class Monitor implements AutoCloseable {
     eventLogger = new EventLogger(settings.policy().language(), meters);
     sender = new NoticeSender(meters, wakeUps::release);
     alarmSender = new NoticeSender(meters, wakeUps::release);
+    alarmHistory = new HistoryWriter(settings.history(), wakeUps::release);
+    pruner = new HistoryPruner(settings.history());
     reconnectGrace =
         settings.embedded() ? ReconnectGrace.NONE.after(true, clock.now()) : ReconnectGrace.NONE;
     MonitorGauges.register(meters, () -> gauges);
@@ -120,7 +127,12 @@ public final class Monitor implements AutoCloseable {
     return gauges.leading();
   }
 
-  /** Its own {@code zookeeper-unreachable}, which is stored nowhere. */
+  /** Whether another monitor runs, or has led within {@code history.keep}. */
+  public boolean oneOfSeveral() {
+    return oneOfSeveral;
+  }
+
+  /** Its own {@code zookeeper-unreachable}, which is not in ZooKeeper. */
   public List<Incident> outages() {
     return outages;
   }
@@ -168,6 +180,7 @@ public final class Monitor implements AutoCloseable {
     followWallClock();
     trouble = tryCycle();
     runOutageAlarm();
+    pruner.pruneIfDue(clock.now());
   }
 
   /** The senders stay, so a send in flight ends as usual and its result is stored. */
@@ -230,6 +243,7 @@ public final class Monitor implements AutoCloseable {
       checkElection(session, now);
     }
     if (candidacy == null || !candidacy.leads()) {
+      oneOfSeveral = true;
       return;
     }
     if (leadership == null || outdated) {
@@ -248,6 +262,10 @@ public final class Monitor implements AutoCloseable {
     }
     leadership.runCycle(sender, eventLogger);
     gauges = leadership.gauges();
+    // Beside an embedded ZooKeeper, an earlier name is this process's own, as in a new container.
+    oneOfSeveral =
+        leadership.otherMonitorSince(
+            settings.embedded() ? now : now.minus(settings.history().keep()));
     jobGauges.show(leadership.jobSamples());
     if (settings.heartbeat() != null && leadership.canAlert()) {
       settings.heartbeat().beatIfDue();
@@ -310,6 +328,10 @@ public final class Monitor implements AutoCloseable {
   private void runOutageAlarm() {
     SendResults results = alarmSender.results();
     alarmSender.startSends(results, alarm.step(clock.now(), trouble, results));
+    if (alarmHistory.takeWritten()) {
+      alarm.history().written();
+    }
+    alarm.history().nextBatch(clock.now()).ifPresent(alarmHistory::start);
     eventLogger.record(alarm.state().journal().drain());
     outages = alarm.state().incidents().all();
   }

@@ -1,6 +1,7 @@
 package io.belfry.monitor;
 
 import io.belfry.monitor.decide.Policy;
+import io.belfry.monitor.history.HistoryStore;
 import java.nio.file.Path;
 import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
@@ -20,4 +21,5 @@ public record MonitorSettings(
     boolean embedded,
     @Nullable Path markerFile,
     @Nullable Heartbeat heartbeat,
-    ToLongFunction<String> ownSilence) {}
+    ToLongFunction<String> ownSilence,
+    HistoryStore history) {}

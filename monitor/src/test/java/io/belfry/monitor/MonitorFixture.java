@@ -2,6 +2,8 @@ package io.belfry.monitor;
 
 import static org.awaitility.Awaitility.await;
 
+import io.belfry.database.Database;
+import io.belfry.database.SqliteFile;
 import io.belfry.member.Member;
 import io.belfry.member.ZooKeeperClients;
 import io.belfry.monitor.admin.AdminService;
@@ -13,11 +15,13 @@ import io.belfry.monitor.channel.http.WebhookChannel;
 import io.belfry.monitor.decide.GroupRule;
 import io.belfry.monitor.decide.Policy;
 import io.belfry.monitor.decide.Tuning;
+import io.belfry.monitor.history.HistoryStore;
 import io.belfry.monitor.notice.Language;
 import io.belfry.monitor.state.lease.ReceiverNode;
 import io.belfry.testkit.Child;
 import io.belfry.testkit.Receiver;
 import io.belfry.testkit.Relay;
+import io.belfry.testkit.Repository;
 import io.belfry.testkit.ZooKeeperServer;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.net.URI;
@@ -37,6 +41,13 @@ import org.jspecify.annotations.Nullable;
 final class MonitorFixture implements AutoCloseable {
   /** Long enough that a busy machine loses no session by accident. */
   static final Duration SESSION = Duration.ofSeconds(5);
+
+  /** One for all tests, since opening it is slow and none of them reads it. */
+  private static final HistoryStore HISTORY =
+      new HistoryStore(
+          new Database(
+              new SqliteFile(Repository.root().resolve("monitor/target/fixture/belfry.db"))),
+          Duration.ofDays(1));
 
   final ZooKeeperServer zookeeper = new ZooKeeperServer();
   final Receiver hook = new Receiver();
@@ -113,7 +124,7 @@ final class MonitorFixture implements AutoCloseable {
             null,
             ZoneOffset.UTC);
     return new MonitorSettings(
-        name, policy, embedded, markerFile, heartbeat, key -> ReceiverNode.NEVER);
+        name, policy, embedded, markerFile, heartbeat, key -> ReceiverNode.NEVER, HISTORY);
   }
 
   /** Goes on with another ZooKeeper's state, through this client. */

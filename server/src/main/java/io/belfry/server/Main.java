@@ -8,6 +8,7 @@ import io.belfry.server.command.RunCommand;
 import io.belfry.server.command.ServeCommand;
 import io.belfry.server.command.remote.ConsoleCommand;
 import io.belfry.server.command.remote.ForgetCommand;
+import io.belfry.server.command.remote.HistoryCommand;
 import io.belfry.server.command.remote.ListenCommand;
 import io.belfry.server.command.remote.ReloadCommand;
 import io.belfry.server.command.remote.SendCommand;
@@ -52,6 +53,7 @@ public final class Main {
           ListenCommand.class,
           TokenCommand.class,
           StatusCommand.class,
+          HistoryCommand.class,
           SilenceCommand.class,
           ForgetCommand.class,
           TestAlertCommand.class,

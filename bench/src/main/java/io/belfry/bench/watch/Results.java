@@ -11,6 +11,16 @@ import tools.jackson.databind.json.JsonMapper;
 final class Results {
   private final Map<String, Double> values = new LinkedHashMap<>();
 
+  /** Whether the arguments ask for JSON. Any others end the process. */
+  static boolean jsonOption(String[] args) {
+    boolean json = List.of(args).equals(List.of("--json"));
+    if (args.length > 0 && !json) {
+      System.err.println("The only option is --json.");
+      System.exit(2);
+    }
+    return json;
+  }
+
   void add(String name, double value) {
     values.put(name, Math.round(value * 10) / 10.0);
     System.err.println(name + " " + values.get(name));

@@ -16,11 +16,7 @@ public final class WatchBench {
   private WatchBench() {}
 
   public static void main(String[] args) throws Exception {
-    boolean json = List.of(args).equals(List.of("--json"));
-    if (args.length > 0 && !json) {
-      System.err.println("The only option is --json.");
-      System.exit(2);
-    }
+    boolean json = Results.jsonOption(args);
     Path folder = Repository.newFolder("watch");
     var figures = new Results();
     // The launcher may want to build, which must not count as starting.

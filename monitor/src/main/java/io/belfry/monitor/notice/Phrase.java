@@ -17,6 +17,7 @@ enum Phrase {
   NO_ZOOKEEPER("Monitor %s cannot reach ZooKeeper", "监控节点 %s 无法连接 ZooKeeper"),
   STATE_LOST("Monitor %s found its stored state wiped", "监控节点 %s 发现已保存的状态被清空"),
   ALERTS_DROPPED("Monitor %s has dropped alerts", "监控节点 %s 丢弃了部分告警"),
+  HISTORY_DROPPED("Monitor %s has dropped entries of the history", "监控节点 %s 丢弃了部分历史记录"),
   CHANNEL_FAILING("Channel %s is failing", "通知渠道 %s 发送失败"),
   TEST("This is a test: the channel works", "这是一条测试通知：渠道工作正常"),
 

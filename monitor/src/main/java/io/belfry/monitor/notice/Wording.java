@@ -11,6 +11,10 @@ import java.util.stream.Stream;
 
 /** The text of one alert. The result is always a single line. */
 public final class Wording {
+  /** The detail that tells a loss of history from one of alerts. */
+  public static final String HISTORY_FULL =
+      "too many entries wait for the database, so new ones are dropped until it takes them";
+
   private static final int NAME_LIMIT = 256;
   private static final int DETAIL_LIMIT = 500;
   private static final DateTimeFormatter TIME =
@@ -79,7 +83,11 @@ public final class Wording {
     // Lost state with a detail is a queue that overflowed, and without one a wipe.
     boolean dropped = alert.kind() == AlertKind.STATE_LOST && alert.facts().detail() != null;
     String subject = subject(alert);
-    String fault = (dropped ? Phrase.ALERTS_DROPPED : alert.kind().firing).in(language, subject);
+    Phrase loss =
+        HISTORY_FULL.equals(alert.facts().detail())
+            ? Phrase.HISTORY_DROPPED
+            : Phrase.ALERTS_DROPPED;
+    String fault = (dropped ? loss : alert.kind().firing).in(language, subject);
     Resolution resolution = alert.resolution();
     if (resolution == null) {
       return alert.reminder() ? Phrase.REMINDER.in(language, fault) : fault;

@@ -50,14 +50,6 @@ public record DatabaseConfig(Optional<DatabaseUrl> url, Duration alertAfter) {
         : new SqliteFile(node.dataDir().path().resolve("database/belfry.db"));
   }
 
-  /**
-   * Whether its absence is an incident. An installation that names no database and has no disk for
-   * SQLite has lost nothing, and must not be paged for ever after an upgrade.
-   */
-  static boolean expected(Connector connector) {
-    return !(connector instanceof SqliteFile file) || Files.exists(file.path());
-  }
-
   /** The flag says whether this process would use SQLite if the configuration names no server. */
   public void check(LocalNode node, boolean usesSqlite, CheckReport report) {
     if (url.isEmpty() && !usesSqlite) {
@@ -68,7 +60,7 @@ public record DatabaseConfig(Optional<DatabaseUrl> url, Duration alertAfter) {
       String found = DatabaseCheck.run(connector);
       report.attempt(SERVICE, () -> found);
     } catch (DatabaseUnavailableException e) {
-      if (expected(connector)) {
+      if (connector.expected()) {
         report.fail(SERVICE, e.withDetail());
       } else {
         report.warn(SERVICE, e.withDetail() + ". Alerts work without it.");

@@ -30,7 +30,7 @@ public final class DatabaseService implements Service {
   }
 
   private Optional<String> problem() {
-    return database.trouble().filter(reason -> DatabaseConfig.expected(connector));
+    return database.trouble().filter(reason -> connector.expected());
   }
 
   @Override

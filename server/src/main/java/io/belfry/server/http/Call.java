@@ -137,6 +137,11 @@ public final class Call {
     node.forEach(Call::removeOutput);
   }
 
+  /** Replies with 200 and the result. The work's thread writes the JSON, which may be megabytes. */
+  public void replyWhenDone(CompletableFuture<?> work) {
+    after(work.thenApply(json -> toReply(200, json)), this::send);
+  }
+
   /** Continues with the result on this call's event loop. A failure becomes the reply. */
   public <T extends @Nullable Object> void after(CompletableFuture<T> work, Consumer<T> then) {
     if (work.isDone() && !work.isCompletedExceptionally()) {

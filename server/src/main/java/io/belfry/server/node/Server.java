@@ -71,7 +71,9 @@ public final class Server implements AutoCloseable {
               member,
               problems);
       // The monitor starts first and stops last, so that it sees this process's gateway leave.
-      var watch = closer.register(WatchService.start(config.watch(), config.zookeeper(), context));
+      var watch =
+          closer.register(
+              WatchService.start(config.watch(), config.history(), config.zookeeper(), context));
       services.add(watch);
       closer.register(member);
       var push =

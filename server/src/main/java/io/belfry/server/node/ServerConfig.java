@@ -14,6 +14,7 @@ import io.belfry.server.push.store.Stores;
 import io.belfry.server.support.CheckReport;
 import io.belfry.server.support.UserException;
 import io.belfry.server.watch.WatchConfig;
+import io.belfry.server.watch.history.HistoryConfig;
 import io.belfry.server.zookeeper.ZooKeeperConfig;
 import io.belfry.server.zookeeper.ZooKeeperConnector;
 import java.time.Duration;
@@ -32,6 +33,7 @@ public record ServerConfig(
     HttpLimits http,
     ZooKeeperConfig zookeeper,
     DatabaseConfig database,
+    HistoryConfig history,
     WatchConfig watch,
     PushConfig push) {
 
@@ -43,6 +45,7 @@ public record ServerConfig(
     var node = NodeConfig.read(root);
     var zookeeper = ZooKeeperConfig.read(root);
     var database = DatabaseConfig.read(root);
+    var history = HistoryConfig.read(root);
     var http = readHttpLimits(root.section("limits"));
     var watch = WatchConfig.read(root, watchPaths);
     var push = PushConfig.read(root, node.tls().isPresent());
@@ -51,7 +54,8 @@ public record ServerConfig(
     if (Role.anyPush(roles)) {
       push.validate(root, roles, zookeeper.embedded());
     }
-    return new ServerConfig(Set.copyOf(roles), node, http, zookeeper, database, watch, push);
+    return new ServerConfig(
+        Set.copyOf(roles), node, http, zookeeper, database, history, watch, push);
   }
 
   private static HttpLimits readHttpLimits(Section limits) {

@@ -6,6 +6,7 @@ import io.belfry.monitor.MonitorSettings;
 import io.belfry.monitor.admin.AdminService;
 import io.belfry.monitor.checkin.CheckInService;
 import io.belfry.monitor.decide.Policy;
+import io.belfry.monitor.history.HistoryStore;
 import io.belfry.monitor.notice.Language;
 import io.belfry.monitor.state.HashedKeys;
 import io.belfry.monitor.state.Incident;
@@ -18,6 +19,8 @@ import io.belfry.server.role.ServiceContext;
 import io.belfry.server.support.UserException;
 import io.belfry.server.watch.checkin.MemberRoutes;
 import io.belfry.server.watch.checkin.PingRoutes;
+import io.belfry.server.watch.history.HistoryConfig;
+import io.belfry.server.watch.history.HistoryRoute;
 import io.belfry.server.zookeeper.ZooKeeperConfig;
 import java.nio.file.Path;
 import java.util.List;
@@ -53,6 +56,7 @@ public final class WatchService implements Service {
 
   private final AdminService admin;
   private final CheckInService checkIns;
+  private final HistoryStore history;
   private final @Nullable Monitor monitor;
   private final boolean embedded;
   private final @Nullable Path markerFile;
@@ -60,7 +64,11 @@ public final class WatchService implements Service {
   private volatile Setup setup;
   private volatile boolean wasReady;
 
-  private WatchService(WatchConfig config, ZooKeeperConfig zookeeper, ServiceContext context) {
+  private WatchService(
+      WatchConfig config,
+      HistoryConfig historyConfig,
+      ZooKeeperConfig zookeeper,
+      ServiceContext context) {
     LocalNode node = context.node();
     boolean monitors = context.roles().contains(Role.MONITOR);
     var unopened = new Setup(config, node, OpenChannels.NONE);
@@ -68,6 +76,7 @@ public final class WatchService implements Service {
     embedded = zookeeper.embedded();
     markerFile = monitors ? markerFile(node, zookeeper) : null;
     hasPushRole = Role.anyPush(context.roles());
+    history = new HistoryStore(context.database(), historyConfig.keep());
     admin = new AdminService(context.zookeeper(), config.alerts().language());
     checkIns =
         new CheckInService(
@@ -80,8 +89,11 @@ public final class WatchService implements Service {
   }
 
   public static WatchService start(
-      WatchConfig config, ZooKeeperConfig zookeeper, ServiceContext context) {
-    var service = new WatchService(config, zookeeper, context);
+      WatchConfig config,
+      HistoryConfig historyConfig,
+      ZooKeeperConfig zookeeper,
+      ServiceContext context) {
+    var service = new WatchService(config, historyConfig, zookeeper, context);
     service.mount(context.api());
     return service;
   }
@@ -89,6 +101,7 @@ public final class WatchService implements Service {
   /** A route asks for {@code setup} with each call, since a reload replaces it. */
   private void mount(Api api) {
     new AdminRoutes(admin).mount(api);
+    new HistoryRoute(history, monitor, () -> setup.config().alerts().language()).mount(api);
     new MemberRoutes(checkIns, api.credentials()).mount(api);
     new PingRoutes(checkIns, api.credentials()).mount(api);
     new TestAlertRoute(admin, this::policyToTest).mount(api);
@@ -111,7 +124,8 @@ public final class WatchService implements Service {
         embedded,
         markerFile,
         heartbeat.orElse(null),
-        checkIns::silenceMillis);
+        checkIns::silenceMillis,
+        history);
   }
 
   /** Does all that can fail, and returns the step that takes the configuration into use. */

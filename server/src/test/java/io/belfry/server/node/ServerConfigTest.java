@@ -62,6 +62,7 @@ class ServerConfigTest {
       push: {replay: 1m}
       database: {url: "postgresql://belfry@db.invalid/belfry?sslrootcert=db.pem",
         password: hush-database, alert-after: 20s}
+      history: {keep: 30d}
       redis: {url: "redis-sentinel://:hush-redis@redis.invalid:26379#main",
         sentinel-password: hush-sentinel, ca-certificate: redis.pem}
       kafka: {bootstrap: "kafka.invalid:9092", properties: {ssl.key.password: hush-kafka}}
@@ -114,6 +115,7 @@ class ServerConfigTest {
     "hush-token-secret, hush-other-secret, push.tokens",
     "7002, 7102, push.gateway",
     "hush-database, hush-new, database.url",
+    "30d, 31d, history.keep",
     "hush-redis, hush-new, push.stores",
     "hush-kafka, hush-new, push.stores",
     "/customer, /seller, push.inlets",

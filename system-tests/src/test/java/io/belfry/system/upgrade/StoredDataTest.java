@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import io.belfry.system.history.Histories;
 import io.belfry.testkit.Belfry;
 import io.belfry.testkit.Child;
 import io.belfry.testkit.Ensemble;
@@ -71,6 +72,14 @@ class StoredDataTest {
             .containsAll(generated);
         new WsClient(belfry.gatewayPort()).hello(token, null).welcomed().close();
         goOn(belfry, workers, hook);
+        Histories.awaitStory(
+            belfry,
+            "ispider",
+            "member-down was-back recovered hook:resolved",
+            "member-down told recovered hook:firing hook:resolved",
+            "member-down untold hook:firing",
+            "member-down silenced",
+            "member-down later hook:firing");
         for (String path : nodes) {
           awaitHidden(workers, path);
         }

@@ -37,6 +37,10 @@ class NoMonitorRoleTest {
       assertThat(monitor.process().terminate()).isZero();
       assertThat(dispatcher.status().has("leader")).isFalse();
 
+      Reply history = dispatcher.get("/v1/history");
+      assertThat(history.status()).isEqualTo(409);
+      assertThat(history.body()).contains("Set database.url");
+
       Reply silence = dispatcher.post("/v1/silences", "{\"group\":\"jobs\",\"for\":\"1h\"}");
       assertThat(silence.json().path("known").asBoolean()).isTrue();
       assertThat(dispatcher.status().at("/alerts/0/silenced").asBoolean()).isTrue();

@@ -49,7 +49,8 @@ class SeparateMonitorsTest {
       }
       silencesAndForgetsThrough(standby, zookeeper, hook);
       awaitNothingPending(standby);
-
+      saysThatItsHistoryIsPartial(leader);
+      saysThatItsHistoryIsPartial(standby);
       leader.process().kill();
       plain.create().withMode(CreateMode.EPHEMERAL).forPath("/ispider/192.168.43.166");
       hook.awaitAlert("resolved member-down crawlers/192.168.43.166");
@@ -60,8 +61,14 @@ class SeparateMonitorsTest {
               "resolved member-down jobs/" + ODD_NAME,
               "resolved member-down crawlers/192.168.43.166");
 
+      saysThatItsHistoryIsPartial(standby);
       saysSoWhenZooKeeperIsAway(standby, zookeeper, hook);
     }
+  }
+
+  private static void saysThatItsHistoryIsPartial(Belfry server) {
+    assertThat(server.get("/v1/history").json().path("note").asString())
+        .contains("only the times when this monitor led");
   }
 
   private static void silencesAndForgetsThrough(
@@ -103,6 +110,9 @@ class SeparateMonitorsTest {
     assertThat(server.status().path("zookeeper").asString()).isEqualTo("unreachable");
     assertThat(Fleet.members(server)).contains("up crawlers/192.168.43.166");
     assertThat(server.get("/readyz").status()).isEqualTo(503);
+    await()
+        .atMost(Child.PATIENCE)
+        .until(() -> server.get("/v1/history").body().contains("zookeeper-unreachable"));
     assertThat(server.post("/v1/silences", "{\"group\":\"jobs\",\"for\":\"1m\"}").status())
         .isEqualTo(503);
   }

@@ -4,10 +4,12 @@ import static io.belfry.monitor.notice.AlertKind.CHANNEL_FAILING;
 import static io.belfry.monitor.notice.AlertKind.STATE_LOST;
 
 import io.belfry.monitor.decide.Tuning;
+import io.belfry.monitor.decide.history.HistoryRecorder;
 import io.belfry.monitor.decide.incident.Incidents;
 import io.belfry.monitor.decide.incident.Incidents.Cause;
 import io.belfry.monitor.notice.Facts;
 import io.belfry.monitor.notice.Resolution;
+import io.belfry.monitor.notice.Wording;
 import io.belfry.monitor.state.ChannelState;
 import io.belfry.monitor.state.ChannelState.Failure;
 import io.belfry.monitor.state.Incident;
@@ -18,6 +20,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -32,10 +35,17 @@ public final class MonitorAlerts {
 
   private final LeaderState state;
   private final Incidents incidents;
+  private final HistoryRecorder history;
   private final Tuning tuning;
   private final String monitor;
 
-  public MonitorAlerts(LeaderState state, Incidents incidents, Tuning tuning, String monitor) {
+  public MonitorAlerts(
+      LeaderState state,
+      Incidents incidents,
+      HistoryRecorder history,
+      Tuning tuning,
+      String monitor) {
+    this.history = history;
     this.state = state;
     this.incidents = incidents;
     this.tuning = tuning;
@@ -93,16 +103,29 @@ public final class MonitorAlerts {
           Stream.of(Phase.RESOLVED_SILENCED, Phase.RESOLVED, Phase.OPEN, Phase.GRACE)
               .flatMap(phase -> incidents.inPhase(phase).stream())
               .filter(incident -> incident.memberDead() || !incident.unresolved()),
-          state.incidents().size() - finished - tuning.openAlerts());
+          state.incidents().size() - finished - tuning.openAlerts(),
+          now);
     }
     if (finished > HISTORY) {
-      drop(incidents.inPhase(Phase.FINISHED).stream(), finished - HISTORY);
+      // One that is owed to the database waits here while there is room, which saves ZooKeeper a
+      // copy. But an output would take the place of a later alert's.
+      boolean room = state.incidents().size() <= tuning.openAlerts();
+      Predicate<Incident> waits =
+          incident -> room && history.owes(incident) && incident.alert().facts().output() == null;
+      int excess = finished - HISTORY;
+      drop(
+          incidents.inPhase(Phase.FINISHED).stream().limit(excess).filter(waits.negate()),
+          excess,
+          now);
+    }
+    if (history.takeOverflow()) {
+      reportLoss("history", monitor, Wording.HISTORY_FULL, now);
     }
   }
 
-  private void drop(Stream<Incident> first, int count) {
+  private void drop(Stream<Incident> first, int count, Instant now) {
     for (Incident incident : first.limit(count).toList()) {
-      incidents.drop(incident);
+      incidents.drop(incident, now);
       state.journal().checkpoint();
     }
   }

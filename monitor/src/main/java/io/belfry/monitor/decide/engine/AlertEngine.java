@@ -10,6 +10,7 @@ import io.belfry.monitor.decide.condition.GatewayAlerts;
 import io.belfry.monitor.decide.condition.GroupAlerts;
 import io.belfry.monitor.decide.condition.MonitorAlerts;
 import io.belfry.monitor.decide.condition.ProblemAlerts;
+import io.belfry.monitor.decide.history.HistoryRecorder;
 import io.belfry.monitor.decide.incident.DeathIncidents;
 import io.belfry.monitor.decide.incident.Incidents;
 import io.belfry.monitor.decide.job.JobAlerts;
@@ -42,6 +43,7 @@ public final class AlertEngine {
   private final LeaderState state;
   private final StoredDeadlines deadlines;
   private final SilenceTimes silences;
+  private final HistoryRecorder history;
   private final Incidents incidents;
   private final DeathIncidents deaths;
   private final Roster roster;
@@ -67,16 +69,18 @@ public final class AlertEngine {
     deadlines = new StoredDeadlines(state, policy);
     deadlines.move(offset, now);
     silences = new SilenceTimes(state.journal(), offset);
-    incidents = new Incidents(state, random);
+    history = new HistoryRecorder(state, name, random);
+    history.closeOrphans();
+    incidents = new Incidents(state, history, random);
     deaths = new DeathIncidents(state, incidents, policy);
-    roster = new Roster(state, deaths, policy, reconnectGrace, now);
+    roster = new Roster(state, deaths, history, policy, reconnectGrace, now);
     groupAlerts = new GroupAlerts(state, roster, incidents, policy);
     problemAlerts = new ProblemAlerts(roster, incidents, policy.tuning());
     gatewayAlerts = new GatewayAlerts(state, roster, incidents, policy);
-    monitorAlerts = new MonitorAlerts(state, incidents, policy.tuning(), name);
+    monitorAlerts = new MonitorAlerts(state, incidents, history, policy.tuning(), name);
     absences = new Absences(state, now);
     leases = new Leases(state, absences, random, now);
-    jobAlerts = new JobAlerts(state, incidents, policy, offset, now);
+    jobAlerts = new JobAlerts(state, incidents, history, policy, offset, now);
     outbox = new Outbox(state, incidents, policy, roster::count);
     groupAlerts.dropUnwatched(now);
   }
@@ -152,6 +156,10 @@ public final class AlertEngine {
   /** The silences to delete, so that no step back of a clock can bring them into force again. */
   public List<Silence> expiredSilences(Instant now) {
     return silences.expired(now);
+  }
+
+  public HistoryRecorder history() {
+    return history;
   }
 
   public Leases leases() {

@@ -4,6 +4,7 @@ import static io.belfry.monitor.notice.AlertKind.ZOOKEEPER_UNREACHABLE;
 
 import io.belfry.monitor.decide.Policy;
 import io.belfry.monitor.decide.clock.StoredDeadlines;
+import io.belfry.monitor.decide.history.HistoryRecorder;
 import io.belfry.monitor.decide.incident.Incidents;
 import io.belfry.monitor.decide.incident.Incidents.Cause;
 import io.belfry.monitor.decide.outbox.Outbox;
@@ -28,6 +29,7 @@ public final class OutageAlarm {
   public static final String NO_CONNECTION = "no connection to ZooKeeper";
 
   private final LeaderState state = LeaderState.of(List.of());
+  private final HistoryRecorder history;
   private final Incidents incidents;
   private final String monitor;
   private Outbox outbox;
@@ -36,7 +38,8 @@ public final class OutageAlarm {
 
   public OutageAlarm(Policy policy, String monitor, RandomGenerator random) {
     this.monitor = monitor;
-    incidents = new Incidents(state, random);
+    history = new HistoryRecorder(state, monitor, random);
+    incidents = new Incidents(state, history, random);
     use(policy);
   }
 
@@ -72,8 +75,12 @@ public final class OutageAlarm {
         incident -> Resolution.recovered(now),
         now);
     incidents.endGrace(now);
-    incidents.inPhase(Incident.Phase.FINISHED).forEach(incidents::drop);
+    incidents.inPhase(Incident.Phase.FINISHED).forEach(finished -> incidents.drop(finished, now));
     return outbox.compose(results.busy(), now);
+  }
+
+  public HistoryRecorder history() {
+    return history;
   }
 
   /** Its journal is only for the log. */

@@ -1,5 +1,6 @@
 package io.belfry.monitor.decide.incident;
 
+import io.belfry.monitor.decide.history.HistoryRecorder;
 import io.belfry.monitor.notice.Alert;
 import io.belfry.monitor.notice.AlertKind;
 import io.belfry.monitor.notice.Facts;
@@ -53,6 +54,7 @@ public final class Incidents {
 
   private final Table<Incident> table;
   private final Journal journal;
+  private final HistoryRecorder history;
   private final RandomGenerator random;
   private final Index<Phase, Incident> byPhase;
   private final Index<AlertKind, Incident> byKind;
@@ -64,7 +66,8 @@ public final class Incidents {
   private long lastNumber;
   private Predicate<MemberRef> silenced = ref -> false;
 
-  public Incidents(LeaderState state, RandomGenerator random) {
+  public Incidents(LeaderState state, HistoryRecorder history, RandomGenerator random) {
+    this.history = history;
     this.random = random;
     table = state.incidents();
     journal = state.journal();
@@ -155,6 +158,7 @@ public final class Incidents {
             && byHasOutput.count(true) >= MAX_OUTPUTS
             && table.get(incident.key()).filter(Incidents::hasOutput).isEmpty();
     Incident stored = noRoom ? incident.with(incident.alert().facts().withOutput(null)) : incident;
+    history.changed(table.get(stored.key()).orElse(null), stored);
     table.put(stored);
     return stored;
   }
@@ -163,13 +167,15 @@ public final class Incidents {
     return incident.alert().facts().output() != null;
   }
 
-  public void drop(Incident incident) {
+  public void drop(Incident incident, Instant now) {
+    history.dropped(incident, now);
     table.remove(incident.key());
   }
 
   public void resolve(Incident incident, Resolution resolution) {
     if (incident.phase() == Phase.GRACE) {
-      drop(incident);
+      history.forgiven(incident, resolution);
+      table.remove(incident.key());
     } else {
       Phase phase = silenced(incident) ? Phase.RESOLVED_SILENCED : Phase.RESOLVED;
       update(incident.resolvedBy(resolution, phase));

@@ -8,6 +8,7 @@ import static java.util.Objects.requireNonNull;
 import io.belfry.monitor.decide.JobRule;
 import io.belfry.monitor.decide.Policy;
 import io.belfry.monitor.decide.Times;
+import io.belfry.monitor.decide.history.HistoryRecorder;
 import io.belfry.monitor.decide.incident.Incidents;
 import io.belfry.monitor.decide.incident.Incidents.Cause;
 import io.belfry.monitor.notice.AlertKind;
@@ -40,6 +41,7 @@ public final class JobAlerts {
   private final Table<Job> jobs;
   private final Journal journal;
   private final Incidents incidents;
+  private final HistoryRecorder history;
   private final JobTable table;
   private final Map<String, JobRule> rules;
   private boolean started;
@@ -47,8 +49,14 @@ public final class JobAlerts {
 
   /** The offset is what to add to the stored deadlines. */
   public JobAlerts(
-      LeaderState state, Incidents incidents, Policy policy, Duration offset, Instant now) {
+      LeaderState state,
+      Incidents incidents,
+      HistoryRecorder history,
+      Policy policy,
+      Duration offset,
+      Instant now) {
     this.incidents = incidents;
+    this.history = history;
     jobs = state.jobs();
     journal = state.journal();
     lastAway = now;
@@ -151,9 +159,11 @@ public final class JobAlerts {
     } else {
       fail(job, ping, at, now);
     }
+    var run = new Job.Run(ping.rid(), began, at, succeeded, ping.exitStatus(), ping.output());
+    history.ran(job.ref(), run);
     return job.withDue(due)
         .withRunning(unreported(job).filter(ends.negate()).toList())
-        .withLast(new Job.Run(ping.rid(), began, at, succeeded, ping.exitStatus(), ping.output()));
+        .withLast(run);
   }
 
   private static Stream<Job.Start> unreported(Job job) {

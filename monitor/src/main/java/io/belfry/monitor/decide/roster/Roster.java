@@ -3,6 +3,7 @@ package io.belfry.monitor.decide.roster;
 import static java.util.Objects.requireNonNull;
 
 import io.belfry.monitor.decide.Policy;
+import io.belfry.monitor.decide.history.HistoryRecorder;
 import io.belfry.monitor.decide.incident.DeathIncidents;
 import io.belfry.monitor.decide.roster.Observation.FarewellNode;
 import io.belfry.monitor.decide.roster.Observation.GoneNode;
@@ -39,6 +40,7 @@ public final class Roster {
   private final Table<MemberInstance> instances;
   private final Journal journal;
   private final DeathIncidents deaths;
+  private final HistoryRecorder history;
   private final ReconnectGrace reconnectGrace;
   private final ReplacementFinder replacements;
   private final Policy policy;
@@ -51,12 +53,14 @@ public final class Roster {
   public Roster(
       LeaderState state,
       DeathIncidents deaths,
+      HistoryRecorder history,
       Policy policy,
       ReconnectGrace reconnectGrace,
       Instant now) {
     this.policy = policy;
     replacements = new ReplacementFinder(state, policy, now);
     this.deaths = deaths;
+    this.history = history;
     this.reconnectGrace = reconnectGrace;
     instances = state.roster();
     journal = state.journal();
@@ -278,6 +282,9 @@ public final class Roster {
             .withExitStatus(farewell.data().exitStatus())
             .withOutput(farewell.data().output());
     Instant ended = farewell.ended(now);
+    if (clean) {
+      history.left(instance, facts, ended);
+    }
     if (clean && !policy.rule(instance.group()).always()) {
       instances.put(instance.withPhase(Phase.LEFT, now));
       deaths.left(instance, now);

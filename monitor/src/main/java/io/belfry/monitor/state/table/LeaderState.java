@@ -6,6 +6,8 @@ import io.belfry.monitor.state.GroupFolder;
 import io.belfry.monitor.state.Incident;
 import io.belfry.monitor.state.MemberInstance;
 import io.belfry.monitor.state.Row;
+import io.belfry.monitor.state.history.HistoryEntry;
+import io.belfry.monitor.state.history.HistoryStamp;
 import io.belfry.monitor.state.job.Job;
 import io.belfry.monitor.state.lease.KnownReceiver;
 import io.belfry.monitor.state.lease.Poll;
@@ -22,7 +24,9 @@ public record LeaderState(
     Table<ClockReading> clock,
     Table<Job> jobs,
     Table<Poll> polls,
-    Table<KnownReceiver> receivers) {
+    Table<KnownReceiver> receivers,
+    Table<HistoryEntry> history,
+    Table<HistoryStamp> historyStamp) {
 
   public static LeaderState of(Collection<? extends Row> stored) {
     var journal = new Journal();
@@ -35,7 +39,9 @@ public record LeaderState(
         table(ClockReading.class, journal, stored, Comparator.comparing(ClockReading::at)),
         table(Job.class, journal, stored, Comparator.comparing(Job::name)),
         table(Poll.class, journal, stored, Comparator.comparing(Poll::id)),
-        table(KnownReceiver.class, journal, stored, Comparator.comparing(KnownReceiver::name)));
+        table(KnownReceiver.class, journal, stored, Comparator.comparing(KnownReceiver::name)),
+        table(HistoryEntry.class, journal, stored, Comparator.comparing(HistoryEntry::at)),
+        table(HistoryStamp.class, journal, stored, Comparator.comparing(HistoryStamp::version)));
   }
 
   private static <T extends Row> Table<T> table(

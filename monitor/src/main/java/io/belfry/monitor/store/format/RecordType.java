@@ -14,6 +14,8 @@ import io.belfry.monitor.state.LeaderRequest;
 import io.belfry.monitor.state.MemberInstance;
 import io.belfry.monitor.state.Row;
 import io.belfry.monitor.state.Silence;
+import io.belfry.monitor.state.history.HistoryEntry;
+import io.belfry.monitor.state.history.HistoryStamp;
 import io.belfry.monitor.state.job.Job;
 import io.belfry.monitor.state.job.Ping;
 import io.belfry.monitor.state.lease.GeneratedProcess;
@@ -54,9 +56,26 @@ public record RecordType<T extends Row>(
       new RecordType<>(
           "known-receivers", 1, KnownReceiver.class, StoredRecords.KnownReceiverV1.class);
 
+  /** Those that wait for the database, which then keeps them in the same form. */
+  public static final RecordType<HistoryEntry> HISTORY =
+      new RecordType<>("history", 1, HistoryEntry.class, StoredRecords.HistoryEntryV1.class);
+
+  public static final RecordType<HistoryStamp> HISTORY_STAMP =
+      new RecordType<>("history-stamp", 1, HistoryStamp.class, StoredRecords.HistoryStampV1.class);
+
   /** Only the leader writes these. Any process may create the records below. */
   public static final List<RecordType<?>> LEADER_STATE =
-      List.of(ROSTER, INCIDENTS, FOLDERS, CHANNELS, CLOCK, JOBS, POLLS, KNOWN_RECEIVERS);
+      List.of(
+          ROSTER,
+          INCIDENTS,
+          FOLDERS,
+          CHANNELS,
+          CLOCK,
+          JOBS,
+          POLLS,
+          KNOWN_RECEIVERS,
+          HISTORY,
+          HISTORY_STAMP);
 
   public static final RecordType<Silence> SILENCES =
       new RecordType<>("silences", 1, Silence.class, StoredRecords.SilenceV1.class);

@@ -173,4 +173,23 @@ final class StoredRecords {
   record KnownReceiverV1(String name) {}
 
   record ProcessV1(String key, String process) {}
+
+  record HistoryEntryV1(
+      String id,
+      String kind,
+      @Nullable String group,
+      @Nullable String member,
+      Instant at,
+      FactsV1 facts,
+      @Nullable Instant endedAt,
+      @Nullable String resolution,
+      @Nullable Boolean succeeded,
+      @Nullable List<ToldV1> told,
+      @Nullable LastAckV1 ack) {}
+
+  record LastAckV1(@Nullable String by, @Nullable String note, Instant at, Instant until) {}
+
+  record ToldV1(String channel, String status, Instant at) {}
+
+  record HistoryStampV1(long version, String monitor, @Nullable Instant handedOver) {}
 }

@@ -52,6 +52,7 @@ final class SimulatedLeader {
   final List<Silence> silences = new ArrayList<>();
   final List<Ping> pings = new ArrayList<>();
   final SimulatedReceivers receivers = new SimulatedReceivers(this);
+  final SimulatedHistory history = new SimulatedHistory();
   final List<LeaderRequest> requests = new ArrayList<>();
   final List<OutgoingNotice> sending = new ArrayList<>();
   final List<SendResult> finished = new ArrayList<>();
@@ -115,6 +116,7 @@ final class SimulatedLeader {
             silences,
             requests,
             new SendResults(List.copyOf(finished), busy));
+    var batch = history.next(engine.history(), now);
     List<List<Change>> units = state.journal().drain();
     offset.writing(state.clock().get(ClockReading.KEY).orElse(null));
     int count = stored.applyAsInt(units.size());
@@ -124,6 +126,7 @@ final class SimulatedLeader {
       return false;
     }
     offset.wrote();
+    batch.ifPresent(history::send);
     engine.leases().takeExpired().forEach(cluster::expire);
     silences.removeAll(engine.expiredSilences(now));
     finished.clear();

@@ -21,6 +21,15 @@ final class GroupOrMember {
       description = "The member, for a group whose own name has a / in it.")
   private @Nullable String member;
 
+  /** As {@link #json}, for a command that covers every group if none is named. */
+  ObjectNode jsonOrAll() {
+    if (argument != null) {
+      return json();
+    }
+    ObjectNode all = JsonMapper.shared().createObjectNode();
+    return member == null ? all : all.put("member", member);
+  }
+
   /** A request body with the group and the member, to which a command may add fields. */
   ObjectNode json() {
     if (argument == null) {

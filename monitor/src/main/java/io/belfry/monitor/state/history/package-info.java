@@ -1,0 +1,5 @@
+/** The records of the history. */
+@NullMarked
+package io.belfry.monitor.state.history;
+
+import org.jspecify.annotations.NullMarked;

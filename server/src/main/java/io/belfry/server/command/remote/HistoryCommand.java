@@ -1,0 +1,106 @@
+package io.belfry.server.command.remote;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.belfry.server.support.UserException;
+import java.net.URLEncoder;
+import java.time.DateTimeException;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.ZoneId;
+import java.util.StringJoiner;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
+import tools.jackson.databind.node.ArrayNode;
+import tools.jackson.databind.node.ObjectNode;
+
+@Command(
+    name = "history",
+    description = "Shows past incidents, clean leaves and job runs, newest first.")
+public final class HistoryCommand implements Runnable {
+  @Mixin private ServerOptions server = new ServerOptions();
+  @Mixin private GroupOrMember target = new GroupOrMember();
+
+  @Option(
+      names = "--since",
+      paramLabel = "TIME",
+      description = "Such as 7d, 2026-03-01 or '2026-03-01 08:00'. Default: all that is kept.")
+  private @Nullable String since;
+
+  @Option(names = "--limit", paramLabel = "N", description = "The most entries. Default: 1000.")
+  private int limit = 1_000;
+
+  @Option(names = "--output", description = "Also show what the programs wrote.")
+  private boolean withOutput;
+
+  @Override
+  public void run() {
+    if (limit < 1) {
+      throw new UserException("--limit must be 1 or more.");
+    }
+    ObjectNode query = target.jsonOrAll();
+
+    ReplyTimes times = ReplyTimes.of(server);
+    if (since != null) {
+      query.put("since", withZone(since, times.zone()));
+    }
+    JsonNode reply = fetch(new ApiClient(server), query);
+    if (server.json()) {
+      System.out.println(reply);
+      return;
+    }
+    var text = new HistoryText(times, withOutput);
+    System.out.println(
+        reply.path("entries").isEmpty()
+            ? "The history has nothing" + (query.isEmpty() ? " yet" : " that matches")
+            : times.heading() + ", newest first");
+    reply.path("entries").forEach(entry -> System.out.println(text.of(entry)));
+    if (reply.has("next")) {
+      System.out.printf("There are more than these %s. Raise --limit to see them.%n", limit);
+    }
+    if (reply.has("note")) {
+      System.out.println(ReplyText.text(reply, "note"));
+    }
+  }
+
+  /** The last page, with the entries of all pages. */
+  private JsonNode fetch(ApiClient api, ObjectNode filter) {
+    ArrayNode entries = JsonMapper.shared().createArrayNode();
+    ObjectNode query = filter.deepCopy();
+    JsonNode page;
+    do {
+      page = api.get("/v1/history" + encode(query.put("limit", limit - entries.size())));
+      page.path("entries").forEach(entries::add);
+      query.set("before", page.get("next"));
+    } while (page.has("next") && entries.size() < limit);
+    return ((ObjectNode) page).set("entries", entries);
+  }
+
+  private static String encode(JsonNode query) {
+    var text = new StringJoiner("&", "?", "");
+    query.forEachEntry(
+        (name, value) -> {
+          if (!value.isNull()) {
+            text.add(name + "=" + URLEncoder.encode(value.asString(), UTF_8));
+          }
+        });
+    return text.toString();
+  }
+
+  /** A date or time with no zone is in the one that this command prints. */
+  private static String withZone(String typed, ZoneId zone) {
+    String iso = typed.strip().replace(' ', 'T');
+    try {
+      LocalDateTime time =
+          iso.contains(":") ? LocalDateTime.parse(iso) : LocalDate.parse(iso).atStartOfDay();
+      return time.atZone(zone).toInstant().toString();
+    } catch (DateTimeException e) {
+      // It is a duration, has a zone, or gets the server's explanation.
+      return typed;
+    }
+  }
+}
