@@ -47,3 +47,34 @@ install_missing() {
     $as_root rm /etc/postgresql-common/createcluster.d/belfry-test.conf
   missing=
 }
+
+# unpack PROGRAM PACKAGE...: copies a program into .tools/bin from the first package that apt knows.
+# For packages that would start a service if they were installed.
+unpack() {
+  program=$1
+  shift
+  if command -v "$program" >/dev/null || [ -x ".tools/bin/$program" ]; then
+    return 0
+  fi
+  if ! command -v apt-get >/dev/null; then
+    echo "Install this program first: $program" >&2
+    exit 1
+  fi
+  if ! apt-cache show "$@" >/dev/null 2>&1; then
+    as_root=
+    [ "$(id -u)" = 0 ] || as_root=sudo
+    $as_root apt-get update -q >&2
+  fi
+  download=$(mktemp -d)
+  for package in "$@"; do
+    if (cd "$download" && apt-get download -q "$package" >/dev/null 2>&1); then
+      dpkg-deb -x "$download"/*.deb "$download/files"
+      install -D "$download/files/usr/bin/$program" ".tools/bin/$program"
+      rm -r "$download"
+      return 0
+    fi
+  done
+  rm -r "$download"
+  echo "Cannot download $program from any of these packages: $*" >&2
+  exit 1
+}

@@ -9,6 +9,7 @@ import io.belfry.monitor.state.GroupFolder;
 import io.belfry.monitor.state.Incident;
 import io.belfry.monitor.state.MemberInstance;
 import io.belfry.monitor.state.table.Journal.Change;
+import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -52,7 +53,11 @@ final class EventLogger {
       String event =
           !wasLive ? "joined" : instance.phase() == MemberInstance.Phase.LEFT ? "left" : "vanished";
       LOG.info("{} {}", Text.line(instance.ref().toString(), 512), event);
-      meters.counter("belfry.member.events", "event", event).increment();
+      Counter.builder("belfry.member.events")
+          .description("Members that joined, left cleanly or vanished")
+          .tags("event", event)
+          .register(meters)
+          .increment();
     }
   }
 
@@ -64,7 +69,11 @@ final class EventLogger {
       }
     } else if (was == Incident.Phase.GRACE && after.phase() == Incident.Phase.OPEN) {
       LOG.warn("Firing {}: {}", after.kind().label(), summary(after));
-      meters.counter("belfry.alerts.fired", "kind", after.kind().label()).increment();
+      Counter.builder("belfry.alerts.fired")
+          .description("Alerts that began to fire")
+          .tags("kind", after.kind().label())
+          .register(meters)
+          .increment();
     } else if (was == Incident.Phase.OPEN && !after.unresolved()) {
       LOG.info("Resolved {}: {}", after.kind().label(), summary(after));
     }

@@ -12,6 +12,8 @@ import io.belfry.monitor.decide.outbox.SendResults;
 import io.belfry.monitor.decide.roster.Observation;
 import io.belfry.monitor.decide.roster.ReconnectGrace;
 import io.belfry.monitor.history.HistoryWriter;
+import io.belfry.monitor.metrics.GroupMetrics;
+import io.belfry.monitor.metrics.JobMetrics;
 import io.belfry.monitor.observe.MemberWatcher;
 import io.belfry.monitor.state.Candidate;
 import io.belfry.monitor.state.ChannelState;
@@ -114,8 +116,8 @@ final class Leadership implements AutoCloseable {
     engine.continueFrom(previous.engine);
   }
 
-  /** Observes, decides, stores, and only then sends. */
-  void runCycle(NoticeSender sender, EventLogger eventLogger)
+  /** Observes, decides, stores, and only then sends. Returns what it stored. */
+  List<Journal.Change> runCycle(NoticeSender sender, EventLogger eventLogger)
       throws KeeperException, InterruptedException {
     Instant began = clock.now();
     if (engine.roster().awaitsExpiry() || engine.jobAlerts().anyLate(began)) {
@@ -154,6 +156,7 @@ final class Leadership implements AutoCloseable {
     engine
         .expiredSilences(clock.now())
         .forEach(silence -> session.deleteAsync(RecordType.SILENCES.path(silence.key())));
+    return units.stream().flatMap(List::stream).toList();
   }
 
   private CheckIns readCheckIns(Instant asOf) throws KeeperException, InterruptedException {
@@ -196,10 +199,16 @@ final class Leadership implements AutoCloseable {
         channels.stream().mapToInt(ChannelState::pending).sum());
   }
 
-  List<JobGauges.Sample> jobSamples() {
+  void updateMetrics(GroupMetrics groups, JobMetrics jobs, List<Journal.Change> changes) {
+    groups.update(state, changes);
+    jobs.show(jobSamples());
+    jobs.count(changes);
+  }
+
+  private List<JobMetrics.Sample> jobSamples() {
     Instant now = clock.now();
     return state.jobs().all().stream()
-        .map(job -> new JobGauges.Sample(job, JobState.of(job, jobIncidents.get(job.ref()), now)))
+        .map(job -> new JobMetrics.Sample(job, JobState.of(job, jobIncidents.get(job.ref()), now)))
         .toList();
   }
 

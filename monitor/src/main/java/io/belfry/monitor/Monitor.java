@@ -8,9 +8,12 @@ import io.belfry.monitor.decide.outbox.SendResults;
 import io.belfry.monitor.decide.roster.ReconnectGrace;
 import io.belfry.monitor.history.HistoryPruner;
 import io.belfry.monitor.history.HistoryWriter;
+import io.belfry.monitor.metrics.GroupMetrics;
+import io.belfry.monitor.metrics.JobMetrics;
 import io.belfry.monitor.observe.MemberWatcher;
 import io.belfry.monitor.state.ClockReading;
 import io.belfry.monitor.state.Incident;
+import io.belfry.monitor.state.table.Journal;
 import io.belfry.monitor.store.LeaderElection;
 import io.belfry.monitor.store.LeaderElection.Candidacy;
 import io.belfry.monitor.store.WipeDetector;
@@ -68,7 +71,8 @@ public final class Monitor implements AutoCloseable {
   private final NoticeSender alarmSender;
   private final HistoryWriter alarmHistory;
   private final HistoryPruner pruner;
-  private final JobGauges jobGauges;
+  private final JobMetrics jobMetrics;
+  private final GroupMetrics groupMetrics;
   private final MonotonicClock clock = new MonotonicClock();
   private final ClockOffset offset = new ClockOffset();
   private final Semaphore wakeUps = new Semaphore(0);
@@ -107,7 +111,8 @@ public final class Monitor implements AutoCloseable {
     reconnectGrace =
         settings.embedded() ? ReconnectGrace.NONE.after(true, clock.now()) : ReconnectGrace.NONE;
     MonitorGauges.register(meters, () -> gauges);
-    jobGauges = new JobGauges(meters);
+    jobMetrics = new JobMetrics(meters);
+    groupMetrics = new GroupMetrics(meters);
   }
 
   /** Returns at once. The client stays the caller's, and must outlive the monitor. */
@@ -260,13 +265,13 @@ public final class Monitor implements AutoCloseable {
         leadership.continueFrom(previous);
       }
     }
-    leadership.runCycle(sender, eventLogger);
+    List<Journal.Change> changes = leadership.runCycle(sender, eventLogger);
     gauges = leadership.gauges();
     // Beside an embedded ZooKeeper, an earlier name is this process's own, as in a new container.
     oneOfSeveral =
         leadership.otherMonitorSince(
             settings.embedded() ? now : now.minus(settings.history().keep()));
-    jobGauges.show(leadership.jobSamples());
+    leadership.updateMetrics(groupMetrics, jobMetrics, changes);
     if (settings.heartbeat() != null && leadership.canAlert()) {
       settings.heartbeat().beatIfDue();
     }
@@ -362,7 +367,8 @@ public final class Monitor implements AutoCloseable {
       leadership = null;
     }
     gauges = MonitorGauges.NONE;
-    jobGauges.show(List.of());
+    jobMetrics.show(List.of());
+    groupMetrics.clear();
   }
 
   /** Waits for the running sends, then resigns so that another monitor can lead. */

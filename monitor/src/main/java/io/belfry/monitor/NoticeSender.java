@@ -4,6 +4,7 @@ import io.belfry.monitor.channel.ChannelFailure;
 import io.belfry.monitor.decide.outbox.OutgoingNotice;
 import io.belfry.monitor.decide.outbox.SendResults;
 import io.belfry.monitor.decide.outbox.SendResults.SendResult;
+import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -77,7 +78,11 @@ final class NoticeSender implements AutoCloseable {
     }
     var result = new SendResult(outgoing, failure);
     String outcome = result.delivered() ? "delivered" : "failed";
-    meters.counter("belfry.notices", "channel", channel, "outcome", outcome).increment();
+    Counter.builder("belfry.notices")
+        .description("Attempts to send a notice")
+        .tags("channel", channel, "outcome", outcome)
+        .register(meters)
+        .increment();
     return result;
   }
 

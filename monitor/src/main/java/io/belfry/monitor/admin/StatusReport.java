@@ -1,9 +1,6 @@
 package io.belfry.monitor.admin;
 
-import static io.belfry.monitor.notice.AlertKind.GATEWAY_UNREACHABLE;
 import static io.belfry.monitor.notice.AlertKind.MEMBER_FLAPPING;
-import static io.belfry.monitor.notice.AlertKind.MEMBER_PROBLEM;
-import static io.belfry.monitor.notice.AlertKind.MEMBER_STALLED;
 import static java.util.Objects.requireNonNull;
 
 import io.belfry.monitor.admin.Status.AlertView;
@@ -14,7 +11,6 @@ import io.belfry.monitor.admin.Status.MemberView;
 import io.belfry.monitor.admin.Status.RunView;
 import io.belfry.monitor.admin.Status.SilenceView;
 import io.belfry.monitor.notice.Alert;
-import io.belfry.monitor.notice.AlertKind;
 import io.belfry.monitor.notice.Language;
 import io.belfry.monitor.notice.Resolution;
 import io.belfry.monitor.notice.Wording;
@@ -44,14 +40,6 @@ import org.jspecify.annotations.Nullable;
 /** Turns stored records into the {@link Status} that people read. */
 final class StatusReport {
   private static final int HISTORY = 200;
-
-  /** The kinds that give a live member a state, the most serious first. */
-  private static final List<Map.Entry<AlertKind, String>> STATES =
-      List.of(
-          Map.entry(MEMBER_FLAPPING, "flapping"),
-          Map.entry(GATEWAY_UNREACHABLE, "unreachable"),
-          Map.entry(MEMBER_STALLED, "stalled"),
-          Map.entry(MEMBER_PROBLEM, "problem"));
 
   private final StateSnapshot stored;
   private final ChannelTestResults tests;
@@ -187,24 +175,9 @@ final class StatusReport {
 
   private MemberView member(MemberInstance instance) {
     MemberNode node = instance.latest();
-    boolean isSilenced = silenced.test(instance.ref());
-    // The crash loop of a member with the default name is under the name that all its runs share.
-    List<Incident> incidents =
-        Stream.of(instance.ref(), instance.stableRef())
-            .distinct()
-            .flatMap(ref -> unresolved.getOrDefault(ref, List.of()).stream())
-            .toList();
-    for (Map.Entry<AlertKind, String> state : STATES) {
-      for (Incident incident : incidents) {
-        if (incident.kind() == state.getKey() && incident.subject().startsWith(instance.key())) {
-          Instant since = incident.alert().since();
-          return new MemberView(node.name(), state.getValue(), node.host(), since, isSilenced);
-        }
-      }
-    }
-    Instant since = node.zxid() == 0 ? instance.changed() : node.created();
+    MemberState state = MemberState.of(instance, unresolved);
     return new MemberView(
-        node.name(), node.persistent() ? "persistent" : "up", node.host(), since, isSilenced);
+        node.name(), state.label(), node.host(), state.since(), silenced.test(instance.ref()));
   }
 
   private MemberView member(Incident death) {

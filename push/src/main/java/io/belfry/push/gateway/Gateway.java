@@ -102,8 +102,12 @@ public final class Gateway implements AutoCloseable {
     var counts = new ConnectionCounts(settings.limits(), presenceChanged, meters);
     Gateway gateway = new Gateway(threads, settings, log, tokens, counts, olderGateways);
     ReplayWindows windows = gateway.windows;
-    Gauge.builder("belfry.gateway.replay.bytes", windows, ReplayWindows::bytes).register(meters);
-    Gauge.builder("belfry.gateway.partitions", windows, ReplayWindows::partitions).register(meters);
+    Gauge.builder("belfry.gateway.replay.bytes", windows, ReplayWindows::bytes)
+        .description("Size of the replay windows")
+        .register(meters);
+    Gauge.builder("belfry.gateway.partitions", windows, ReplayWindows::partitions)
+        .description("Partitions of the log that are being read")
+        .register(meters);
     Supplier<String> probeBody = () -> counts.toJson(settings.name(), gateway.ready());
     gateway.listen(settings.port(), (loop, channel) -> loop.acceptHttp(channel, probeBody));
     if (settings.tcpPort() != null) {

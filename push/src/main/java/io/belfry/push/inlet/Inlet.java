@@ -33,8 +33,16 @@ public final class Inlet implements AutoCloseable {
   public Inlet(InletSource source, Publisher publisher, MeterRegistry meters) {
     this.source = source;
     this.publisher = publisher;
-    accepted = meters.counter("belfry.inlet.accepted", "inlet", source.name());
-    rejected = meters.counter("belfry.inlet.rejected", "inlet", source.name());
+    accepted =
+        Counter.builder("belfry.inlet.accepted")
+            .description("Entries that an inlet moved to the log")
+            .tags("inlet", source.name())
+            .register(meters);
+    rejected =
+        Counter.builder("belfry.inlet.rejected")
+            .description("Entries that an inlet rejected")
+            .tags("inlet", source.name())
+            .register(meters);
     loop = new RetryLoop("inlet " + source.name(), Duration.ZERO, this::moveBatch, source::close);
   }
 

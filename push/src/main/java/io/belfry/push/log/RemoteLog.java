@@ -35,7 +35,10 @@ public abstract class RemoteLog implements MessageLog {
   /** The name begins those of the threads. */
   protected RemoteLog(String name, LogSettings settings, MeterRegistry meters) {
     userPartitions = settings.userPartitions();
-    recordsRead = meters.counter("belfry.log.records.read");
+    recordsRead =
+        Counter.builder("belfry.log.records.read")
+            .description("Records that this process read from the log")
+            .register(meters);
     appends =
         new Batcher<>(
             name + "-append",

@@ -14,6 +14,9 @@ import java.util.concurrent.CompletableFuture;
  * reject a bad entry and append the good ones together. Thread-safe, and never blocks.
  */
 public final class Publisher {
+  /** The records of a request, and how many messages they hold. */
+  public record Checked(int messages, List<Entry> entries) {}
+
   private final MessageLog log;
   private final MessageLimits limits;
 
@@ -24,7 +27,12 @@ public final class Publisher {
 
   /** Checks the whole of a request, one message or a batch, and returns its records. */
   public List<Entry> check(byte[] request) throws BadMessageException {
-    return entries(RequestParser.request(request, limits));
+    return checkAndCount(request).entries();
+  }
+
+  public Checked checkAndCount(byte[] request) throws BadMessageException {
+    List<Message> messages = RequestParser.request(request, limits);
+    return new Checked(messages.size(), entries(messages));
   }
 
   /**

@@ -35,6 +35,7 @@ final class RefusalMetrics {
     counts.forEach(
         (refusal, count) ->
             FunctionCounter.builder("belfry.tokens.refused", count.total(), LongAdder::sum)
+                .description("Client tokens that were refused")
                 .tag("reason", refusal.label())
                 .register(meters));
   }

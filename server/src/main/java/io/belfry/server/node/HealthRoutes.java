@@ -14,11 +14,6 @@ import io.belfry.server.http.LanguageParameter;
 import io.belfry.server.role.Service;
 import io.belfry.server.support.Version;
 import io.micrometer.core.instrument.MeterRegistry;
-import io.micrometer.core.instrument.binder.jvm.JvmMemoryMetrics;
-import io.micrometer.core.instrument.binder.jvm.JvmThreadMetrics;
-import io.micrometer.core.instrument.binder.system.FileDescriptorMetrics;
-import io.micrometer.core.instrument.binder.system.ProcessorMetrics;
-import io.micrometer.core.instrument.binder.system.UptimeMetrics;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.util.List;
@@ -39,13 +34,7 @@ final class HealthRoutes {
     this.name = name;
     this.roles = roles;
     this.services = services;
-    List.of(
-            new JvmMemoryMetrics(),
-            new JvmThreadMetrics(),
-            new FileDescriptorMetrics(),
-            new ProcessorMetrics(),
-            new UptimeMetrics())
-        .forEach(binder -> binder.bindTo(meters));
+    ProcessMetrics.bindTo(meters);
     api.route(GET, "/healthz", Access.ANYONE, call -> call.reply(200, Map.of("alive", true)));
     api.route(GET, "/readyz", Access.ANYONE, this::ready);
     api.blocking(GET, "/v1/status", Access.READER, this::status);

@@ -116,7 +116,7 @@ public final class PushService implements Service {
             ? stores.redis.get().presence()
             : local.orElseThrow().memoryPresence();
     new UserRoutes(presence, gateways, publisher).mount(context.api());
-    new MessagesRoute(publisher).mount(context.api());
+    new MessagesRoute(publisher, context.meters()).mount(context.api());
     new TokensRoute(tokens, config.tokens()).mount(context.api());
   }
 
@@ -133,7 +133,10 @@ public final class PushService implements Service {
             Dispatcher.start(
                 context.zookeeper(), member, config.strategy(), stores.log.userPartitions()));
     gateways = () -> completedFuture(dispatcher.gateways());
-    Counter assignments = context.meters().counter("belfry.dispatcher.assignments");
+    Counter assignments =
+        Counter.builder("belfry.dispatcher.assignments")
+            .description("Gateways handed out to clients")
+            .register(context.meters());
     new AssignRoute(dispatcher, tokens, assignments).mount(context.api());
   }
 

@@ -43,7 +43,8 @@ class HistoryTest {
     hook = new Receiver();
     belfry =
         new Belfry(folder, "one")
-            .roles("monitor").program(Belfry.jar("-Xmx256m", "-Duser.timezone=" + ZONE))
+            .roles("monitor")
+            .program(Belfry.jar("-Xmx256m", "-Duser.timezone=" + ZONE))
             .set("channels.hook", hook.channel())
             .set("read-key", READ_KEY)
             .set("alerts.pace", "0")
@@ -68,8 +69,10 @@ class HistoryTest {
   }
 
   private static void awaitAlive(String group, int count) {
- await().atMost(Child.PATIENCE.multipliedBy(2))
-.pollDelay(Duration.ZERO).pollInterval(Duration.ofMillis(500))
+    await()
+        .atMost(Child.PATIENCE.multipliedBy(2))
+        .pollDelay(Duration.ZERO)
+        .pollInterval(Duration.ofMillis(500))
         .until(
             () ->
                 belfry

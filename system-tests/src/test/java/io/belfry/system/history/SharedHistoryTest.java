@@ -1,6 +1,5 @@
 package io.belfry.system.history;
 
-import io.belfry.testkit.RedisServer;
 import static io.belfry.system.history.Histories.awaitStory;
 import static io.belfry.system.history.Histories.entries;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -9,6 +8,7 @@ import static org.awaitility.Awaitility.await;
 import io.belfry.testkit.Belfry;
 import io.belfry.testkit.Child;
 import io.belfry.testkit.Receiver;
+import io.belfry.testkit.RedisServer;
 import io.belfry.testkit.Reply;
 import io.belfry.testkit.ZooKeeperServer;
 import io.belfry.testkit.database.PostgresServer;
@@ -31,7 +31,10 @@ class SharedHistoryTest {
       String url = postgres.url(postgres.newDatabase());
       try (Belfry one = process("one", "monitor", zookeeper, url, hook).launch();
           Belfry two = process("two", "monitor", zookeeper, url, hook).launch();
-          Belfry reader = process("reader", "dispatcher", zookeeper, url, hook).set("redis.url", redis.url()).launch()) {
+          Belfry reader =
+              process("reader", "dispatcher", zookeeper, url, hook)
+                  .set("redis.url", redis.url())
+                  .launch()) {
         List.of(one, two, reader).forEach(Belfry::awaitReady);
         boolean oneLeads = one.status().path("leader").asString().equals("one");
         Belfry leader = oneLeads ? one : two;

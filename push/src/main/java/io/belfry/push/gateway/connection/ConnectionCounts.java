@@ -37,12 +37,26 @@ public final class ConnectionCounts {
       GatewayLimits limits, Consumer<String> presenceChanged, MeterRegistry meters) {
     this.limits = limits;
     this.presenceChanged = presenceChanged;
-    Gauge.builder("belfry.gateway.connections", connections, AtomicInteger::get).register(meters);
-    FunctionCounter.builder("belfry.gateway.welcomed", welcomed, LongAdder::sum).register(meters);
-    FunctionCounter.builder("belfry.gateway.sent", sent, LongAdder::sum).register(meters);
-    gaps = meters.counter("belfry.gateway.gaps");
+    Gauge.builder("belfry.gateway.connections", connections, AtomicInteger::get)
+        .description("Open client connections")
+        .register(meters);
+    FunctionCounter.builder("belfry.gateway.welcomed", welcomed, LongAdder::sum)
+        .description("Client connections that were welcomed")
+        .register(meters);
+    FunctionCounter.builder("belfry.gateway.sent", sent, LongAdder::sum)
+        .description("Messages sent to clients")
+        .register(meters);
+    gaps =
+        Counter.builder("belfry.gateway.gaps")
+            .description("Times that a client was told of missed messages")
+            .register(meters);
     for (ByeReason bye : ByeReason.values()) {
-      byes.put(bye, meters.counter("belfry.gateway.byes", "reason", bye.reason()));
+      byes.put(
+          bye,
+          Counter.builder("belfry.gateway.byes")
+              .description("Connections that the gateway ended with bye")
+              .tags("reason", bye.reason())
+              .register(meters));
     }
   }
 

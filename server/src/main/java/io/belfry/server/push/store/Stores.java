@@ -62,7 +62,9 @@ public final class Stores {
           "the topic %s of Kafka cluster %s".formatted(stores.kafkaTopic(), kafka.clusterId());
       identity = () -> topic + " with " + redis.orElseThrow().identity();
     }
-    Gauge.builder("belfry.log.reachable", () -> log.reachable() ? 1 : 0).register(context.meters());
+    Gauge.builder("belfry.log.reachable", () -> log.reachable() ? 1 : 0)
+        .description("1 while the log answers")
+        .register(context.meters());
   }
 
   /** Tries each store and inlet for {@code belfry check}. */

@@ -1,4 +1,4 @@
-package io.belfry.monitor;
+package io.belfry.monitor.metrics;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -10,7 +10,7 @@ import java.time.Instant;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
-class JobGaugesTest {
+class JobMetricsTest {
   private static final Job JOB =
       new Job(
           "export",
@@ -25,7 +25,7 @@ class JobGaugesTest {
           null);
 
   private final SimpleMeterRegistry meters = new SimpleMeterRegistry();
-  private final JobGauges gauges = new JobGauges(meters);
+  private final JobMetrics gauges = new JobMetrics(meters);
 
   @Test
   void followAJobAndGoWithTheLeadership() {
@@ -46,7 +46,7 @@ class JobGaugesTest {
   }
 
   private void show(Job job, Instant now) {
-    gauges.show(List.of(new JobGauges.Sample(job, JobState.of(job, List.of(), now))));
+    gauges.show(List.of(new JobMetrics.Sample(job, JobState.of(job, List.of(), now))));
   }
 
   private double state(String state) {
