@@ -326,36 +326,148 @@ paths:
         "503": {$ref: "#/components/responses/Problem", description: The database is away.}
         default: {$ref: "#/components/responses/Problem"}
 
-  /v1/silences:
+  /v1/acks:
     post:
       tags: [watch]
-      operationId: silence
-      summary: Hold back firing notices about a group or member
-      description: It replaces an earlier silence of the same group or member.
+      operationId: acknowledge
+      summary: Stop escalation and reminders of the incidents that are open now
+      description: Give one of group, id and self. It replaces an earlier acknowledgement.
       requestBody:
         required: true
         content:
           application/json:
             schema:
               type: object
-              required: [group, for]
+              properties:
+                group: {type: string}
+                member: {type: string, description: Absent for the whole group.}
+                id: {type: string, description: One incident.}
+                self: {type: boolean, description: "The incidents about Belfry itself, which have no group."}
+                by: {type: string, maxLength: 100}
+                note: {type: string, maxLength: 500}
+                for: {$ref: "#/components/schemas/Duration", description: "4h by default, and at most 30d."}
+            example: {group: crawlers, member: w1, by: alice, note: The disk is full, for: 2h}
+      responses:
+        "200":
+          description: The request is stored.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [acknowledged, until, done]
+                properties:
+                  acknowledged: {type: integer, description: How many incidents.}
+                  until: {$ref: "#/components/schemas/Time"}
+                  done: {type: boolean, description: False if no leader has acted yet; the next one will.}
+        "404": {$ref: "#/components/responses/Problem", description: No such incident is open.}
+        "409": {$ref: "#/components/responses/Problem", description: A monitor needs an upgrade.}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /v1/acks/end:
+    post:
+      tags: [watch]
+      operationId: withdrawAck
+      summary: Withdraw an acknowledgement
+      description: Give one of group, id and self.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
               properties:
                 group: {type: string}
                 member: {type: string}
+                id: {type: string}
+                self: {type: boolean}
+            example: {group: crawlers, member: w1}
+      responses:
+        "200":
+          description: The request is stored.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [ended, done]
+                properties:
+                  ended: {type: integer, description: How many incidents.}
+                  done: {type: boolean, description: False if no leader has acted yet; the next one will.}
+        "404": {$ref: "#/components/responses/Problem", description: No such incident is acknowledged.}
+        "409": {$ref: "#/components/responses/Problem", description: A monitor needs an upgrade.}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /ack/{token}:
+    get:
+      tags: [watch]
+      operationId: ackPage
+      summary: The page behind a notice's link. It changes nothing
+      security: []
+      parameters: [{$ref: "#/components/parameters/AckToken"}]
+      responses:
+        default: {$ref: "#/components/responses/AckPage"}
+    head:
+      tags: [watch]
+      operationId: ackPageHead
+      summary: The same, without the page
+      security: []
+      parameters: [{$ref: "#/components/parameters/AckToken"}]
+      responses:
+        default: {description: As for GET.}
+    post:
+      tags: [watch]
+      operationId: ackByLink
+      summary: The page's form, which acknowledges the notice's open incidents
+      security: []
+      parameters: [{$ref: "#/components/parameters/AckToken"}]
+      requestBody:
+        content:
+          application/x-www-form-urlencoded:
+            schema:
+              type: object
+              required: [action]
+              properties:
+                action: {const: acknowledge}
+                by: {type: string}
+                note: {type: string}
+      responses:
+        default: {$ref: "#/components/responses/AckPage"}
+
+  /v1/silences:
+    post:
+      tags: [watch]
+      operationId: silence
+      summary: Hold back firing notices about a group, member or host
+      description: >-
+        Give group, host or both. In names, * stands for any text. It replaces the silence of the same target
+        that is in force, or with from, the one that begins at the same time.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [for]
+              properties:
+                group: {type: string}
+                member: {type: string}
+                host: {type: string}
+                from: {type: string, description: 'RFC 3339; or "2026-03-01 02:00" or "02:00" in alerts.time-zone; or a wait such as 2h.'}
+                by: {type: string, maxLength: 100}
+                note: {type: string, maxLength: 500}
                 for: {$ref: "#/components/schemas/Duration"}
-            example: {group: crawlers, member: w1, for: 30m}
+            example: {group: crawlers, member: w1, for: 30m, by: alice, note: Deploying}
       responses:
         "200":
           description: The silence.
           content:
             application/json:
               schema: {$ref: "#/components/schemas/Silence"}
-        "409": {$ref: "#/components/responses/Problem", description: There are too many silences.}
+        "409": {$ref: "#/components/responses/Problem", description: "There are too many silences, or a monitor needs an upgrade."}
         default: {$ref: "#/components/responses/Problem"}
     get:
       tags: [watch]
       operationId: listSilences
-      summary: List the silences in force
+      summary: List the silences that are in force or planned
       security:
         - apiKey: []
         - readKey: []
@@ -375,8 +487,18 @@ paths:
     post:
       tags: [watch]
       operationId: endSilence
-      summary: End a silence
-      requestBody: {$ref: "#/components/requestBodies/Who"}
+      summary: End the silences of exactly this target, also planned ones
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                group: {type: string}
+                member: {type: string}
+                host: {type: string}
+            example: {group: crawlers, member: w1}
       responses:
         "200":
           description: It has ended.
@@ -384,9 +506,13 @@ paths:
             application/json:
               schema:
                 type: object
-                required: [ended]
+                required: [ended, stillSilencedBy]
                 properties:
                   ended: {const: true}
+                  stillSilencedBy:
+                    type: array
+                    items: {$ref: "#/components/schemas/Silence"}
+                    description: The other silences in force that cover all of that target.
         "404": {$ref: "#/components/responses/Problem", description: There is no such silence.}
         default: {$ref: "#/components/responses/Problem"}
 
@@ -631,6 +757,7 @@ components:
     clientToken: {type: http, scheme: bearer, bearerFormat: JWT, description: A user's token.}
 
   parameters:
+    AckToken: {name: token, in: path, required: true, schema: {type: string}, example: from-a-notice}
     User: {name: id, in: path, required: true, schema: {type: string}, example: alice}
     PingKey:
       name: key
@@ -677,6 +804,10 @@ components:
           example: {group: crawlers, member: w1}
 
   responses:
+    AckPage:
+      description: A page in English or Chinese. 404 if the link is not valid, and 410 if it has expired.
+      content:
+        text/html: {}
     Accepted:
       description: The log holds it.
       content:
@@ -824,6 +955,7 @@ components:
           enum: [connected, unreachable]
           description: While it is unreachable, the rest is as last read.
         now: {$ref: "#/components/schemas/Time", description: The time by this process's clock.}
+        timeZone: {type: string, description: "alerts.time-zone, such as Asia/Shanghai."}
         asOf: {$ref: "#/components/schemas/Time", description: When ZooKeeper was last read.}
         watchedAt:
           $ref: "#/components/schemas/Time"
@@ -832,7 +964,7 @@ components:
         monitors: {type: array, items: {type: string}}
         note:
           type: string
-          description: Only while members over HTTP and jobs wait for older monitors, which it names, to be upgraded.
+          description: Only while members over HTTP, jobs, acknowledgements and wide silences wait for older monitors, which it names, to be upgraded.
         groups: {type: array, items: {$ref: "#/components/schemas/Group"}}
         jobs: {type: array, items: {$ref: "#/components/schemas/Job"}}
         alerts:
@@ -937,6 +1069,17 @@ components:
         exitStatus: {type: integer}
         runbook: {type: string, description: That of its job or group.}
         told: {$ref: "#/components/schemas/Told"}
+        ack: {$ref: "#/components/schemas/Ack"}
+
+    Ack:
+      type: object
+      description: For an open incident, the acknowledgement in force. For a resolved one, its last.
+      required: [at, until]
+      properties:
+        by: {type: string}
+        note: {type: string}
+        at: {$ref: "#/components/schemas/Time"}
+        until: {$ref: "#/components/schemas/Time"}
 
     HistoryEntry:
       type: object
@@ -976,6 +1119,10 @@ components:
         member: {type: string, description: Absent for the whole group.}
         since: {$ref: "#/components/schemas/Time"}
         until: {$ref: "#/components/schemas/Time"}
+        host: {type: string}
+        from: {$ref: "#/components/schemas/Time", description: Only if it was set ahead of time. It holds nothing back before then.}
+        by: {type: string}
+        note: {type: string}
         known:
           type: boolean
           description: Only when it is made. False if no group or member has that name now.
@@ -987,8 +1134,8 @@ components:
         name: {type: string}
         type: {type: string}
         state:
-          enum: [ok, failing, limited]
-          description: A limited channel has reached its daily limit.
+          enum: [ok, failing, quiet, limited]
+          description: A quiet channel is outside its hours. A limited one has reached its daily limit.
         pending: {type: integer, description: How many incidents it is owed news of.}
         lastSuccess: {$ref: "#/components/schemas/Time"}
         lastError: {type: string}

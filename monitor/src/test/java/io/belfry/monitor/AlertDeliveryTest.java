@@ -148,7 +148,7 @@ class AlertDeliveryTest extends MonitorTestBase {
     fixture.delete("/ispider/b");
     hook.awaitAlert("firing member-down spiders/b");
     var group = new MemberRef("spiders", null);
-    fixture.admin().silence(group, Duration.ofHours(1));
+    fixture.silence(group, Duration.ofHours(1));
     fixture.spiders("a");
     fixture.delete("/ispider/c");
     fixture.awaitMember("down spiders/c");
@@ -156,7 +156,7 @@ class AlertDeliveryTest extends MonitorTestBase {
     assertThat(fixture.status().alerts()).filteredOn(Status.AlertView::silenced).hasSize(2);
 
     // A shorter silence replaces the first, and runs out.
-    fixture.admin().silence(group, Duration.ofSeconds(1));
+    fixture.silence(group, Duration.ofSeconds(1));
     hook.awaitAlert("firing member-down spiders/c");
     assertThat(fixture.allAlerts()).hasSize(4);
   }

@@ -17,6 +17,8 @@ import io.belfry.monitor.decide.Policy;
 import io.belfry.monitor.decide.Tuning;
 import io.belfry.monitor.history.HistoryStore;
 import io.belfry.monitor.notice.Language;
+import io.belfry.monitor.state.MemberRef;
+import io.belfry.monitor.state.Silence;
 import io.belfry.monitor.state.lease.ReceiverNode;
 import io.belfry.testkit.Child;
 import io.belfry.testkit.Receiver;
@@ -27,11 +29,13 @@ import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.time.ZoneOffset;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
+import java.util.UUID;
 import java.util.concurrent.Callable;
 import org.apache.curator.framework.CuratorFramework;
 import org.apache.zookeeper.CreateMode;
@@ -212,5 +216,10 @@ final class MonitorFixture implements AutoCloseable {
     while (!opened.isEmpty()) {
       opened.pop().close();
     }
+  }
+
+  void silence(MemberRef ref, Duration length) throws Exception {
+    Instant now = Instant.now();
+    admin().silences().set(new Silence(UUID.randomUUID().toString(), ref, now, now.plus(length)));
   }
 }

@@ -6,6 +6,7 @@ import io.belfry.server.command.CheckCommand;
 import io.belfry.server.command.InitCommand;
 import io.belfry.server.command.RunCommand;
 import io.belfry.server.command.ServeCommand;
+import io.belfry.server.command.remote.AckCommand;
 import io.belfry.server.command.remote.ConsoleCommand;
 import io.belfry.server.command.remote.ForgetCommand;
 import io.belfry.server.command.remote.HistoryCommand;
@@ -54,6 +55,7 @@ public final class Main {
           TokenCommand.class,
           StatusCommand.class,
           HistoryCommand.class,
+          AckCommand.class,
           SilenceCommand.class,
           ForgetCommand.class,
           TestAlertCommand.class,

@@ -103,9 +103,11 @@ class OpenApiTest {
     await().atMost(Child.PATIENCE).until(() -> belfry.status().toString().contains("job-failed"));
     for (String name :
         List.of(
+            "POST /v1/acks",
             "POST /v1/silences",
             "GET /v1/silences",
             "GET /v1/status",
+            "POST /v1/acks/end",
             "POST /v1/silences/end",
             "POST /v1/forget",
             "GET /v1/status")) {
@@ -120,6 +122,10 @@ class OpenApiTest {
         null,
         succeed("POST /v1/console/codes", Belfry.API_KEY, null).json());
 
+    // Only mail and chat get a valid link.
+    for (String method : List.of("GET", "HEAD", "POST")) {
+      assertThat(call(method + " /ack/{token}", null, null).status()).isEqualTo(404);
+    }
     for (String name : operations().keySet()) {
       if (!called.contains(name)) {
         succeed(name, Belfry.API_KEY, null);

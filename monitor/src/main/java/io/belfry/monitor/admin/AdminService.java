@@ -3,7 +3,6 @@ package io.belfry.monitor.admin;
 import static io.belfry.monitor.notice.AlertKind.GROUP_BELOW_MINIMUM;
 import static io.belfry.monitor.notice.AlertKind.MEMBER_FLAPPING;
 
-import io.belfry.monitor.admin.Status.SilenceView;
 import io.belfry.monitor.notice.Language;
 import io.belfry.monitor.state.Candidate;
 import io.belfry.monitor.state.ChannelState;
@@ -14,17 +13,16 @@ import io.belfry.monitor.state.Incident;
 import io.belfry.monitor.state.LeaderRequest;
 import io.belfry.monitor.state.MemberInstance;
 import io.belfry.monitor.state.MemberRef;
-import io.belfry.monitor.state.Silence;
 import io.belfry.monitor.state.job.Job;
 import io.belfry.monitor.store.RecordCache;
 import io.belfry.monitor.store.ZooKeeperSession;
 import io.belfry.monitor.store.format.RecordType;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.UUID;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -38,7 +36,6 @@ import org.jspecify.annotations.Nullable;
  * calls block.
  */
 public final class AdminService implements AutoCloseable {
-  public static final int MOST_SILENCES = 1_000;
 
   private static final List<RecordType<?>> SHOWN =
       List.of(
@@ -97,10 +94,6 @@ public final class AdminService implements AutoCloseable {
     }
   }
 
-  public List<SilenceView> silences() throws KeeperException, InterruptedException {
-    return report(read(), language).silences();
-  }
-
   /** Whether a group or member of that name is known now. */
   public boolean knows(MemberRef ref) throws KeeperException, InterruptedException {
     StateSnapshot stored = read();
@@ -112,36 +105,6 @@ public final class AdminService implements AutoCloseable {
             stored.all(Incident.class).stream().map(Incident::ref))
         .flatMap(Function.identity())
         .anyMatch(known -> known.enclosing().contains(ref));
-  }
-
-  /** Replaces any silence of the same group or member. Empty if there are too many others. */
-  public Optional<SilenceView> silence(MemberRef ref, Duration length)
-      throws KeeperException, InterruptedException {
-    Instant now = Instant.now();
-    List<Silence> all = read().all(Silence.class);
-    List<Silence> obsolete =
-        all.stream().filter(old -> old.ref().equals(ref) || !old.active(now)).toList();
-    if (all.size() - obsolete.size() >= MOST_SILENCES) {
-      return Optional.empty();
-    }
-    var silence = new Silence(UUID.randomUUID().toString(), ref, now, now.plus(length));
-    new ZooKeeperSession(client).create(silence);
-    remove(obsolete);
-    return Optional.of(SilenceView.of(silence));
-  }
-
-  /** Returns false if there was no such silence. */
-  public boolean endSilence(MemberRef ref) throws KeeperException, InterruptedException {
-    List<Silence> ended =
-        read().all(Silence.class).stream().filter(old -> old.ref().equals(ref)).toList();
-    remove(ended);
-    return ended.stream().anyMatch(silence -> silence.active(Instant.now()));
-  }
-
-  private void remove(List<Silence> silences) throws KeeperException, InterruptedException {
-    var session = new ZooKeeperSession(client);
-    silences.forEach(silence -> session.deleteAsync(RecordType.SILENCES.path(silence.key())));
-    session.sync();
   }
 
   /**
@@ -171,14 +134,21 @@ public final class AdminService implements AutoCloseable {
       return new Forgotten(0, true);
     }
     LeaderRequest request = post(LeaderRequest.Action.FORGET, ids);
+    return new Forgotten(ids.size(), awaitLeader(List.of(request)));
+  }
+
+  /** Whether a leader has executed the requests in time. */
+  boolean awaitLeader(List<LeaderRequest> requests) throws KeeperException, InterruptedException {
     long deadline = System.nanoTime() + LEADER_TIMEOUT.toNanos();
-    for (stored = read(); stored.all(LeaderRequest.class).contains(request); stored = read()) {
+    for (StateSnapshot stored = read();
+        !Collections.disjoint(stored.all(LeaderRequest.class), requests);
+        stored = read()) {
       if (stored.monitors().isEmpty() || System.nanoTime() - deadline > 0) {
-        return new Forgotten(ids.size(), false);
+        return false;
       }
       Thread.sleep(POLL.toMillis());
     }
-    return new Forgotten(ids.size(), true);
+    return true;
   }
 
   /** The leading monitor, if one runs. */
@@ -215,19 +185,32 @@ public final class AdminService implements AutoCloseable {
     List<String> sorted = targets.stream().sorted().toList();
     var request =
         new LeaderRequest(HashedKeys.of(action.name(), sorted.toString()), action, sorted);
+    post(request);
+    return request;
+  }
+
+  void post(LeaderRequest request) throws KeeperException, InterruptedException {
     try {
       new ZooKeeperSession(client).create(request);
     } catch (KeeperException.NodeExistsException duplicate) {
       // The same request is already waiting.
     }
-    return request;
+  }
+
+  public SilenceService silences() {
+    return new SilenceService(this, client);
   }
 
   private StatusReport report(StateSnapshot stored, Language wording) {
     return new StatusReport(stored, tests, wording, Instant.now());
   }
 
-  private StateSnapshot read() throws KeeperException, InterruptedException {
+  /** As last read, which costs ZooKeeper nothing. */
+  StateSnapshot lastRead() {
+    return last;
+  }
+
+  StateSnapshot read() throws KeeperException, InterruptedException {
     var session = new ZooKeeperSession(client);
     // Outside the lock, so that callers do not queue up behind a frozen connection.
     session.sync(SYNC_TIMEOUT);

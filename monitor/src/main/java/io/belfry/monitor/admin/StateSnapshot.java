@@ -1,5 +1,6 @@
 package io.belfry.monitor.admin;
 
+import io.belfry.monitor.state.Candidate;
 import io.belfry.monitor.state.Incident;
 import io.belfry.monitor.state.MemberInstance;
 import io.belfry.monitor.state.Row;
@@ -30,6 +31,13 @@ record StateSnapshot(
 
   <T extends Row> List<T> all(Class<T> type) {
     return rows.stream().filter(type::isInstance).map(type::cast).toList();
+  }
+
+  void requireUpgradedMonitors() {
+    List<String> outdated = Candidate.outdated(all(Candidate.class));
+    if (!outdated.isEmpty()) {
+      throw new OutdatedMonitorsException(outdated);
+    }
   }
 
   /** The latest time at which a monitor is known to have been watching. */

@@ -1,6 +1,8 @@
 package io.belfry.monitor.admin;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
+import io.belfry.monitor.notice.Acknowledgement;
+import io.belfry.monitor.state.Incident;
 import io.belfry.monitor.state.MemberRef;
 import io.belfry.monitor.state.Silence;
 import io.belfry.monitor.state.Told;
@@ -126,21 +128,51 @@ public record Status(
       @Nullable String resolution,
       @Nullable Integer exitStatus,
       @Nullable String runbook,
-      List<Told> told) {}
+      List<Told> told,
+      @Nullable AckView ack) {}
 
-  /** One silence that is in force. */
+  /** Who has taken an incident, and until when it is not escalated. */
   @JsonInclude(JsonInclude.Include.NON_NULL)
-  public record SilenceView(String group, @Nullable String member, Instant since, Instant until) {
+  public record AckView(@Nullable String by, @Nullable String note, Instant at, Instant until) {
+    /** For an open incident, the one in force. For a resolved one, the last that it had. */
+    public static @Nullable AckView of(Incident incident) {
+      Acknowledgement ack = incident.ack();
+      return ack == null || (ack.ended() && incident.unresolved())
+          ? null
+          : new AckView(ack.by(), ack.note(), ack.at(), ack.until());
+    }
+  }
+
+  /** One silence that is in force, or will be from the time {@code from}. */
+  @JsonInclude(JsonInclude.Include.NON_NULL)
+  public record SilenceView(
+      String group,
+      @Nullable String member,
+      Instant since,
+      Instant until,
+      @Nullable String host,
+      @Nullable String by,
+      @Nullable String note,
+      @Nullable Instant from) {
     static SilenceView of(Silence silence) {
       MemberRef ref = silence.ref();
-      return new SilenceView(ref.group(), ref.member(), silence.since(), silence.until());
+      return new SilenceView(
+          ref.group(),
+          ref.member(),
+          silence.since(),
+          silence.until(),
+          silence.host(),
+          silence.by(),
+          silence.note(),
+          silence.from());
     }
   }
 
   /**
    * One of the leader's channels.
    *
-   * @param state {@code ok}, {@code failing}, or {@code limited} for the rest of the day
+   * @param state {@code ok}, {@code failing}, {@code quiet} outside its hours, or {@code limited}
+   *     for the rest of the day
    * @param pending how many incidents have an alert waiting for it
    */
   @JsonInclude(JsonInclude.Include.NON_NULL)

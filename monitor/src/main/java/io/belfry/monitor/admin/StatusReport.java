@@ -9,11 +9,11 @@ import io.belfry.monitor.admin.Status.GroupView;
 import io.belfry.monitor.admin.Status.JobView;
 import io.belfry.monitor.admin.Status.MemberView;
 import io.belfry.monitor.admin.Status.RunView;
-import io.belfry.monitor.admin.Status.SilenceView;
 import io.belfry.monitor.notice.Alert;
 import io.belfry.monitor.notice.Language;
 import io.belfry.monitor.notice.Resolution;
 import io.belfry.monitor.notice.Wording;
+import io.belfry.monitor.state.ActiveSilences;
 import io.belfry.monitor.state.Candidate;
 import io.belfry.monitor.state.ChannelState;
 import io.belfry.monitor.state.GroupFolder;
@@ -46,7 +46,7 @@ final class StatusReport {
   private final Language language;
   private final List<ChannelState> channels;
   private final Instant now;
-  private final Predicate<MemberRef> silenced;
+  private final ActiveSilences silences;
   private final Map<MemberRef, List<Incident>> unresolved;
   private final Map<String, List<MemberInstance>> liveByGroup;
   private final Map<String, List<GroupFolder>> foldersByGroup;
@@ -59,7 +59,7 @@ final class StatusReport {
     this.language = language;
     this.now = now;
     channels = stored.all(ChannelState.class);
-    silenced = Silence.covering(stored.all(Silence.class), now);
+    silences = new ActiveSilences(stored.all(Silence.class), now);
     liveByGroup = index(MemberInstance.class, MemberInstance::live, MemberInstance::group);
     foldersByGroup = index(GroupFolder.class, GroupFolder::holdsGroup, GroupFolder::group);
     deadByGroup = index(Incident.class, Incident::openDeath, death -> death.ref().group());
@@ -99,20 +99,12 @@ final class StatusReport {
             .limit(HISTORY)
             .map(this::alert)
             .toList(),
-        silences(),
+        SilenceService.views(stored, now),
         channels.stream()
             .sorted(Comparator.comparing(ChannelState::name))
             .map(this::channel)
             .map(tests::applyTo)
             .toList());
-  }
-
-  List<SilenceView> silences() {
-    return stored.all(Silence.class).stream()
-        .filter(silence -> silence.active(now))
-        .sorted(Comparator.comparing(Silence::until))
-        .map(SilenceView::of)
-        .toList();
   }
 
   private static Instant resolvedAt(Incident incident) {
@@ -123,7 +115,7 @@ final class StatusReport {
     List<String> outdated = Candidate.outdated(stored.all(Candidate.class));
     return outdated.isEmpty()
         ? null
-        : "Members over HTTP must wait, and jobs are not watched, while a monitor of an older release runs: it would drop them if it led. Upgrade %s."
+        : "Members over HTTP, acknowledgements and silences with *, host or from must wait, and jobs are not watched, while a monitor of an older release runs: it would drop them if it led. Upgrade %s."
             .formatted(String.join(", ", outdated));
   }
 
@@ -161,7 +153,7 @@ final class StatusReport {
         note,
         folders.stream().mapToInt(GroupFolder::minimum).max().orElse(0),
         alive(live),
-        silenced.test(new MemberRef(name, null)),
+        silences.cover(new MemberRef(name, null), null),
         channels.isEmpty() || folders.stream().anyMatch(GroupFolder::uncovered),
         runbook(name),
         Stream.concat(live.stream().map(this::member), dead.stream().map(this::member))
@@ -176,8 +168,8 @@ final class StatusReport {
   private MemberView member(MemberInstance instance) {
     MemberNode node = instance.latest();
     MemberState state = MemberState.of(instance, unresolved);
-    return new MemberView(
-        node.name(), state.label(), node.host(), state.since(), silenced.test(instance.ref()));
+    boolean isSilenced = silences.cover(instance.ref(), node.host());
+    return new MemberView(node.name(), state.label(), node.host(), state.since(), isSilenced);
   }
 
   private MemberView member(Incident death) {
@@ -187,7 +179,7 @@ final class StatusReport {
         "down",
         alert.facts().host(),
         death.kind() == MEMBER_FLAPPING ? death.changed() : alert.since(),
-        silenced.test(death.ref()));
+        silences.cover(death));
   }
 
   private JobView job(Job job) {
@@ -202,7 +194,7 @@ final class StatusReport {
         job.last() == null ? null : RunView.of(job.last()),
         job.running().isEmpty() ? null : job.running().get(0).at(),
         job.due(),
-        silenced.test(job.ref()),
+        silences.cover(job.ref(), null),
         job.uncovered(),
         job.runbook());
   }
@@ -229,12 +221,13 @@ final class StatusReport {
         alert.since(),
         Wording.summary(incident.alertWithSize(resolution == null ? size : null), language),
         alert.facts().output(),
-        resolution == null && alert.group() != null && silenced.test(incident.ref()),
+        resolution == null && silences.cover(incident),
         resolution == null ? null : resolution.at(),
         resolution == null ? null : resolution.cause().name().toLowerCase(Locale.ROOT),
         alert.facts().exitStatus(),
         runbook(incident),
-        Told.of(incident));
+        Told.of(incident),
+        Status.AckView.of(incident));
   }
 
   private @Nullable String runbook(Incident incident) {
@@ -252,7 +245,9 @@ final class StatusReport {
     return new ChannelView(
         channel.name(),
         channel.type(),
-        failure != null ? "failing" : channel.limited(now) ? "limited" : "ok",
+        failure != null
+            ? "failing"
+            : channel.quiet() ? "quiet" : channel.limited(now) ? "limited" : "ok",
         channel.pending(),
         channel.usage() == null ? null : channel.usage().last(),
         failure == null ? null : failure.reason(),

@@ -23,6 +23,11 @@ public interface Channel {
     return Optional.empty();
   }
 
+  /** Whether it is mail or chat, whose readers get a link to acknowledge and hear who did. */
+  default boolean takesAcks() {
+    return false;
+  }
+
   /** Tries the provider as far as is possible without disturbing anybody. */
   default void check() throws ChannelFailure {}
 }

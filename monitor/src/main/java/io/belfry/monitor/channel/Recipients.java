@@ -17,6 +17,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The recipients of one channel. While a notice is being retried for some of them, it remembers
@@ -30,9 +31,14 @@ public final class Recipients {
     Map<String, ChannelFailure> send(Notice notice, List<String> to) throws ChannelFailure;
   }
 
-  private record AlertKey(String incident, boolean resolved, boolean reminder) {
+  private record AlertKey(
+      String incident, boolean resolved, boolean reminder, @Nullable String ack) {
     static AlertKey of(Alert alert) {
-      return new AlertKey(alert.id(), alert.resolved(), alert.reminder());
+      return new AlertKey(
+          alert.id(),
+          alert.resolved(),
+          alert.reminder(),
+          alert.ack() == null ? null : alert.ack().id());
     }
   }
 

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * All of the configuration that decisions depend on.
  *
- * @param zone where a daily limit's day begins
+ * @param zone the clock by which people read times, channels keep their hours and days begin
  */
 public record Policy(
     List<GroupRule> groups,

@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  *     zookeeper-unreachable} and {@code state-lost}, and the channel's for {@code channel-failing}
  * @param reminder whether the channel has been sent this incident before
  * @param resolution absent while firing
+ * @param ack present only in the reminder that tells mail and chat who has taken the incident
  */
 public record Alert(
     String id,
@@ -21,7 +22,8 @@ public record Alert(
     Instant since,
     Facts facts,
     boolean reminder,
-    @Nullable Resolution resolution) {
+    @Nullable Resolution resolution,
+    @Nullable Acknowledgement ack) {
 
   public static Alert firing(
       String id,
@@ -30,19 +32,23 @@ public record Alert(
       @Nullable String member,
       Instant since,
       Facts facts) {
-    return new Alert(id, kind, group, member, since, facts, false, null);
+    return new Alert(id, kind, group, member, since, facts, false, null, null);
   }
 
   public Alert withFacts(Facts facts) {
-    return new Alert(id, kind, group, member, since, facts, reminder, resolution);
+    return new Alert(id, kind, group, member, since, facts, reminder, resolution, ack);
   }
 
   public Alert asReminder() {
-    return new Alert(id, kind, group, member, since, facts, true, null);
+    return new Alert(id, kind, group, member, since, facts, true, null, null);
+  }
+
+  public Alert acknowledgedBy(Acknowledgement ack) {
+    return new Alert(id, kind, group, member, since, facts, true, null, ack);
   }
 
   public Alert resolvedBy(Resolution resolution) {
-    return new Alert(id, kind, group, member, since, facts, false, resolution);
+    return new Alert(id, kind, group, member, since, facts, false, resolution, null);
   }
 
   public boolean resolved() {

@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param alerts at least one. A firing alert followed by its own resolution reads as "died and is
  *     back"
  * @param consoleUrl where on-call can see more
+ * @param ackUrl the link that acknowledges its open incidents. Only mail and chat get one
  * @param lastToday whether this notice uses up the channel's daily limit
  * @param zone the one in which its text gives times
  * @param runbooks by incident, for those that have one
@@ -24,6 +25,7 @@ public record Notice(
     List<Alert> alerts,
     Language language,
     @Nullable String consoleUrl,
+    @Nullable String ackUrl,
     boolean lastToday,
     ZoneId zone,
     Map<String, String> runbooks) {
@@ -40,7 +42,7 @@ public record Notice(
   public static Notice test(
       String id, Instant at, Language language, @Nullable String consoleUrl, ZoneId zone) {
     Alert alert = Alert.firing(id, AlertKind.TEST, null, null, at, Facts.NONE);
-    return new Notice(id, at, List.of(alert), language, consoleUrl, false, zone, Map.of());
+    return new Notice(id, at, List.of(alert), language, consoleUrl, null, false, zone, Map.of());
   }
 
   public Notice withAlerts(List<Alert> alerts) {
@@ -49,10 +51,17 @@ public record Notice(
 
   /** Some of its alerts, as a notice whose id ends in the suffix. */
   public Notice part(String suffix, List<Alert> alerts) {
-    return new Notice(id + suffix, at, alerts, language, consoleUrl, lastToday, zone, runbooks);
+    return new Notice(
+        id + suffix, at, alerts, language, consoleUrl, ackUrl, lastToday, zone, runbooks);
   }
 
   public @Nullable String runbook(Alert alert) {
     return runbooks.get(alert.id());
+  }
+
+  /** Hides the link. */
+  @Override
+  public String toString() {
+    return "notice " + id + " " + alerts;
   }
 }

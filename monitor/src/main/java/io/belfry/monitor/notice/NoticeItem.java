@@ -26,7 +26,7 @@ public record NoticeItem(Alert alert, boolean firedAndResolved) {
 
   /** Whether it tells of the fault itself, and not only of its end. */
   boolean reportsFault() {
-    return !alert.resolved() || firedAndResolved;
+    return (!alert.resolved() && alert.ack() == null) || firedAndResolved;
   }
 
   private NoticeItem followedBy(NoticeItem next) {
@@ -38,6 +38,9 @@ public record NoticeItem(Alert alert, boolean firedAndResolved) {
   }
 
   private int urgencyOrder() {
+    if (alert.ack() != null) {
+      return 4;
+    }
     if (alert.resolved()) {
       return firedAndResolved ? 1 : 3;
     }

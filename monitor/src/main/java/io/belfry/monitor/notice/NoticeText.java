@@ -160,8 +160,20 @@ public final class NoticeText {
     return "\n" + Phrase.MORE.in(language, count);
   }
 
+  /** A notice announces one acknowledgement at most, however many incidents that took. */
+  private String ackTerms() {
+    return items.stream()
+        .map(item -> item.alert().ack())
+        .filter(Objects::nonNull)
+        .findFirst()
+        .map(ack -> "\n" + Wording.terms(ack, language))
+        .orElse("");
+  }
+
   private String footer() {
-    return (notice.lastToday() ? "\n" + Phrase.LAST_TODAY.in(language) : "")
+    return ackTerms()
+        + (notice.lastToday() ? "\n" + Phrase.LAST_TODAY.in(language) : "")
+        + (notice.ackUrl() == null ? "" : "\n" + Phrase.ACK_LINK.in(language, notice.ackUrl()))
         + (notice.consoleUrl() == null
             ? ""
             : "\n" + Phrase.CONSOLE.in(language, notice.consoleUrl()));

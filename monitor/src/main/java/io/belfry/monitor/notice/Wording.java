@@ -17,6 +17,7 @@ public final class Wording {
 
   private static final int NAME_LIMIT = 256;
   private static final int DETAIL_LIMIT = 500;
+  private static final int NOTE_LIMIT = 200;
   private static final DateTimeFormatter TIME =
       DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss xxx", Locale.ROOT)
           .withZone(ZoneId.systemDefault());
@@ -89,6 +90,12 @@ public final class Wording {
             : Phrase.ALERTS_DROPPED;
     String fault = (dropped ? loss : alert.kind().firing).in(language, subject);
     Resolution resolution = alert.resolution();
+    Acknowledgement ack = alert.ack();
+    if (ack != null) {
+      return ack.by() == null
+          ? Phrase.ACKNOWLEDGED.in(language, fault)
+          : Phrase.ACKNOWLEDGED_BY.in(language, Text.line(ack.by(), NAME_LIMIT), fault);
+    }
     if (resolution == null) {
       return alert.reminder() ? Phrase.REMINDER.in(language, fault) : fault;
     }
@@ -109,6 +116,14 @@ public final class Wording {
     };
   }
 
+  /** How long an acknowledgement holds, and its note. */
+  static String terms(Acknowledgement ack, Language language) {
+    String until = Phrase.ACK_UNTIL.in(language, TIME.format(ack.until()));
+    return ack.note() == null
+        ? until
+        : Phrase.ACK_NOTE.in(language, until, Text.line(ack.note(), NOTE_LIMIT));
+  }
+
   /** What happened, in a word or two. */
   static String state(NoticeItem item, Language language) {
     String fault = item.alert().kind().shortForm.in(language);
@@ -118,6 +133,9 @@ public final class Wording {
     }
     if (item.alert().resolved()) {
       return Phrase.SHORT_RESOLVED.in(language);
+    }
+    if (item.alert().ack() != null) {
+      return Phrase.SHORT_ACKNOWLEDGED.in(language);
     }
     return item.alert().reminder() ? Phrase.SHORT_STILL.in(language, fault) : fault;
   }

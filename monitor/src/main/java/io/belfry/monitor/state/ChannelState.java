@@ -2,6 +2,7 @@ package io.belfry.monitor.state;
 
 import java.time.Instant;
 import java.time.LocalDate;
+import java.util.Arrays;
 import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -12,6 +13,8 @@ import org.jspecify.annotations.Nullable;
  * @param pending how many incidents have an alert waiting for it
  * @param sending the id of the notice that is being sent
  * @param sentAt when that send began
+ * @param linkKey signs the links in its notices
+ * @param quiet whether it is outside its hours
  */
 public record ChannelState(
     String name,
@@ -20,7 +23,9 @@ public record ChannelState(
     @Nullable String sending,
     @Nullable Instant sentAt,
     @Nullable Usage usage,
-    @Nullable Failure failure)
+    @Nullable Failure failure,
+    @Nullable String linkKey,
+    boolean quiet)
     implements Row {
 
   /**
@@ -57,15 +62,25 @@ public record ChannelState(
     return usage != null && usage.limitedUntil() != null && now.isBefore(usage.limitedUntil());
   }
 
-  public ChannelState withPending(int count) {
-    return new ChannelState(name, type, count, sending, sentAt, usage, failure);
+  public ChannelState withPending(int count, boolean quiet) {
+    return new ChannelState(name, type, count, sending, sentAt, usage, failure, linkKey, quiet);
+  }
+
+  public ChannelState withLinkKey(String key) {
+    return new ChannelState(name, type, pending, sending, sentAt, usage, failure, key, quiet);
   }
 
   public ChannelState withSending(@Nullable String notice, @Nullable Instant at) {
-    return new ChannelState(name, type, pending, notice, at, usage, failure);
+    return new ChannelState(name, type, pending, notice, at, usage, failure, linkKey, quiet);
   }
 
   public ChannelState withOutcome(@Nullable Usage used, @Nullable Failure failed) {
-    return new ChannelState(name, type, pending, sending, sentAt, used, failed);
+    return new ChannelState(name, type, pending, sending, sentAt, used, failed, linkKey, quiet);
+  }
+
+  /** Hides the key. */
+  @Override
+  public String toString() {
+    return "channel " + Arrays.asList(name, type, pending, sending, sentAt, usage, failure, quiet);
   }
 }

@@ -1,11 +1,14 @@
 package io.belfry.monitor.state;
 
+import io.belfry.monitor.notice.Acknowledgement;
 import io.belfry.monitor.notice.Alert;
 import io.belfry.monitor.notice.AlertKind;
 import io.belfry.monitor.notice.Facts;
 import io.belfry.monitor.notice.Resolution;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Stream;
@@ -27,6 +30,8 @@ import org.jspecify.annotations.Nullable;
  * @param changed when {@code memberDead} was last set or cleared
  * @param deliveries by channel name
  * @param defaultNamed whether it is the death of a member with the default name
+ * @param ack the latest one, in force or not
+ * @param notices the notices whose links may acknowledge it; see {@link AckToken}
  */
 public record Incident(
     long number,
@@ -37,8 +42,15 @@ public record Incident(
     boolean memberDead,
     Instant changed,
     Map<String, Delivery> deliveries,
-    boolean defaultNamed)
+    boolean defaultNamed,
+    @Nullable Acknowledgement ack,
+    List<String> notices)
     implements Row {
+
+  private static final int MAX_NOTICES = 24;
+
+  /** First pages stay usable, however many reminders follow. */
+  private static final int FIRST_NOTICES = 8;
 
   public enum Phase {
     GRACE,
@@ -80,6 +92,7 @@ public record Incident(
     Stream.of(alert.id(), alert.kind(), alert.since(), alert.facts(), subject, phase, due, changed)
         .forEach(Objects::requireNonNull);
     deliveries = Map.copyOf(deliveries);
+    notices = List.copyOf(Objects.requireNonNullElse(notices, List.of()));
   }
 
   @Override
@@ -105,6 +118,11 @@ public record Incident(
     return phase == Phase.GRACE || phase == Phase.OPEN;
   }
 
+  /** Once it is resolved: whether it was acknowledged then. */
+  public boolean acknowledged() {
+    return ack != null && !ack.ended();
+  }
+
   public boolean openDeath() {
     return unresolved() && memberDead;
   }
@@ -128,17 +146,76 @@ public record Incident(
 
   private Incident with(Alert alert, Phase phase) {
     return new Incident(
-        number, alert, subject, phase, due, memberDead, changed, deliveries, defaultNamed);
+        number,
+        alert,
+        subject,
+        phase,
+        due,
+        memberDead,
+        changed,
+        deliveries,
+        defaultNamed,
+        ack,
+        notices);
   }
 
   /** Points it at this instance, whose member is dead or not. */
   public Incident withSubject(String key, boolean dead, Instant now) {
-    return new Incident(number, alert, key, phase, due, dead, now, deliveries, defaultNamed);
+    return new Incident(
+        number, alert, key, phase, due, dead, now, deliveries, defaultNamed, ack, notices);
   }
 
   public Incident withTimes(Instant due, Instant changed, Map<String, Delivery> deliveries) {
     return new Incident(
-        number, alert, subject, phase, due, memberDead, changed, deliveries, defaultNamed);
+        number,
+        alert,
+        subject,
+        phase,
+        due,
+        memberDead,
+        changed,
+        deliveries,
+        defaultNamed,
+        ack,
+        notices);
+  }
+
+  public Incident withAck(Acknowledgement ack) {
+    return new Incident(
+        number,
+        alert,
+        subject,
+        phase,
+        due,
+        memberDead,
+        changed,
+        deliveries,
+        defaultNamed,
+        ack,
+        notices);
+  }
+
+  public Incident inNotice(String notice) {
+    if (notices.contains(notice)) {
+      return this;
+    }
+    List<String> next = new ArrayList<>(notices);
+    if (next.size() >= MAX_NOTICES) {
+      next.remove(FIRST_NOTICES);
+    }
+    next.add(notice);
+    return new Incident(
+        number,
+        alert,
+        subject,
+        phase,
+        due,
+        memberDead,
+        changed,
+        deliveries,
+        defaultNamed,
+        ack,
+        next);
   }
 
   public Incident delivered(String channel, Stage stage, Instant at) {

@@ -59,7 +59,7 @@ public final class Notices {
   }
 
   public static Notice of(Language language, List<Alert> alerts) {
-    return new Notice("n1", NOW, alerts, language, CONSOLE, false, ZONE, Map.of());
+    return new Notice("n1", NOW, alerts, language, CONSOLE, null, false, ZONE, Map.of());
   }
 
   public static Notice lastToday(Notice notice) {
@@ -69,6 +69,7 @@ public final class Notices {
         notice.alerts(),
         notice.language(),
         CONSOLE,
+        null,
         true,
         ZONE,
         notice.runbooks());

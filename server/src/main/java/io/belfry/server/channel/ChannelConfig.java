@@ -80,7 +80,8 @@ public record ChannelConfig(String name, Type type, Route route, ProviderConfig 
         section.flag("resolved", true),
         sms
             ? OptionalInt.of(section.integer("daily-limit", DAILY_SMS_LIMIT, 1, 1_000_000))
-            : OptionalInt.empty());
+            : OptionalInt.empty(),
+        HoursReader.read(section));
   }
 
   private static AlertKind kind(String label) {

@@ -3,6 +3,8 @@ package io.belfry.server.http;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.belfry.database.DatabaseUnavailableException;
+import io.netty.handler.codec.http.HttpHeaderNames;
+import io.netty.handler.codec.http.HttpHeaders;
 import io.netty.handler.codec.http.QueryStringDecoder;
 import java.util.List;
 import java.util.Optional;
@@ -33,6 +35,7 @@ public final class Call {
   private final String target;
   private final List<String> path;
   private final @Nullable String bearer;
+  private final HttpHeaders headers;
   private final Executor loop;
   private final Consumer<HttpReply> connection;
   private String replyHeaders = "";
@@ -44,6 +47,7 @@ public final class Call {
       String target,
       List<String> path,
       @Nullable String bearer,
+      HttpHeaders headers,
       Executor loop,
       Consumer<HttpReply> connection) {
     route = authorized.route();
@@ -51,6 +55,7 @@ public final class Call {
     this.target = target;
     this.path = path;
     this.bearer = bearer;
+    this.headers = headers;
     this.loop = loop;
     this.connection = connection;
   }
@@ -83,6 +88,11 @@ public final class Call {
     } catch (IllegalArgumentException malformed) {
       throw PathPattern.malformed();
     }
+  }
+
+  /** Empty if the request has none. */
+  public String acceptLanguage() {
+    return headers.get(HttpHeaderNames.ACCEPT_LANGUAGE, "");
   }
 
   public @Nullable String bearer() {

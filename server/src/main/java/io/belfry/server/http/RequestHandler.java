@@ -153,7 +153,9 @@ final class RequestHandler extends ChannelInboundHandlerAdapter {
     String bearer = Bearer.credential(next.headers().get(HttpHeaderNames.AUTHORIZATION));
     Api.Authorized authorized = api.authorize(next.method(), path, bearer);
     body.start(authorized.route().access(), HttpUtil.getContentLength(next, -1L));
-    call = new Call(authorized, next.uri(), path, bearer, channel.eventLoop(), this::send);
+    call =
+        new Call(
+            authorized, next.uri(), path, bearer, next.headers(), channel.eventLoop(), this::send);
     if (HttpUtil.is100ContinueExpected(next)) {
       channel.write(Unpooled.copiedBuffer("HTTP/1.1 100 Continue\r\n\r\n", US_ASCII));
     }

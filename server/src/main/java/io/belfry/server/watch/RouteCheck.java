@@ -83,6 +83,7 @@ final class RouteCheck {
               + ".");
     }
     unroutedKinds(policy).ifPresent(warnings::add);
+    HoursCheck.warning(policy).ifPresent(warnings::add);
     return new Result(ok, warnings);
   }
 

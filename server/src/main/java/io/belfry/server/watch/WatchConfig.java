@@ -10,6 +10,7 @@ import io.belfry.server.channel.ChannelConfig;
 import io.belfry.server.channel.OpenChannels;
 import io.belfry.server.config.Secret;
 import io.belfry.server.config.Section;
+import io.belfry.server.config.TimeZones;
 import io.belfry.server.host.LocalNode;
 import io.belfry.server.support.CheckReport;
 import java.net.URI;
@@ -27,6 +28,7 @@ public record WatchConfig(
   public record Alerts(
       Tuning tuning,
       Language language,
+      ZoneId zone,
       Optional<Secret<URI>> heartbeatUrl,
       Duration heartbeatEvery) {}
 
@@ -39,6 +41,7 @@ public record WatchConfig(
         new Alerts(
             tuning(alerts, root.section("limits")),
             alerts.choice("language", Language.EN),
+            alerts.optional("time-zone", TimeZones::parse).orElseGet(ZoneId::systemDefault),
             alerts.optional("heartbeat-url", Urls::parse).map(Secret::new),
             alerts.positiveDuration("heartbeat-every", Duration.ofSeconds(30))),
         ChannelConfig.readAll(root));
@@ -88,6 +91,6 @@ public record WatchConfig(
         alerts.tuning(),
         alerts.language(),
         node.url().toString(),
-        ZoneId.systemDefault());
+        alerts.zone());
   }
 }

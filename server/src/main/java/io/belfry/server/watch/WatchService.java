@@ -3,6 +3,7 @@ package io.belfry.server.watch;
 import io.belfry.monitor.Heartbeat;
 import io.belfry.monitor.Monitor;
 import io.belfry.monitor.MonitorSettings;
+import io.belfry.monitor.admin.AckService;
 import io.belfry.monitor.admin.AdminService;
 import io.belfry.monitor.checkin.CheckInService;
 import io.belfry.monitor.decide.Policy;
@@ -21,8 +22,12 @@ import io.belfry.server.watch.checkin.MemberRoutes;
 import io.belfry.server.watch.checkin.PingRoutes;
 import io.belfry.server.watch.history.HistoryConfig;
 import io.belfry.server.watch.history.HistoryRoute;
+import io.belfry.server.watch.oncall.AckLinkRoutes;
+import io.belfry.server.watch.oncall.AckRoutes;
+import io.belfry.server.watch.oncall.SilenceRoutes;
 import io.belfry.server.zookeeper.ZooKeeperConfig;
 import java.nio.file.Path;
+import java.time.ZoneId;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -100,11 +105,19 @@ public final class WatchService implements Service {
 
   /** A route asks for {@code setup} with each call, since a reload replaces it. */
   private void mount(Api api) {
-    new AdminRoutes(admin).mount(api);
+    new ForgetRoute(admin).mount(api);
+    var acks = new AckService(admin);
+    new AckRoutes(acks).mount(api);
+    new AckLinkRoutes(api, acks, this::zone).mount();
+    new SilenceRoutes(admin.silences(), this::zone).mount(api);
     new HistoryRoute(history, monitor, () -> setup.config().alerts().language()).mount(api);
     new MemberRoutes(checkIns, api.credentials()).mount(api);
     new PingRoutes(checkIns, api.credentials()).mount(api);
     new TestAlertRoute(admin, this::policyToTest).mount(api);
+  }
+
+  private ZoneId zone() {
+    return setup.config().alerts().zone();
   }
 
   private Policy policyToTest() {
@@ -193,6 +206,7 @@ public final class WatchService implements Service {
             .valueToTree(
                 language == null ? admin.status(outages) : admin.status(outages, language));
     status.setAll(fields);
+    status.put("timeZone", zone().getId());
   }
 
   @Override

@@ -41,14 +41,14 @@ class ServerConfigTest {
       jobs:
         - {name: export, schedule: "30 2 * * *", time-zone: Asia/Shanghai, grace: 15m, max-runtime: 2h}
         - {name: sitemap, every: 1h, group: crawlers, runbook: "https://w.invalid/b"}
-      alerts: {language: zh, heartbeat-url: "https://beat.invalid/hush-beat"}
+      alerts: {language: zh, time-zone: Europe/Paris, heartbeat-url: "https://beat.invalid/hush-beat"}
       channels:
         mail: {type: email, host: smtp.invalid, username: u, password: hush-mail, ca-file: ca.pem,
           from: Belfry <a@b.invalid>, to: 值班 <c@d.invalid>, groups: [crawlers], kinds: member-down}
         hook: {type: webhook, url: "https://h.invalid/hush-hook", token: hush-token}
         ding: {type: dingtalk, url: "https://h.invalid/?access_token=hush", secret: hush-ding}
         feishu: {type: feishu, url: "https://h.invalid/hush", secret: hush}
-        wecom: {type: wecom, url: "https://h.invalid/?key=hush"}
+        wecom: {type: wecom, url: "https://h.invalid/?key=hush", hours: "09:00-21:00", days: mon-fri}
         slack: {type: slack, url: "https://h.invalid/hush"}
         am: {type: alertmanager, url: "https://u:hush@h.invalid", labels: {team: ops}}
         twilio: {type: twilio, endpoint: "https://h.invalid/hush", auth-token: hush, from: Belfry,

@@ -23,7 +23,13 @@ class CredentialsTest {
 
   private static final Set<String> OPERATORS = Set.of("api key", "former api key");
   private static final Set<String> OPEN =
-      Set.of("GET /", "GET /console/{file}", "GET /healthz", "GET /readyz");
+      Set.of(
+          "GET /",
+          "GET /console/{file}",
+          "GET /healthz",
+          "GET /readyz",
+          "GET /ack/{token}",
+          "POST /ack/{token}");
 
   /** Who gets in. A route that is not named here or above must be for operators alone. */
   private static final Map<String, Set<String>> OTHERS =

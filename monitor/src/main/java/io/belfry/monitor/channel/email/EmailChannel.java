@@ -45,6 +45,11 @@ public final class EmailChannel implements Channel {
   }
 
   @Override
+  public boolean takesAcks() {
+    return true;
+  }
+
+  @Override
   public void send(Notice notice) throws ChannelFailure {
     recipients.send(notice, this::sendTo);
   }

@@ -32,6 +32,11 @@ public record RobotChannel(Chat chat, Endpoint endpoint, @Nullable String secret
   private static final int WECOM_TEXT_BYTES = 2048;
 
   @Override
+  public boolean takesAcks() {
+    return true;
+  }
+
+  @Override
   public void send(Notice notice) throws ChannelFailure {
     int limit = chat == Chat.WECOM ? WECOM_TEXT_BYTES : TEXT_BYTES;
     String text = new NoticeText(notice).body(limit, ChatEscapes::robot);

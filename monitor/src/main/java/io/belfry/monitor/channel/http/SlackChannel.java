@@ -16,6 +16,11 @@ public record SlackChannel(Endpoint endpoint) implements HttpChannel {
   private static final Pattern ERROR_CODE = Pattern.compile("[a-z]{1,16}(_[a-z]{1,16}){1,5}");
 
   @Override
+  public boolean takesAcks() {
+    return true;
+  }
+
+  @Override
   public void send(Notice notice) throws ChannelFailure {
     String text = new NoticeText(notice).body(TEXT_BYTES, ChatEscapes::slack);
     ProviderResponse reply =

@@ -42,12 +42,15 @@ public final class SilenceTimes {
   }
 
   private Silence adopt(Silence stored, Instant now) {
+    if (stored.from() != null) {
+      return stored; // It was set for a time by the calendar.
+    }
     Instant since = loaded ? stored.since() : stored.since().plus(offset);
     if (since.isAfter(now.plus(TRANSIT)) || (loaded && since.isBefore(now.minus(TRANSIT)))) {
       since = now;
     }
     Instant until = since.plus(Duration.between(stored.since(), stored.until()));
-    var silence = new Silence(stored.key(), stored.ref(), since, until);
+    var silence = stored.withTimes(since, until);
     if (!silence.equals(stored)) {
       journal.add(new Journal.Change(stored, silence));
       journal.checkpoint();
@@ -56,6 +59,6 @@ public final class SilenceTimes {
   }
 
   public List<Silence> expired(Instant now) {
-    return known.values().stream().filter(silence -> !silence.active(now)).toList();
+    return known.values().stream().filter(silence -> silence.expired(now)).toList();
   }
 }

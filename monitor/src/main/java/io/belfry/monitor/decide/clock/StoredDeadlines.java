@@ -4,6 +4,7 @@ import static io.belfry.monitor.decide.Times.earlier;
 
 import io.belfry.monitor.decide.Policy;
 import io.belfry.monitor.decide.outbox.Pacing;
+import io.belfry.monitor.notice.Acknowledgement;
 import io.belfry.monitor.state.ChannelState;
 import io.belfry.monitor.state.ChannelState.Failure;
 import io.belfry.monitor.state.ChannelState.Usage;
@@ -101,7 +102,11 @@ public final class StoredDeadlines {
     }
     Map<String, Delivery> deliveries = new HashMap<>(incident.deliveries());
     deliveries.replaceAll((channel, last) -> last.movedTo(earlier(last.at().plus(offset), now)));
-    return incident.withTimes(due, changed, deliveries);
+    Incident moved = incident.withTimes(due, changed, deliveries);
+    Acknowledgement ack = incident.ack();
+    return ack != null && !ack.ended() && incident.unresolved()
+        ? moved.withAck(ack.withUntil(ack.until().plus(offset)))
+        : moved;
   }
 
   private ChannelState moved(ChannelState channel, Duration offset, Instant now) {

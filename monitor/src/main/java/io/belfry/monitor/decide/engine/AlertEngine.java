@@ -11,11 +11,13 @@ import io.belfry.monitor.decide.condition.GroupAlerts;
 import io.belfry.monitor.decide.condition.MonitorAlerts;
 import io.belfry.monitor.decide.condition.ProblemAlerts;
 import io.belfry.monitor.decide.history.HistoryRecorder;
+import io.belfry.monitor.decide.incident.Acknowledgements;
 import io.belfry.monitor.decide.incident.DeathIncidents;
 import io.belfry.monitor.decide.incident.Incidents;
 import io.belfry.monitor.decide.job.JobAlerts;
 import io.belfry.monitor.decide.lease.Absences;
 import io.belfry.monitor.decide.lease.Leases;
+import io.belfry.monitor.decide.outbox.AckLinks;
 import io.belfry.monitor.decide.outbox.Outbox;
 import io.belfry.monitor.decide.outbox.OutgoingNotice;
 import io.belfry.monitor.decide.outbox.SendResults;
@@ -31,6 +33,7 @@ import io.belfry.monitor.state.table.LeaderState;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.List;
 import java.util.random.RandomGenerator;
 
@@ -45,6 +48,7 @@ public final class AlertEngine {
   private final SilenceTimes silences;
   private final HistoryRecorder history;
   private final Incidents incidents;
+  private final Acknowledgements acks;
   private final DeathIncidents deaths;
   private final Roster roster;
   private final GroupAlerts groupAlerts;
@@ -72,6 +76,7 @@ public final class AlertEngine {
     history = new HistoryRecorder(state, name, random);
     history.closeOrphans();
     incidents = new Incidents(state, history, random);
+    acks = new Acknowledgements(state, incidents);
     deaths = new DeathIncidents(state, incidents, policy);
     roster = new Roster(state, deaths, history, policy, reconnectGrace, now);
     groupAlerts = new GroupAlerts(state, roster, incidents, policy);
@@ -81,7 +86,13 @@ public final class AlertEngine {
     absences = new Absences(state, now);
     leases = new Leases(state, absences, random, now);
     jobAlerts = new JobAlerts(state, incidents, history, policy, offset, now);
-    outbox = new Outbox(state, incidents, policy, roster::count);
+    outbox =
+        new Outbox(
+            state,
+            incidents,
+            policy,
+            roster::count,
+            new AckLinks(state.journal(), incidents, policy, random));
     groupAlerts.dropUnwatched(now);
   }
 
@@ -109,6 +120,7 @@ public final class AlertEngine {
     deadlines.recordClock(
         unresolved > 0 || !storedSilences.isEmpty() || state.jobs().size() > 0, now);
     incidents.endGrace(now);
+    acks.endExpired(now);
     recordResults(results, now);
     groupAlerts.record(seen.folders());
     roster.apply(seen, now);
@@ -117,7 +129,10 @@ public final class AlertEngine {
     if (checkIns.allowed()) {
       jobAlerts.step(checkIns.pings(), checkIns.asOf(), now);
     }
-    requests.forEach(request -> execute(request, now));
+    // By action: only a stored acknowledgement can be withdrawn, so one that waits is the later.
+    requests.stream()
+        .sorted(Comparator.comparing(LeaderRequest::action))
+        .forEach(request -> execute(request, now));
     gatewayAlerts.evaluate(now);
     if (!problemAlerts.evaluate(now)) {
       monitorAlerts.overflowed(now);
@@ -141,6 +156,8 @@ public final class AlertEngine {
         case FORGET -> incidents.get(target).ifPresent(incident -> forget(incident, now));
         case CHANNELS_WORK -> outbox.clearFailure(target);
         case REPORT_LOSS -> monitorAlerts.stateLost(target, now);
+        case END_ACK -> acks.withdraw(target, now);
+        case ACK -> acks.acknowledge(target, request, now);
       }
       state.journal().checkpoint();
     }

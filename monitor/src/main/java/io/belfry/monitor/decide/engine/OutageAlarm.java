@@ -51,7 +51,7 @@ public final class OutageAlarm {
 
   private void use(Policy policy) {
     timeout = policy.tuning().zooKeeperAfter();
-    outbox = new Outbox(state, incidents, policy, group -> 0);
+    outbox = new Outbox(state, incidents, policy, group -> 0, null);
     deadlines = new StoredDeadlines(state, policy);
   }
 

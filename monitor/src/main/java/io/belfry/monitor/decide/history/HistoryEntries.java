@@ -1,5 +1,6 @@
 package io.belfry.monitor.decide.history;
 
+import io.belfry.monitor.notice.Acknowledgement;
 import io.belfry.monitor.notice.Alert;
 import io.belfry.monitor.notice.Facts;
 import io.belfry.monitor.notice.Resolution;
@@ -29,7 +30,7 @@ final class HistoryEntries {
   private static HistoryEntry of(
       Incident incident, String kind, @Nullable Resolution end, @Nullable List<Told> told) {
     Alert alert = incident.alert();
-
+    Acknowledgement ack = incident.ack();
     return new HistoryEntry(
         alert.id(),
         kind,
@@ -41,7 +42,7 @@ final class HistoryEntries {
         end == null ? null : end.cause().name().toLowerCase(Locale.ROOT),
         null,
         told,
-        null);
+        ack == null ? null : new HistoryEntry.LastAck(ack.by(), ack.note(), ack.at(), ack.until()));
   }
 
   static HistoryEntry left(String id, MemberRef ref, Facts facts, Instant at) {

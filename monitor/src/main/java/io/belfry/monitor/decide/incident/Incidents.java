@@ -5,6 +5,7 @@ import io.belfry.monitor.notice.Alert;
 import io.belfry.monitor.notice.AlertKind;
 import io.belfry.monitor.notice.Facts;
 import io.belfry.monitor.notice.Resolution;
+import io.belfry.monitor.state.ActiveSilences;
 import io.belfry.monitor.state.HashedKeys;
 import io.belfry.monitor.state.Incident;
 import io.belfry.monitor.state.Incident.Phase;
@@ -22,7 +23,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
-import java.util.function.Predicate;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
@@ -64,7 +64,7 @@ public final class Incidents {
   private final Index<MemberRef, Incident> openDeathsByStableRef;
   private final Index<Boolean, Incident> byHasOutput;
   private long lastNumber;
-  private Predicate<MemberRef> silenced = ref -> false;
+  private ActiveSilences silences = new ActiveSilences(List.of(), Instant.EPOCH);
 
   public Incidents(LeaderState state, HistoryRecorder history, RandomGenerator random) {
     this.history = history;
@@ -81,12 +81,12 @@ public final class Incidents {
     lastNumber = table.all().stream().mapToLong(Incident::number).max().orElse(0);
   }
 
-  public void applySilences(Collection<Silence> silences, Instant now) {
-    silenced = Silence.covering(silences, now);
+  public void applySilences(Collection<Silence> all, Instant now) {
+    silences = new ActiveSilences(all, now);
   }
 
   public boolean silenced(Incident incident) {
-    return incident.alert().group() != null && silenced.test(incident.ref());
+    return silences.cover(incident);
   }
 
   public Optional<Incident> get(String id) {
@@ -148,7 +148,17 @@ public final class Incidents {
     Phase phase = cause.grace().isZero() ? Phase.OPEN : Phase.GRACE;
     Instant due = now.plus(cause.grace());
     return new Incident(
-        ++lastNumber, alert, cause.subject(), phase, due, false, now, Map.of(), defaultNamed);
+        ++lastNumber,
+        alert,
+        cause.subject(),
+        phase,
+        due,
+        false,
+        now,
+        Map.of(),
+        defaultNamed,
+        null,
+        List.of());
   }
 
   /** Returns it as it is stored. */

@@ -1,10 +1,15 @@
 package io.belfry.monitor.decide.outbox;
 
+import static io.belfry.monitor.notice.AlertKind.CHANNEL_FAILING;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
 import io.belfry.monitor.channel.ChannelFailure;
 import io.belfry.monitor.channel.NamedChannel;
 import io.belfry.monitor.decide.Policy;
 import io.belfry.monitor.decide.incident.Incidents;
 import io.belfry.monitor.decide.outbox.SendResults.SendResult;
+import io.belfry.monitor.notice.Acknowledgement;
 import io.belfry.monitor.notice.Alert;
 import io.belfry.monitor.notice.Notice;
 import io.belfry.monitor.state.ChannelState;
@@ -15,6 +20,7 @@ import io.belfry.monitor.state.Incident;
 import io.belfry.monitor.state.Incident.Delivery;
 import io.belfry.monitor.state.Incident.Phase;
 import io.belfry.monitor.state.Incident.Stage;
+import io.belfry.monitor.state.MemberRef;
 import io.belfry.monitor.state.table.Journal;
 import io.belfry.monitor.state.table.LeaderState;
 import io.belfry.monitor.state.table.Table;
@@ -40,13 +46,20 @@ public final class Outbox {
   private final Policy policy;
   private final Pacing pacing;
   private final ToIntFunction<String> groupSize;
+  private final @Nullable AckLinks links;
   private final Map<String, Instant> refreshed = new HashMap<>();
 
+  /** There are no links if the incidents are not stored, since no other process could find them. */
   public Outbox(
-      LeaderState state, Incidents incidents, Policy policy, ToIntFunction<String> groupSize) {
+      LeaderState state,
+      Incidents incidents,
+      Policy policy,
+      ToIntFunction<String> groupSize,
+      @Nullable AckLinks links) {
     this.incidents = incidents;
     this.policy = policy;
     this.groupSize = groupSize;
+    this.links = links;
     channels = state.channels();
     journal = state.journal();
     pacing = new Pacing(policy);
@@ -76,6 +89,10 @@ public final class Outbox {
       // Backwards, so that a resolution is never recorded as only its firing.
       for (int i = notice.alerts().size() - 1; i >= 0; i--) {
         Alert alert = notice.alerts().get(i);
+        if (alert.ack() != null) {
+          markAnnounced(alert.id(), channel, alert.ack());
+          continue;
+        }
         Stage stage = alert.resolved() ? Stage.RESOLUTION_DELIVERED : Stage.FIRING_DELIVERED;
         markStage(alert.id(), channel, stage, sent);
       }
@@ -111,16 +128,20 @@ public final class Outbox {
               .filter(incident -> pendingAlert(incident, channel, now) != PendingAlert.NONE)
               .toList();
       pending.forEach(incident -> stillPending.add(incident.key()));
-      ChannelState state = state(channel);
+      ChannelState state = links == null ? state(channel) : links.withKey(channel, state(channel));
+      boolean quiet = !channel.route().hours().include(now, policy.zone());
+      if (quiet && channel.channel().refreshEvery().isEmpty()) {
+        state = withoutPassingFailure(state);
+      }
       OutgoingNotice outgoing = null;
       if (!busy.contains(channel.name()) && pacing.mayRetry(state, now)) {
         outgoing =
-            !pending.isEmpty() && pacing.maySend(state, channel.route(), now)
-                ? composeNotice(channel, pending, now)
+            !quiet && !pending.isEmpty() && pacing.maySend(state, channel.route(), now)
+                ? composeNotice(channel, state, pending, now)
                 : refresh(channel, unfinished, now);
       }
       // Writing this before each send is also what fences a former leader's sends.
-      ChannelState next = state.withPending(pending.size());
+      ChannelState next = state.withPending(pending.size(), quiet);
       channels.put(outgoing == null ? next : next.withSending(outgoing.notice().id(), now));
       if (outgoing != null) {
         toSend.add(outgoing);
@@ -135,15 +156,39 @@ public final class Outbox {
     return toSend;
   }
 
-  private OutgoingNotice composeNotice(NamedChannel channel, List<Incident> pending, Instant now) {
+  /**
+   * A channel that is not refreshed is not tried in its quiet hours, so a failed send just before
+   * them would count as an outage.
+   */
+  private ChannelState withoutPassingFailure(ChannelState state) {
+    Failure failure = state.failure();
+    return failure == null
+            || failure.permanent()
+            || incidents.unresolved(new MemberRef("", state.name()), CHANNEL_FAILING).isPresent()
+        ? state
+        : state.withOutcome(state.usage(), null);
+  }
+
+  private OutgoingNotice composeNotice(
+      NamedChannel channel, ChannelState state, List<Incident> pending, Instant now) {
     List<Alert> alerts = new ArrayList<>();
+    String announced = null;
     for (Incident incident : pending) {
-      alerts.addAll(pendingAlert(incident, channel, now).alerts(current(incident)));
+      PendingAlert owed = pendingAlert(incident, channel, now);
+      if (owed == PendingAlert.ACKNOWLEDGED) {
+        // A notice has room for one note. Other acknowledgements go in the next ones.
+        String ack = requireNonNull(incident.ack()).id();
+        announced = requireNonNullElse(announced, ack);
+        if (!ack.equals(announced)) {
+          continue;
+        }
+      }
+      alerts.addAll(owed.alerts(current(incident), incident.ack()));
       if (!incident.deliveries().containsKey(channel.name())) {
         markStage(incident.key(), channel, Stage.ATTEMPTED, now);
       }
     }
-    Usage usage = state(channel).usage();
+    Usage usage = state.usage();
     boolean lastToday = pacing.leftToday(usage, channel.route(), now) == 1;
     // A retry with nothing new in it has the same id.
     String id =
@@ -152,7 +197,8 @@ public final class Outbox {
             alerts.stream()
                 .map(alert -> alert.id() + alert.status())
                 .collect(Collectors.joining()));
-    return new OutgoingNotice(channel, notice(id, alerts, lastToday, now), false);
+    String link = links == null ? null : links.issue(state, alerts, now);
+    return new OutgoingNotice(channel, notice(id, alerts, link, lastToday, now), false);
   }
 
   private @Nullable OutgoingNotice refresh(
@@ -173,10 +219,11 @@ public final class Outbox {
     return alerts.isEmpty()
         ? null
         : new OutgoingNotice(
-            channel, notice(HashedKeys.of(now.toString()), alerts, false, now), true);
+            channel, notice(HashedKeys.of(now.toString()), alerts, null, false, now), true);
   }
 
-  private Notice notice(String id, List<Alert> alerts, boolean lastToday, Instant now) {
+  private Notice notice(
+      String id, List<Alert> alerts, @Nullable String link, boolean lastToday, Instant now) {
     Map<String, String> runbooks = new HashMap<>();
     alerts.forEach(alert -> runbooks.computeIfAbsent(alert.id(), key -> policy.runbook(alert)));
     return new Notice(
@@ -185,6 +232,7 @@ public final class Outbox {
         alerts,
         policy.language(),
         policy.consoleUrl(),
+        link,
         lastToday,
         policy.zone(),
         runbooks);
@@ -196,8 +244,7 @@ public final class Outbox {
   }
 
   private PendingAlert pendingAlert(Incident incident, NamedChannel channel, Instant now) {
-    Duration remind = policy.tuning().remindEvery();
-    return PendingAlert.of(incident, channel, incidents.silenced(incident), remind, now);
+    return PendingAlert.of(incident, channel, incidents.silenced(incident), policy, now);
   }
 
   private void markStage(String id, NamedChannel channel, Stage stage, Instant at) {
@@ -207,10 +254,22 @@ public final class Outbox {
     journal.checkpoint();
   }
 
+  /** Unless another person has taken the incident during the send. */
+  private void markAnnounced(String id, NamedChannel channel, Acknowledgement sent) {
+    Incident incident = incidents.get(id).orElse(null);
+    Acknowledgement ack = incident == null ? null : incident.ack();
+    if (incident != null && ack != null && ack.at().equals(sent.at())) {
+      incidents.update(incident.withAck(ack.announced(channel.name())));
+      journal.checkpoint();
+    }
+  }
+
   private ChannelState state(NamedChannel channel) {
     return channels
         .get(HashedKeys.of(channel.name()))
         .orElseGet(
-            () -> new ChannelState(channel.name(), channel.type(), 0, null, null, null, null));
+            () ->
+                new ChannelState(
+                    channel.name(), channel.type(), 0, null, null, null, null, null, false));
   }
 }

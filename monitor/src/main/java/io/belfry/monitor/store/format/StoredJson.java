@@ -66,7 +66,9 @@ final class StoredJson {
           entry(Ping.Kind.FAILURE, "FAILURE"),
           entry(LeaderRequest.Action.FORGET, "FORGET"),
           entry(LeaderRequest.Action.CHANNELS_WORK, "CHANNELS_WORK"),
-          entry(LeaderRequest.Action.REPORT_LOSS, "REPORT_LOSS"));
+          entry(LeaderRequest.Action.REPORT_LOSS, "REPORT_LOSS"),
+          entry(LeaderRequest.Action.END_ACK, "END_ACK"),
+          entry(LeaderRequest.Action.ACK, "ACK"));
 
   /** Converts between JSON and a stored type. */
   static final JsonMapper MAPPER =

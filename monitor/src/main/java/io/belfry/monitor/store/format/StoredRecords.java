@@ -66,7 +66,18 @@ final class StoredRecords {
       boolean vacant,
       Instant changed,
       Map<String, DeliveryV1> deliveries,
-      @JsonInclude(Include.NON_DEFAULT) boolean unnamed) {}
+      @JsonInclude(Include.NON_DEFAULT) boolean unnamed,
+      @Nullable AckV1 ack,
+      @JsonInclude(Include.NON_EMPTY) List<String> notices) {}
+
+  record AckV1(
+      String id,
+      @Nullable String by,
+      @Nullable String note,
+      Instant at,
+      Instant until,
+      boolean ended,
+      List<String> announcedTo) {}
 
   record AlertV1(
       String id,
@@ -76,7 +87,8 @@ final class StoredRecords {
       Instant since,
       FactsV1 facts,
       boolean reminder,
-      @Nullable ResolutionV1 resolution) {}
+      @Nullable ResolutionV1 resolution,
+      @Nullable AckV1 ack) {}
 
   record FactsV1(
       @Nullable String host,
@@ -108,7 +120,9 @@ final class StoredRecords {
       @Nullable String sending,
       @Nullable Instant sentAt,
       @Nullable UsageV1 usage,
-      @Nullable FailureV1 failure) {}
+      @Nullable FailureV1 failure,
+      @Nullable String linkKey,
+      @JsonInclude(Include.NON_DEFAULT) boolean quiet) {}
 
   record UsageV1(
       Instant last, Instant rested, LocalDate day, int count, @Nullable Instant limitedUntil) {}
@@ -117,14 +131,25 @@ final class StoredRecords {
 
   record ClockV1(Instant at) {}
 
-  record SilenceV1(String key, MemberV1 who, Instant since, Instant until) {}
+  record SilenceV1(
+      String key,
+      MemberV1 who,
+      Instant since,
+      Instant until,
+      @Nullable String host,
+      @Nullable String by,
+      @Nullable String note,
+      @Nullable Instant from) {}
 
   /** One with an unknown action is skipped, and stays until a leader that knows the action runs. */
   record RequestV1(
       String key,
       @JsonFormat(with = JsonFormat.Feature.READ_UNKNOWN_ENUM_VALUES_AS_NULL)
           LeaderRequest.Action action,
-      List<String> targets) {}
+      List<String> targets,
+      @Nullable AckTermsV1 ack) {}
+
+  record AckTermsV1(@Nullable String by, @Nullable String note, Duration length) {}
 
   record TestV1(
       String key, List<String> channels, boolean taken, @Nullable List<OutcomeV1> results) {}

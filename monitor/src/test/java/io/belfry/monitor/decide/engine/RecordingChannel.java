@@ -18,6 +18,7 @@ final class RecordingChannel implements Channel {
   final List<Notice> notices = new ArrayList<>();
   @Nullable ChannelFailure failure;
   @Nullable Duration refresh;
+  boolean takesAcks;
   private int alreadyReturned;
 
   @Override
@@ -31,6 +32,11 @@ final class RecordingChannel implements Channel {
   @Override
   public Optional<Duration> refreshEvery() {
     return Optional.ofNullable(refresh);
+  }
+
+  @Override
+  public boolean takesAcks() {
+    return takesAcks;
   }
 
   NamedChannel named(String name, Route route) {
@@ -55,6 +61,9 @@ final class RecordingChannel implements Channel {
 
   private static String line(Alert alert) {
     String status = alert.reminder() ? "still" : "firing";
+    if (alert.ack() != null) {
+      status = "taken";
+    }
     if (alert.resolved()) {
       status = alert.resolution().cause().name().toLowerCase(Locale.ROOT);
     }

@@ -54,6 +54,11 @@ class RecordTypeTest {
       opensAndIsWrittenBackTheSame(type, "-v1-extended.json");
     }
     opensAndIsWrittenBackTheSame(RecordType.INCIDENTS, "-v1-job.json");
+    opensAndIsWrittenBackTheSame(RecordType.SILENCES, "-v1-extended.json");
+    for (RecordType<?> type :
+        List.of(RecordType.INCIDENTS, RecordType.CHANNELS, RecordType.REQUESTS)) {
+      opensAndIsWrittenBackTheSame(type, "-v1-ack.json");
+    }
   }
 
   @ParameterizedTest
@@ -117,7 +122,7 @@ class RecordTypeTest {
     assertStoredAs(
         GroupFolder.Access.values(), "WATCHED MISSING PARTLY_READABLE UNREADABLE EXPANDED");
     assertStoredAs(Ping.Kind.values(), "START SUCCESS FAILURE");
-    assertStoredAs(LeaderRequest.Action.values(), "FORGET CHANNELS_WORK REPORT_LOSS");
+    assertStoredAs(LeaderRequest.Action.values(), "FORGET CHANNELS_WORK REPORT_LOSS END_ACK ACK");
     assertStoredAs(
         AlertKind.values(),
         Stream.of(AlertKind.values()).map(AlertKind::label).collect(Collectors.joining(" ")));

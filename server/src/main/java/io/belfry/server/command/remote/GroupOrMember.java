@@ -30,6 +30,10 @@ final class GroupOrMember {
     return member == null ? all : all.put("member", member);
   }
 
+  boolean given() {
+    return argument != null || member != null;
+  }
+
   /** A request body with the group and the member, to which a command may add fields. */
   ObjectNode json() {
     if (argument == null) {

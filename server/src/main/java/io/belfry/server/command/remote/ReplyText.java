@@ -22,7 +22,20 @@ final class ReplyText {
     return text(json, "group") + (json.hasNonNull("member") ? "/" + text(json, "member") : "");
   }
 
+  static String silenceTarget(JsonNode json) {
+    return groupOrMember(json) + (json.has("host") ? " on " + text(json, "host") : "");
+  }
+
   static String silence(JsonNode json, ReplyTimes times) {
-    return groupOrMember(json) + " is silenced until " + times.timeAndZone(json, "until");
+    String from = json.has("from") ? " from " + times.time(json, "from") : "";
+    return silenceTarget(json) + " is silenced" + from + untilByAndNote(json, times);
+  }
+
+  /** The end of a line about a silence or an acknowledgement. */
+  static String untilByAndNote(JsonNode json, ReplyTimes times) {
+    return " until "
+        + times.timeAndZone(json, "until")
+        + (json.has("by") ? " by " + text(json, "by") : "")
+        + (json.has("note") ? ": " + text(json, "note") : "");
   }
 }

@@ -8,14 +8,27 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.node.ObjectNode;
 
 @Command(
     name = "silence",
-    description = "Holds back new alerts about a group or member for a time.")
+    description =
+        "Holds back new alerts about a group, member or host for a time. Names may hold *.")
 public final class SilenceCommand implements Runnable {
   @Mixin private ServerOptions server = new ServerOptions();
   @Mixin private GroupOrMember target = new GroupOrMember();
+  @Mixin private ByAndNote author = new ByAndNote();
+
+  @Option(names = "--host", paramLabel = "HOST", description = "Only the members on this host.")
+  private @Nullable String host;
+
+  @Option(
+      names = "--from",
+      paramLabel = "WHEN",
+      description =
+          "Begin later: at 02:00 or \"2026-03-01 02:00\" in alerts.time-zone, or after 2h.")
+  private @Nullable String from;
 
   @Option(names = "--for", paramLabel = "TIME", description = "How long, such as 30m or 2h.")
   private @Nullable Duration length;
@@ -23,7 +36,7 @@ public final class SilenceCommand implements Runnable {
   @Option(names = "--end", description = "End the silence now.")
   private boolean end;
 
-  @Option(names = "--list", description = "Show the silences that are in force.")
+  @Option(names = "--list", description = "Show the silences that are in force or planned.")
   private boolean list;
 
   @Override
@@ -32,25 +45,63 @@ public final class SilenceCommand implements Runnable {
       throw new UserException(
           "Give one of --for, --end and --list, as in: belfry silence crawlers --for 30m");
     }
+    if (length == null && (from != null || author.given())) {
+      throw new UserException("--from, --by and --note go with --for.");
+    }
     if (length != null) {
       start(length);
     } else if (end) {
-      JsonNode reply = new ApiClient(server).post("/v1/silences/end", target.json());
-      System.out.println(
-          server.json()
-              ? reply
-              : ReplyText.groupOrMember(target.json()) + " is no longer silenced");
+      end();
     } else {
       list();
     }
   }
 
+  private ObjectNode target() {
+    ObjectNode body =
+        host != null && !target.given()
+            ? JsonMapper.shared().createObjectNode().put("group", "*")
+            : target.json();
+    return host == null ? body : body.put("host", host);
+  }
+
   private void start(Duration time) {
-    ObjectNode body = target.json().put("for", time.toMillis() + "ms");
-    JsonNode reply = new ApiClient(server).post("/v1/silences", body);
+    ObjectNode body = target().put("for", time.toMillis() + "ms");
+    if (from != null) {
+      body.put("from", from);
+    }
+    JsonNode reply = post(body);
     System.out.println(server.json() ? reply : ReplyText.silence(reply, ReplyTimes.of(server)));
     if (!reply.path("known").asBoolean()) {
       System.err.println("Nothing of that name is watched now. Check it against `belfry status`.");
+    }
+  }
+
+  /** A server of release 0.1.0 refuses {@code by}, and an upgrade is when people need a silence. */
+  private JsonNode post(ObjectNode body) {
+    var client = new ApiClient(server);
+    try {
+      return client.post("/v1/silences", author.addTo(body.deepCopy()));
+    } catch (UserException e) {
+      if (author.given() || !String.valueOf(e.getMessage()).startsWith("The body may hold only")) {
+        throw e;
+      }
+      return client.post("/v1/silences", body);
+    }
+  }
+
+  private void end() {
+    JsonNode reply = new ApiClient(server).post("/v1/silences/end", target());
+    JsonNode others = reply.path("stillSilencedBy");
+    String name = ReplyText.silenceTarget(target());
+    if (server.json()) {
+      System.out.println(reply);
+    } else if (others.isEmpty()) {
+      System.out.println(name + " is no longer silenced");
+    } else {
+      System.out.println("That silence has ended, but these still cover " + name + ":");
+      ReplyTimes times = ReplyTimes.of(server);
+      others.forEach(other -> System.out.println("  " + ReplyText.silence(other, times)));
     }
   }
 

@@ -88,7 +88,10 @@ public final class StatusCommand implements Runnable {
             times.time(alert, "since"),
             text(alert, "kind"),
             text(alert, "summary"),
-            silenced(alert),
+            silenced(alert)
+                + (alert.has("ack")
+                    ? "\n  Acknowledged" + ReplyText.untilByAndNote(alert.path("ack"), times)
+                    : ""),
             alert.has("runbook") ? "\n  Runbook: " + text(alert, "runbook") : "",
             output.stream()
                 .skip(Math.max(0, output.size() - OUTPUT_LINES))
