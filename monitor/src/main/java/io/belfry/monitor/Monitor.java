@@ -286,7 +286,9 @@ public final class Monitor implements AutoCloseable {
       reconnectGrace = reconnectGrace.after(outage, now);
     }
     disconnectedSince = null;
-    boolean newNode = candidacy == null || !candidacy.path().equals(next.path());
+    // A wiped folder numbers its nodes from 0 again, so a new node may have the old one's path.
+    boolean newNode =
+        candidacy == null || !next.survived() || !candidacy.path().equals(next.path());
     if (newNode || !next.leads()) {
       endLeadership();
     }
