@@ -1099,6 +1099,7 @@ components:
         resolution: {enum: [recovered, replaced, forgotten, closed, dropped, unknown]}
         succeeded: {type: boolean}
         told: {$ref: "#/components/schemas/Told"}
+        ack: {$ref: "#/components/schemas/Ack", description: "The latest, in force or not."}
 
     Told:
       type: array

@@ -44,7 +44,7 @@ class HistoryTest {
     belfry =
         new Belfry(folder, "one")
             .roles("monitor")
-            .program(Belfry.jar("-Xmx256m", "-Duser.timezone=" + ZONE))
+            .set("alerts.time-zone", ZONE.getId())
             .set("channels.hook", hook.channel())
             .set("read-key", READ_KEY)
             .set("alerts.pace", "0")
@@ -157,6 +157,10 @@ class HistoryTest {
     awaitStory(belfry, "patient", "forgiven 爬虫 7& recovered", "left 爬虫 7&");
     belfry.post("/ping/-/export/3", "Traceback\r\n  \033[31m磁盘已满\033[0m\033]0;title\007\n");
     awaitStory(belfry, "jobs", "job-run export", "job-failed export hook:firing");
+    report("acks", "'group':'jobs','by':'Li','note':'freeing space'");
+    await()
+        .atMost(Child.PATIENCE)
+        .until(() -> entries(belfry, "group=jobs").stream().anyMatch(entry -> entry.has("ack")));
 
     assertThat(belfry.call("GET", "/v1/history?group=jobs&language=zh", READ_KEY, null).body())
         .contains("job-run", "失败")
@@ -172,6 +176,7 @@ class HistoryTest {
         .doesNotContain("\033", "export");
     assertThat(cli("jobs", "--output", "--since", "2020-01-01 08:00"))
         .contains("jobs/export failed, exit status 3", "still open", "told hook: firing")
+        .contains("acknowledged by Li: freeing space")
         .contains("| Traceback\n    |   磁盘已满")
         .doesNotContain("\033", "\007", "\r");
   }
