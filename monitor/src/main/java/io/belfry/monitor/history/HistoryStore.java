@@ -100,7 +100,8 @@ public record HistoryStore(Database database, Duration keep) {
     if (group != null) {
       String family = MemberRef.family(group);
       if (!family.equals(group)) {
-        conditions.add("group_key = :group");
+        // The sum keeps SQLite from going through the whole group for one of its members.
+        conditions.add(query.member() == null ? "group_key = :group" : "group_key + 0 = :group");
         values.put("group", key(group));
       }
       // Of these two the index of members has only the family.
