@@ -20,6 +20,8 @@ class MetricsTest {
   void countByGroupAndJobAndPassPromtool(@TempDir Path folder) throws Exception {
     try (var hook = new StandIn(Provider.WEBHOOK);
         var belfry = new Belfry(folder, "one")) {
+      // ZooKeeper removes an empty group only once a minute by default.
+      belfry.program(Belfry.jar("-Xmx256m", "-Dznode.container.checkIntervalMs=200"));
       belfry.set("channels.hook", hook.channel());
       belfry.set("jobs", List.of(Map.of("name", "export", "every", "1h"))).start();
 
