@@ -28,7 +28,8 @@ public record Notice(
     @Nullable String ackUrl,
     boolean lastToday,
     ZoneId zone,
-    Map<String, String> runbooks) {
+    Map<String, String> runbooks,
+    List<HostLoss> hostLosses) {
 
   public Notice {
     if (alerts.isEmpty()) {
@@ -36,13 +37,15 @@ public record Notice(
     }
     alerts = List.copyOf(alerts);
     runbooks = Map.copyOf(runbooks);
+    hostLosses = List.copyOf(hostLosses);
   }
 
   /** The notice that {@code belfry test-alert} sends. */
   public static Notice test(
       String id, Instant at, Language language, @Nullable String consoleUrl, ZoneId zone) {
     Alert alert = Alert.firing(id, AlertKind.TEST, null, null, at, Facts.NONE);
-    return new Notice(id, at, List.of(alert), language, consoleUrl, null, false, zone, Map.of());
+    return new Notice(
+        id, at, List.of(alert), language, consoleUrl, null, false, zone, Map.of(), List.of());
   }
 
   public Notice withAlerts(List<Alert> alerts) {
@@ -52,7 +55,16 @@ public record Notice(
   /** Some of its alerts, as a notice whose id ends in the suffix. */
   public Notice part(String suffix, List<Alert> alerts) {
     return new Notice(
-        id + suffix, at, alerts, language, consoleUrl, ackUrl, lastToday, zone, runbooks);
+        id + suffix,
+        at,
+        alerts,
+        language,
+        consoleUrl,
+        ackUrl,
+        lastToday,
+        zone,
+        runbooks,
+        hostLosses);
   }
 
   public @Nullable String runbook(Alert alert) {

@@ -24,6 +24,11 @@ public record NoticeItem(Alert alert, boolean firedAndResolved) {
         .toList();
   }
 
+  /** Whether it is firing, and does not merely say who has taken it. */
+  public boolean needsAction() {
+    return !alert.resolved() && reportsFault();
+  }
+
   /** Whether it tells of the fault itself, and not only of its end. */
   boolean reportsFault() {
     return (!alert.resolved() && alert.ack() == null) || firedAndResolved;

@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.counting;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
 
-import java.time.ZoneId;
 import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -27,29 +28,64 @@ public final class NoticeText {
   private static final int TITLE_LIMIT = 200;
   private static final int SHORTEST_HEAD = 40;
   private static final DateTimeFormatter SHORT_TIME =
-      DateTimeFormatter.ofPattern("MM-dd HH:mm", Locale.ROOT).withZone(ZoneId.systemDefault());
+      DateTimeFormatter.ofPattern("MM-dd HH:mm xxx", Locale.ROOT);
 
   private final Notice notice;
   private final Language language;
   private final List<NoticeItem> items;
+  private final List<HostLoss> hostLosses;
 
   public NoticeText(Notice notice) {
     this.notice = notice;
     this.language = notice.language();
     this.items = NoticeItem.of(notice);
+    // A retry may hold only some of the alerts for which the losses were found.
+    Set<String> firing =
+        items.stream()
+            .filter(NoticeItem::needsAction)
+            .map(item -> item.alert().id())
+            .collect(toSet());
+    this.hostLosses =
+        notice.hostLosses().stream()
+            .filter(loss -> loss.incidents().stream().anyMatch(firing::contains))
+            .toList();
   }
 
   /** One line, fit for a mail's subject. */
   public String title() {
-    if (items.size() == 1) {
+    if (single()) {
       return PREFIX + Text.line(Wording.headline(items.get(0), language), TITLE_LIMIT);
     }
-    String countByState = countByState(item -> Wording.state(item, language));
+    String countByState = overview();
     String groups = String.join(Phrase.COMMA.in(language), names(Alert::group));
     return PREFIX
         + (groups.isEmpty()
             ? countByState
             : Phrase.WITH_FACTS.in(language, countByState, Text.line(groups, TITLE_LIMIT / 2)));
+  }
+
+  private boolean single() {
+    return items.size() == 1 && hostLosses.isEmpty();
+  }
+
+  /** What hosts have lost, and then how many of the other incidents are in each state. */
+  private String overview() {
+    Set<String> lost =
+        hostLosses.stream().flatMap(loss -> loss.incidents().stream()).collect(toSet());
+    String others =
+        countByState(
+            items.stream().filter(item -> !lost.contains(item.alert().id())).toList(),
+            item -> Wording.state(item, language));
+    if (hostLosses.isEmpty()) {
+      return others;
+    }
+    String hosts = Wording.headline(hostLosses, language);
+    return others.isEmpty() ? hosts : Phrase.ALSO.in(language, hosts, others);
+  }
+
+  /** The hosts that have lost several members, the worst first. */
+  public List<String> hosts() {
+    return hostLosses.stream().map(HostLoss::host).toList();
   }
 
   /**
@@ -67,6 +103,12 @@ public final class NoticeText {
     return outputs.isEmpty() ? bare : compose(maxBytes, escape, outputs);
   }
 
+  /** The same, and then a line in the channel's own markup, unless that is empty. */
+  public String body(int maxBytes, UnaryOperator<String> escape, String lastLine) {
+    String end = lastLine.isEmpty() ? "" : "\n" + lastLine;
+    return body(maxBytes - bytes(end), escape) + end;
+  }
+
   /** The same for an SMS, which is paid by length and shows on a locked phone. */
   public String bodyWithoutOutputs(int maxBytes) {
     return compose(maxBytes, UnaryOperator.identity(), Map.of());
@@ -75,9 +117,10 @@ public final class NoticeText {
   /** The outputs must fit in what the rest leaves. They are left out unless all of that fits. */
   private String compose(int maxBytes, UnaryOperator<String> escape, Map<String, String> outputs) {
     String footer = escape.apply(footer());
+    footer = runbooks((maxBytes - bytes(footer)) / 3, escape) + footer;
     int room = maxBytes - bytes(footer);
-    if (items.size() == 1) {
-      String line = PREFIX + Wording.line(items.get(0), language);
+    if (single()) {
+      String line = PREFIX + Wording.line(items.get(0), language, notice.zone());
       String fitted = shortened(line, room, escape);
       boolean whole = fitted.equals(escape.apply(line));
       return fitted + (whole ? outputs.getOrDefault(items.get(0).alert().id(), "") : "") + footer;
@@ -87,7 +130,7 @@ public final class NoticeText {
     room -= bytes(head);
     List<String> lines = new ArrayList<>();
     for (NoticeItem item : items) {
-      String line = "\n- " + escape.apply(Wording.line(item, language));
+      String line = "\n- " + escape.apply(Wording.line(item, language, notice.zone()));
       room -= bytes(line);
       if (room < 0) {
         return head + String.join("", lines) + more(items.size() - lines.size()) + footer;
@@ -114,7 +157,11 @@ public final class NoticeText {
   /** What happened, for a template's variable: {@code down, 2 left} or {@code 200 down}. */
   public String event(int limit) {
     String event;
-    if (items.size() == 1) {
+    if (!hostLosses.isEmpty()) {
+      event =
+          Phrase.SHORT_HOST_LOST.in(
+              language, hostLosses.stream().mapToInt(loss -> loss.incidents().size()).sum());
+    } else if (items.size() == 1) {
       Alert alert = items.get(0).alert();
       event = Wording.state(items.get(0), language);
       if (!alert.resolved() && alert.facts().left() != null) {
@@ -123,12 +170,12 @@ public final class NoticeText {
         event = longer.length() <= limit ? longer : event;
       }
     } else {
-      event = countByState(item -> Wording.state(item, language));
+      event = countByState(items, item -> Wording.state(item, language));
       if (event.length() > limit) {
-        event = countByState(this::firingOrResolved);
+        event = countByState(items, this::firingOrResolved);
       }
       if (event.length() > limit) {
-        event = countByState(item -> Phrase.SHORT_ALERTS.in(language));
+        event = countByState(items, item -> Phrase.SHORT_ALERTS.in(language));
       }
     }
     return Text.line(event, limit);
@@ -140,15 +187,17 @@ public final class NoticeText {
       return Phrase.SHORT_LAST_TODAY.in(language);
     }
     Alert first = items.get(0).alert();
-    return SHORT_TIME.format(first.resolution() == null ? first.since() : first.resolution().at());
+    return SHORT_TIME
+        .withZone(notice.zone())
+        .format(first.resolution() == null ? first.since() : first.resolution().at());
   }
 
   private String firingOrResolved(NoticeItem item) {
     return (item.alert().resolved() ? Phrase.SHORT_RESOLVED : Phrase.SHORT_FIRING).in(language);
   }
 
-  private String countByState(Function<NoticeItem, String> state) {
-    return items.stream()
+  private String countByState(List<NoticeItem> counted, Function<NoticeItem, String> state) {
+    return counted.stream()
         .collect(groupingBy(state, LinkedHashMap::new, counting()))
         .entrySet()
         .stream()
@@ -166,12 +215,43 @@ public final class NoticeText {
         .map(item -> item.alert().ack())
         .filter(Objects::nonNull)
         .findFirst()
-        .map(ack -> "\n" + Wording.terms(ack, language))
+        .map(ack -> "\n" + Wording.terms(ack, language, notice.zone()))
         .orElse("");
+  }
+
+  /** A line for each runbook that is needed, while there is room. A link is never cut. */
+  private String runbooks(int room, UnaryOperator<String> escape) {
+    Map<String, Alert> firstAlerts = new LinkedHashMap<>();
+    for (NoticeItem item : items) {
+      String runbook = notice.runbook(item.alert());
+      if (runbook != null && item.needsAction()) {
+        firstAlerts.putIfAbsent(runbook, item.alert());
+      }
+    }
+    StringBuilder lines = new StringBuilder();
+    for (var first : firstAlerts.entrySet()) {
+      Alert alert = first.getValue();
+      String owner =
+          alert.kind().aboutJob() ? Wording.subject(alert) : String.valueOf(alert.group());
+      String line =
+          "\n"
+              + escape.apply(
+                  items.size() == 1
+                      ? Phrase.RUNBOOK.in(language, first.getKey())
+                      : Phrase.RUNBOOK_FOR.in(
+                          language, Text.line(owner, SHORTEST_HEAD), first.getKey()));
+      if (bytes(line) <= room) {
+        lines.append(line);
+        room -= bytes(line);
+      }
+    }
+    return lines.toString();
   }
 
   private String footer() {
     return ackTerms()
+        + "\n"
+        + Phrase.TIME_ZONE.in(language, Text.zone(notice.zone()))
         + (notice.lastToday() ? "\n" + Phrase.LAST_TODAY.in(language) : "")
         + (notice.ackUrl() == null ? "" : "\n" + Phrase.ACK_LINK.in(language, notice.ackUrl()))
         + (notice.consoleUrl() == null
@@ -179,7 +259,8 @@ public final class NoticeText {
             : "\n" + Phrase.CONSOLE.in(language, notice.consoleUrl()));
   }
 
-  private static String shortened(String line, int room, UnaryOperator<String> escape) {
+  /** The line, escaped, with its middle left out until that fits so many bytes. */
+  public static String shortened(String line, int room, UnaryOperator<String> escape) {
     String fitted = escape.apply(line);
     for (int limit = line.length(); bytes(fitted) > room && limit > SHORTEST_HEAD; limit -= 8) {
       fitted = escape.apply(Text.line(line, limit));

@@ -16,11 +16,11 @@ public final class Wording {
       "too many entries wait for the database, so new ones are dropped until it takes them";
 
   private static final int NAME_LIMIT = 256;
+  private static final int HOSTS_LIMIT = 64;
   private static final int DETAIL_LIMIT = 500;
   private static final int NOTE_LIMIT = 200;
   private static final DateTimeFormatter TIME =
-      DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss xxx", Locale.ROOT)
-          .withZone(ZoneId.systemDefault());
+      DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss xxx", Locale.ROOT);
 
   private Wording() {}
 
@@ -33,7 +33,14 @@ public final class Wording {
     String summary = headline(item, language);
     String detail = item.alert().facts().detail();
     if (detail != null && !detail.isBlank()) {
-      summary = Phrase.WITH_DETAIL.in(language, summary, Text.line(detail, DETAIL_LIMIT));
+      // A problem's detail says which problem is solved.
+      boolean past =
+          reportsRecovery(item)
+              && item.alert().kind() != AlertKind.MEMBER_PROBLEM
+              && item.alert().kind() != AlertKind.STATE_LOST;
+      summary =
+          (past ? Phrase.WITH_PAST_DETAIL : Phrase.WITH_DETAIL)
+              .in(language, summary, Details.in(language, Text.line(detail, DETAIL_LIMIT)));
     }
     List<String> facts = facts(item, language);
     return facts.isEmpty()
@@ -42,13 +49,13 @@ public final class Wording {
   }
 
   /** The summary, and when it happened. */
-  static String line(NoticeItem item, Language language) {
+  static String line(NoticeItem item, Language language, ZoneId zone) {
     String summary = summary(item, language);
     if (item.alert().kind() == AlertKind.TEST) {
       return summary;
     }
     Alert alert = item.alert();
-    String since = TIME.format(alert.since());
+    String since = TIME.format(alert.since().atZone(zone));
     Phrase began =
         switch (alert.kind()) {
           case JOB_MISSED -> Phrase.DUE;
@@ -59,7 +66,7 @@ public final class Wording {
     if (resolution == null) {
       return began.in(language, summary, since);
     }
-    String end = TIME.format(resolution.at());
+    String end = TIME.format(resolution.at().atZone(zone));
     if (!alert.kind().aboutJob()) {
       return Phrase.BETWEEN.in(language, summary, since, end);
     }
@@ -76,6 +83,29 @@ public final class Wording {
         && resolution != null
         && resolution.cause() == Resolution.Cause.RECOVERED
         && !item.firedAndResolved();
+  }
+
+  /** Whether it is good news about a fault that its reader knows. */
+  private static boolean reportsRecovery(NoticeItem item) {
+    Resolution resolution = item.alert().resolution();
+    return resolution != null
+        && !item.firedAndResolved()
+        && (resolution.cause() == Resolution.Cause.RECOVERED
+            || resolution.cause() == Resolution.Cause.REPLACED);
+  }
+
+  /** Such as {@code Host box-7 lost 15 members}. */
+  static String headline(List<HostLoss> losses, Language language) {
+    int deaths = losses.stream().mapToInt(loss -> loss.incidents().size()).sum();
+    String hosts =
+        Text.line(
+            losses.stream()
+                .map(HostLoss::host)
+                .collect(Collectors.joining(Phrase.COMMA.in(language))),
+            HOSTS_LIMIT);
+    return losses.size() == 1
+        ? Phrase.HOST_LOST.in(language, hosts, deaths)
+        : Phrase.HOSTS_LOST.in(language, losses.size(), deaths, hosts);
   }
 
   /** Who, and what happened to them. */
@@ -117,8 +147,8 @@ public final class Wording {
   }
 
   /** How long an acknowledgement holds, and its note. */
-  static String terms(Acknowledgement ack, Language language) {
-    String until = Phrase.ACK_UNTIL.in(language, TIME.format(ack.until()));
+  static String terms(Acknowledgement ack, Language language, ZoneId zone) {
+    String until = Phrase.ACK_UNTIL.in(language, TIME.format(ack.until().atZone(zone)));
     return ack.note() == null
         ? until
         : Phrase.ACK_NOTE.in(language, until, Text.line(ack.note(), NOTE_LIMIT));
@@ -140,7 +170,7 @@ public final class Wording {
     return item.alert().reminder() ? Phrase.SHORT_STILL.in(language, fault) : fault;
   }
 
-  private static String subject(Alert alert) {
+  static String subject(Alert alert) {
     return Stream.of(alert.group(), alert.member())
         .filter(Objects::nonNull)
         .map(name -> Text.line(name, NAME_LIMIT))
@@ -159,8 +189,8 @@ public final class Wording {
     if (facts.host() != null && !facts.host().equals(alert.member())) {
       parts.add(Phrase.HOST.in(language, Text.line(facts.host(), NAME_LIMIT)));
     }
-    if (facts.exitStatus() != null) {
-      parts.add(Phrase.EXIT_STATUS.in(language, facts.exitStatus()));
+    if (facts.exitStatus() != null && !reportsRecovery(item)) {
+      parts.add(ExitStatuses.describe(facts.exitStatus(), language));
     }
     if (facts.deaths() != null) {
       parts.add(

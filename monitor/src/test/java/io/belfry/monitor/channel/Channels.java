@@ -8,6 +8,7 @@ import io.belfry.monitor.channel.http.AlertmanagerChannel;
 import io.belfry.monitor.channel.http.AliyunAccount;
 import io.belfry.monitor.channel.http.AliyunSigner;
 import io.belfry.monitor.channel.http.Endpoint;
+import io.belfry.monitor.channel.http.Mentions;
 import io.belfry.monitor.channel.http.RobotChannel;
 import io.belfry.monitor.channel.http.RobotChannel.Chat;
 import io.belfry.monitor.channel.http.SlackChannel;
@@ -37,10 +38,10 @@ public final class Channels {
     Clock clock = Clock.systemUTC();
     return switch (provider) {
       case WEBHOOK -> new WebhookChannel(endpoint);
-      case DINGTALK -> new RobotChannel(Chat.DINGTALK, endpoint, SECRET, clock);
-      case FEISHU -> new RobotChannel(Chat.FEISHU, endpoint, SECRET, clock);
-      case WECOM -> new RobotChannel(Chat.WECOM, endpoint, null, clock);
-      case SLACK -> new SlackChannel(endpoint);
+      case DINGTALK -> new RobotChannel(Chat.DINGTALK, endpoint, SECRET, Mentions.NONE, clock);
+      case FEISHU -> new RobotChannel(Chat.FEISHU, endpoint, SECRET, Mentions.NONE, clock);
+      case WECOM -> new RobotChannel(Chat.WECOM, endpoint, null, Mentions.NONE, clock);
+      case SLACK -> new SlackChannel(endpoint, Mentions.NONE);
       case ALERTMANAGER -> new AlertmanagerChannel(List.of(endpoint), Map.of());
       case TWILIO ->
           new SmsChannel(new TwilioAccount(endpoint, ACCOUNT, SECRET, Provider.SENDER), numbers);

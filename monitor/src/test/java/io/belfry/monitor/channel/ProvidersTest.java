@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.belfry.monitor.channel.ChannelFailure.Verdict;
 import io.belfry.monitor.channel.http.AlertmanagerChannel;
 import io.belfry.monitor.channel.http.Endpoint;
+import io.belfry.monitor.channel.http.Mentions;
 import io.belfry.monitor.channel.http.RobotChannel;
 import io.belfry.monitor.channel.http.RobotChannel.Chat;
 import io.belfry.monitor.notice.Alert;
@@ -83,9 +84,9 @@ class ProvidersTest {
             return Optional.of(new Answer(200, "{\"errcode\":0,\"code\":0}"));
           });
       var endpoint = new Endpoint(bot.url(), PATIENCE);
-      new RobotChannel(Chat.DINGTALK, endpoint, "SECexample", clockAt(1_700_000_000))
+      new RobotChannel(Chat.DINGTALK, endpoint, "SECexample", Mentions.NONE, clockAt(1_700_000_000))
           .send(Notices.of(down("a")));
-      new RobotChannel(Chat.FEISHU, endpoint, "demo", clockAt(1_599_360_473))
+      new RobotChannel(Chat.FEISHU, endpoint, "demo", Mentions.NONE, clockAt(1_599_360_473))
           .send(Notices.of(down("a")));
     }
     assertThat(sent.get(0).uri().getRawQuery())

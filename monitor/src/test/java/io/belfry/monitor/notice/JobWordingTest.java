@@ -67,6 +67,6 @@ class JobWordingTest {
 
   private static String line(Language language, Alert... alerts) {
     NoticeItem item = NoticeItem.of(Notices.of(language, List.of(alerts))).get(0);
-    return Wording.line(item, language).replaceAll("2026-\\S+ \\S+ [+-]..:..", "T");
+    return Wording.line(item, language, Notices.ZONE).replaceAll("2026-\\S+ \\S+ [+-]..:..", "T");
   }
 }

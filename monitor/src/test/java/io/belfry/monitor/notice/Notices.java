@@ -4,6 +4,7 @@ import java.time.Instant;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** Notices for tests. */
@@ -59,7 +60,7 @@ public final class Notices {
   }
 
   public static Notice of(Language language, List<Alert> alerts) {
-    return new Notice("n1", NOW, alerts, language, CONSOLE, null, false, ZONE, Map.of());
+    return new Notice("n1", NOW, alerts, language, CONSOLE, null, false, ZONE, Map.of(), List.of());
   }
 
   public static Notice lastToday(Notice notice) {
@@ -72,12 +73,30 @@ public final class Notices {
         null,
         true,
         ZONE,
-        notice.runbooks());
+        notice.runbooks(),
+        notice.hostLosses());
   }
 
   /** 200 deaths whose names would be markup, or a ping, in some channel. */
   public static Notice massDeath(Language language) {
     String awkward = "<!channel>&_*\"'爬虫<at user_id=\"all\"></at><@all>";
     return of(language, IntStream.range(0, 200).mapToObj(i -> down("w" + i + awkward)).toList());
+  }
+
+  /** A notice as the outbox makes it, when the group has a runbook and these deaths are open. */
+  public static Notice of(Language language, List<Alert> alerts, List<Alert> open, String runbook) {
+    Map<String, String> runbooks =
+        alerts.stream().collect(Collectors.toMap(Alert::id, alert -> runbook, (one, other) -> one));
+    return new Notice(
+        "n1",
+        NOW,
+        alerts,
+        language,
+        CONSOLE,
+        null,
+        false,
+        ZONE,
+        runbooks,
+        HostLoss.find(alerts, open));
   }
 }

@@ -20,7 +20,7 @@ class OutputsTest {
 
   @Test
   void everyLineIsQuotedUnderItsIncident() {
-    assertThat(body(4000, FAILED)).endsWith(QUOTED + "Console: " + Notices.CONSOLE);
+    assertThat(body(4000, FAILED)).contains(QUOTED + "Time zone: ");
     assertThat(body(4000, FAILED, down("a"))).contains(QUOTED + "- crawlers/a is down");
   }
 

@@ -15,6 +15,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 
 class WordingTest {
@@ -30,11 +31,11 @@ class WordingTest {
   @Test
   void aDeathSaysWhoWhereHowSinceWhenAndHowManyAreLeft() {
     assertThat(body(Notices.of(CRASH)))
-        .matches(
-            "\\Q[Belfry] crawlers/w1 is down (host box-7, exit status 137, 2 left), since \\E2026-0.-.. ..:..:00 [+-]..:..\n"
-                + "Console: https://belfry.example.com/");
+        .isEqualTo(
+            "[Belfry] crawlers/w1 is down (host box-7, exit status 137 [SIGKILL, often the out-of-memory killer], 2 left), since 2026-03-01 18:00:00 +08:00\n"
+                + "Time zone: Asia/Shanghai\nConsole: https://belfry.example.com/");
     assertThat(Wording.summary(CRASH, Language.ZH))
-        .isEqualTo("crawlers/w1 已宕机（主机 box-7，退出码 137，剩余 2 个）");
+        .isEqualTo("crawlers/w1 已宕机（主机 box-7，退出码 137［SIGKILL，常见原因是内存不足被系统杀掉］，剩余 2 个）");
   }
 
   @Test
@@ -47,6 +48,38 @@ class WordingTest {
         .isEqualTo("[Belfry] crawlers/w1 died and was replaced by w9");
     assertThat(title(CRASH.resolvedBy(Resolution.forgotten(NOW)))).contains("Forgotten", "w1");
     assertThat(title(CRASH.asReminder())).isEqualTo("[Belfry] Still open: crawlers/w1 is down");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"143, 143 [SIGTERM]", "-6, -6 [SIGABRT]", "9, 9", "128, 128", "255, 255", "-1, -1"})
+  void onlyAStatusThatStandsForASignalNamesOne(int status, String words) {
+    assertThat(ExitStatuses.describe(status, Language.EN)).isEqualTo("exit status " + words);
+  }
+
+  @Test
+  void aRecoveryGivesTheExitStatusOnlyToThoseWhoMissedTheDeath() {
+    Alert crash = CRASH.withFacts(CRASH.facts().withDetail("uncaught MemoryError"));
+    Alert back = crash.resolvedBy(Resolution.recovered(NOW));
+    assertThat(Wording.summary(back, Language.EN))
+        .isEqualTo(
+            "crawlers/w1 is back; the cause was: uncaught MemoryError (host box-7, 2 present)");
+    assertThat(body(Notices.of(crash.resolvedBy(Resolution.replaced(NOW, "w9")))))
+        .doesNotContain("137");
+    assertThat(body(Notices.of(crash, back))).contains("exit status 137");
+  }
+
+  @Test
+  void aRunbookComesWholeOrNotAtAllAndOnlyWhileItIsNeeded() {
+    String link = "https://wiki.example.com/" + "a".repeat(200);
+    Notice one = Notices.of(Language.EN, List.of(CRASH), List.of(), link);
+    assertThat(body(one)).contains("\nRunbook: " + link + "\n");
+    assertThat(new NoticeText(one).bodyWithoutOutputs(450))
+        .contains("w1 is down")
+        .doesNotContain("wiki");
+    assertThat(body(Notices.of(Language.ZH, List.of(down("a"), down("b")), List.of(), link)))
+        .containsOnlyOnce("crawlers 的处理手册：" + link);
+    assertThat(body(Notices.of(Language.EN, List.of(back("a")), List.of(), link)))
+        .doesNotContain("wiki");
   }
 
   @Test

@@ -4,6 +4,8 @@ import io.belfry.monitor.channel.Channel;
 import io.belfry.monitor.channel.http.AlertmanagerChannel;
 import io.belfry.monitor.channel.http.Endpoint;
 import io.belfry.monitor.channel.http.SmsChannel;
+import io.belfry.monitor.channel.http.TemplateChannel;
+import io.belfry.monitor.channel.template.RequestTemplate;
 import java.util.List;
 import java.util.Map;
 
@@ -17,6 +19,15 @@ public interface ProviderConfig {
     @Override
     public Channel open() {
       return channel;
+    }
+  }
+
+  record Templated(
+      Endpoint endpoint, RequestTemplate template, TemplateChannel.Each each, boolean acknowledge)
+      implements ProviderConfig {
+    @Override
+    public Channel open() {
+      return new TemplateChannel(endpoint, template, each, acknowledge);
     }
   }
 

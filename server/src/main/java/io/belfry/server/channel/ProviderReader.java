@@ -11,7 +11,6 @@ import io.belfry.monitor.channel.http.RobotChannel.Chat;
 import io.belfry.monitor.channel.http.SlackChannel;
 import io.belfry.monitor.channel.http.SmsTemplate;
 import io.belfry.monitor.channel.http.TwilioAccount;
-import io.belfry.monitor.channel.http.WebhookChannel;
 import io.belfry.server.channel.ProviderConfig.Stateless;
 import io.belfry.server.config.Section;
 import java.net.URI;
@@ -32,21 +31,26 @@ record ProviderReader(Section section, Duration timeout) {
   ProviderConfig read(ChannelConfig.Type type) {
     return switch (type) {
       case EMAIL -> EmailConfig.read(section, timeout);
-      case WEBHOOK -> new Stateless(new WebhookChannel(section.required("url", urlWithToken())));
+      case WEBHOOK -> WebhookReader.read(section, section.required("url", urlWithToken()));
       case ALIYUN_SMS -> aliyun();
       case TWILIO -> twilio();
-      case DINGTALK -> robot(Chat.DINGTALK);
-      case FEISHU -> robot(Chat.FEISHU);
-      case WECOM -> robot(Chat.WECOM);
-      case SLACK -> new Stateless(new SlackChannel(section.required("url", this::endpoint)));
+      case DINGTALK -> robot(Chat.DINGTALK, type);
+      case FEISHU -> robot(Chat.FEISHU, type);
+      case WECOM -> robot(Chat.WECOM, type);
+      case SLACK ->
+          new Stateless(
+              new SlackChannel(
+                  section.required("url", this::endpoint), new MentionReader(type).read(section)));
       case ALERTMANAGER -> alertmanager();
     };
   }
 
-  private ProviderConfig robot(Chat chat) {
+  private ProviderConfig robot(Chat chat, ChannelConfig.Type type) {
     Endpoint endpoint = section.required("url", this::endpoint);
     String secret = chat == Chat.WECOM ? null : section.optionalText("secret").orElse(null);
-    return new Stateless(new RobotChannel(chat, endpoint, secret, Clock.systemUTC()));
+    return new Stateless(
+        new RobotChannel(
+            chat, endpoint, secret, new MentionReader(type).read(section), Clock.systemUTC()));
   }
 
   private ProviderConfig alertmanager() {

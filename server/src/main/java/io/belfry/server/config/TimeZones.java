@@ -74,4 +74,11 @@ public final class TimeZones {
   private static String city(String zone) {
     return zone.substring(zone.lastIndexOf('/') + 1);
   }
+
+  /** {@code alerts.time-zone}, or else the machine's. */
+  public static ZoneId ofAlerts(Section root) {
+    return root.section("alerts")
+        .optional("time-zone", TimeZones::parse)
+        .orElseGet(ZoneId::systemDefault);
+  }
 }

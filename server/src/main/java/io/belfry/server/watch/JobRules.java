@@ -26,6 +26,7 @@ final class JobRules {
   private JobRules() {}
 
   static List<JobRule> read(Section root) {
+    ZoneId defaultZone = TimeZones.ofAlerts(root);
     List<Section> entries = root.sections("jobs");
     if (entries.size() > MAX_JOBS) {
       throw root.error("jobs", "has %d jobs. The most is %d.".formatted(entries.size(), MAX_JOBS));
@@ -33,7 +34,7 @@ final class JobRules {
     List<JobRule> jobs = new ArrayList<>();
     Map<String, Integer> indexes = new HashMap<>();
     for (Section entry : entries) {
-      JobRule job = rule(entry);
+      JobRule job = rule(entry, defaultZone);
       Integer earlier = indexes.putIfAbsent(Job.key(job.name()), jobs.size());
       if (earlier != null) {
         throw entry.error(
@@ -46,7 +47,7 @@ final class JobRules {
     return List.copyOf(jobs);
   }
 
-  private static JobRule rule(Section entry) {
+  private static JobRule rule(Section entry, ZoneId defaultZone) {
     // Unknown keys come first. In {schedule: 0,30 * * * *} the comma has made one, and a misspelt
     // key would otherwise be reported as the effect of its absence.
     KEYS.forEach(entry::has);
@@ -55,8 +56,7 @@ final class JobRules {
     String group = entry.optional("group", JobRules::checkLength).orElse("jobs");
     Optional<ZoneId> zone = entry.optional("time-zone", TimeZones::parse);
     Optional<CronSchedule> schedule =
-        entry.optional(
-            "schedule", text -> CronSchedule.parse(text, zone.orElseGet(ZoneId::systemDefault)));
+        entry.optional("schedule", text -> CronSchedule.parse(text, zone.orElse(defaultZone)));
     Optional<Duration> every = entry.optional("every", JobRules::atLeastASecond);
     Duration grace = entry.duration("grace", Duration.ofMinutes(5));
     Optional<Duration> maxRuntime = entry.optional("max-runtime", JobRules::atLeastASecond);

@@ -41,7 +41,7 @@ public record WatchConfig(
         new Alerts(
             tuning(alerts, root.section("limits")),
             alerts.choice("language", Language.EN),
-            alerts.optional("time-zone", TimeZones::parse).orElseGet(ZoneId::systemDefault),
+            TimeZones.ofAlerts(root),
             alerts.optional("heartbeat-url", Urls::parse).map(Secret::new),
             alerts.positiveDuration("heartbeat-every", Duration.ofSeconds(30))),
         ChannelConfig.readAll(root));

@@ -45,8 +45,10 @@ class ServerConfigTest {
       channels:
         mail: {type: email, host: smtp.invalid, username: u, password: hush-mail, ca-file: ca.pem,
           from: Belfry <a@b.invalid>, to: 值班 <c@d.invalid>, groups: [crawlers], kinds: member-down}
-        hook: {type: webhook, url: "https://h.invalid/hush-hook", token: hush-token}
-        ding: {type: dingtalk, url: "https://h.invalid/?access_token=hush", secret: hush-ding}
+        hook: {type: webhook, url: "https://h.invalid/hush-hook", token: hush-token, headers: {X-Key: hush}}
+        shaped: {type: webhook, url: "https://h.invalid/hush", headers: {X-Key: hush}, each: notice,
+          body: '{"key": "hush", "text": "{{text}}"}', max-text: 2000, markdown: true, acknowledge: true}
+        ding: {type: dingtalk, url: "https://h.invalid/?access_token=hush", secret: hush-ding, mention: all}
         feishu: {type: feishu, url: "https://h.invalid/hush", secret: hush}
         wecom: {type: wecom, url: "https://h.invalid/?key=hush", hours: "09:00-21:00", days: mon-fri}
         slack: {type: slack, url: "https://h.invalid/hush"}
@@ -79,7 +81,7 @@ class ServerConfigTest {
   void parsingNeedsNoFileOrHostAndCreatesNothing() throws IOException {
     assertThat(read(FULL).watch().channels())
         .extracting(ChannelConfig::type)
-        .containsExactlyInAnyOrder(ChannelConfig.Type.values());
+        .containsOnly(ChannelConfig.Type.values());
     read("name: generates-its-secrets");
 
     assertThat(folder.toFile().list()).containsExactly("belfry.yaml");

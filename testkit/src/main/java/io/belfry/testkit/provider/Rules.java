@@ -218,7 +218,7 @@ final class Rules {
     return body.path("text").path("content").stringValue();
   }
 
-  private static void require(boolean rule, int status, String refusal) {
+  static void require(boolean rule, int status, String refusal) {
     if (!rule) {
       throw new Refusal(new Answer(status, refusal));
     }

@@ -24,8 +24,11 @@ public final class StandIn implements AutoCloseable {
     }
   }
 
-  /** A request that the provider took, and the words that a person would have read. */
-  public record Taken(Request request, String text) {}
+  /**
+   * A request that the provider took, the words that a person would have read, and whom it
+   * notified.
+   */
+  public record Taken(Request request, String text, List<String> mentioned) {}
 
   private final Provider provider;
   private final HttpServer server;
@@ -90,7 +93,8 @@ public final class StandIn implements AutoCloseable {
 
   private Answer judge(Request request) {
     try {
-      taken.add(new Taken(request, provider.read(request)));
+      String text = provider.read(request);
+      taken.add(new Taken(request, text, MentionRules.of(provider, request, text)));
       return provider.success();
     } catch (Rules.Refusal refusal) {
       return refusal.answer();

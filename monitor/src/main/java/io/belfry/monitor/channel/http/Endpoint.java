@@ -11,6 +11,7 @@ import io.belfry.monitor.channel.ChannelFailure;
 import java.net.URI;
 import java.net.URLEncoder;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
@@ -21,18 +22,25 @@ import tools.jackson.databind.json.JsonMapper;
  * A provider's URL, which is often its credential too. No failure quotes the URL, a library's
  * message or a reply's free text, since any of them may hold it. Redirects are not followed.
  */
-public record Endpoint(URI url, Duration timeout, @Nullable String authorization) {
+public record Endpoint(URI url, Duration timeout, Map<String, String> headers) {
   /** A {@code user:password@} in the URL becomes Basic authentication. */
   public Endpoint(URI url, Duration timeout) {
-    this(url, timeout, null);
+    this(url, timeout, Map.of());
   }
 
   public Endpoint withBasic(String user, String password) {
-    return new Endpoint(url, timeout, Request.basic(user, password));
+    return withHeaders(Map.of("Authorization", Request.basic(user, password)));
   }
 
   public Endpoint withBearer(String token) {
-    return new Endpoint(url, timeout, "Bearer " + token);
+    return withHeaders(Map.of("Authorization", "Bearer " + token));
+  }
+
+  /** Adds headers to every POST. */
+  public Endpoint withHeaders(Map<String, String> more) {
+    Map<String, String> all = new HashMap<>(headers);
+    all.putAll(more);
+    return new Endpoint(url, timeout, Map.copyOf(all));
   }
 
   /** Appends a path, unless the URL already ends in it. */
@@ -62,11 +70,9 @@ public record Endpoint(URI url, Duration timeout, @Nullable String authorization
     return post(Map.of("Content-Type", "application/x-www-form-urlencoded"), encode(fields));
   }
 
-  ProviderResponse post(Map<String, String> headers, String body) throws ChannelFailure {
+  ProviderResponse post(Map<String, String> ownHeaders, String body) throws ChannelFailure {
     Request request = new Request("POST", url, timeout).body(body);
-    if (authorization != null) {
-      request.header("Authorization", authorization);
-    }
+    ownHeaders.forEach(request::header);
     headers.forEach(request::header);
     return new ProviderResponse(send(request));
   }
@@ -94,7 +100,7 @@ public record Endpoint(URI url, Duration timeout, @Nullable String authorization
   private Endpoint at(String path, @Nullable String query) {
     String target =
         url.getScheme() + "://" + url.getRawAuthority() + path + (query == null ? "" : "?" + query);
-    return new Endpoint(URI.create(target), timeout, authorization);
+    return new Endpoint(URI.create(target), timeout, headers);
   }
 
   private static Response send(Request request) throws ChannelFailure {

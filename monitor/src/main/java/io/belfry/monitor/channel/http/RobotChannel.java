@@ -6,11 +6,14 @@ import static io.belfry.monitor.channel.ChannelFailure.throttled;
 import static okio.ByteString.encodeUtf8;
 
 import io.belfry.monitor.channel.ChannelFailure;
+import io.belfry.monitor.channel.ChatEscapes;
 import io.belfry.monitor.notice.Notice;
 import io.belfry.monitor.notice.NoticeText;
 import java.time.Clock;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,7 +21,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param secret signs each request, if the robot wants that. WeCom has no signature
  */
-public record RobotChannel(Chat chat, Endpoint endpoint, @Nullable String secret, Clock clock)
+public record RobotChannel(
+    Chat chat, Endpoint endpoint, @Nullable String secret, Mentions mentions, Clock clock)
     implements HttpChannel {
   public enum Chat {
     DINGTALK,
@@ -38,21 +42,48 @@ public record RobotChannel(Chat chat, Endpoint endpoint, @Nullable String secret
 
   @Override
   public void send(Notice notice) throws ChannelFailure {
-    int limit = chat == Chat.WECOM ? WECOM_TEXT_BYTES : TEXT_BYTES;
-    String text = new NoticeText(notice).body(limit, ChatEscapes::robot);
+    var text = new NoticeText(notice);
+    Mentions who = mentions.in(notice);
     switch (chat) {
       case DINGTALK ->
-          postText(signedForDingTalk(), text)
+          signedForDingTalk()
+              .postJson(dingTalkBody(text, who))
               .requireCode("errcode", "0", RobotChannel::dingTalkFailure);
       case FEISHU ->
-          endpoint.postJson(feishuBody(text)).requireCode("code", "0", RobotChannel::feishuFailure);
+          endpoint
+              .postJson(feishuBody(text, who))
+              .requireCode("code", "0", RobotChannel::feishuFailure);
       case WECOM ->
-          postText(endpoint, text).requireCode("errcode", "0", RobotChannel::weComFailure);
+          endpoint
+              .postJson(weComBody(text, who))
+              .requireCode("errcode", "0", RobotChannel::weComFailure);
     }
   }
 
-  private static ProviderResponse postText(Endpoint target, String text) throws ChannelFailure {
-    return target.postJson(Map.of("msgtype", "text", "text", Map.of("content", text)));
+  /** DingTalk wants each person both in {@code at} and in the text. */
+  private static Map<String, Object> dingTalkBody(NoticeText text, Mentions who) {
+    String names =
+        Stream.concat(who.phones().stream(), who.ids().stream())
+            .map(name -> "@" + name)
+            .collect(Collectors.joining(" "));
+    Map<String, Object> body = new HashMap<>();
+    body.put("msgtype", "text");
+    body.put("text", Map.of("content", text.body(TEXT_BYTES, ChatEscapes::robot, names)));
+    if (!who.equals(Mentions.NONE)) {
+      body.put(
+          "at", Map.of("atMobiles", who.phones(), "atUserIds", who.ids(), "isAtAll", who.all()));
+    }
+    return body;
+  }
+
+  private static Map<String, Object> weComBody(NoticeText text, Mentions who) {
+    Map<String, Object> fields = new HashMap<>();
+    fields.put("content", text.body(WECOM_TEXT_BYTES, ChatEscapes::robot));
+    if (!who.equals(Mentions.NONE)) {
+      fields.put("mentioned_list", who.idsAnd("@all"));
+      fields.put("mentioned_mobile_list", who.phones());
+    }
+    return Map.of("msgtype", "text", "text", fields);
   }
 
   private Endpoint signedForDingTalk() {
@@ -64,10 +95,14 @@ public record RobotChannel(Chat chat, Endpoint endpoint, @Nullable String secret
     return endpoint.withQuery(Map.of("timestamp", timestamp, "sign", sign));
   }
 
-  private Map<String, Object> feishuBody(String text) {
+  private Map<String, Object> feishuBody(NoticeText text, Mentions who) {
+    String tags =
+        who.idsAnd("all").stream()
+            .map(id -> "<at user_id=\"" + id + "\"></at>")
+            .collect(Collectors.joining(" "));
     Map<String, Object> body = new HashMap<>();
     body.put("msg_type", "text");
-    body.put("content", Map.of("text", text));
+    body.put("content", Map.of("text", text.body(TEXT_BYTES, ChatEscapes::robot, tags)));
     if (secret != null) {
       String timestamp = Long.toString(clock.instant().getEpochSecond());
       body.put("timestamp", timestamp);

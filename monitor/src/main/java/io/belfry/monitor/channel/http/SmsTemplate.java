@@ -25,7 +25,7 @@ public record SmsTemplate(String signName, String code, int variableLimit) {
     NoticeText text = new NoticeText(notice);
     return Map.of(
         "group", firstOf(text.names(Alert::group), "Belfry"),
-        "member", firstOf(text.names(Alert::member), "-"),
+        "member", firstOf(text.hosts().isEmpty() ? text.names(Alert::member) : text.hosts(), "-"),
         "event", text.event(variableLimit),
         "note", text.note());
   }

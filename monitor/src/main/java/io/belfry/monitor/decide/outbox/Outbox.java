@@ -11,6 +11,8 @@ import io.belfry.monitor.decide.incident.Incidents;
 import io.belfry.monitor.decide.outbox.SendResults.SendResult;
 import io.belfry.monitor.notice.Acknowledgement;
 import io.belfry.monitor.notice.Alert;
+import io.belfry.monitor.notice.AlertKind;
+import io.belfry.monitor.notice.HostLoss;
 import io.belfry.monitor.notice.Notice;
 import io.belfry.monitor.state.ChannelState;
 import io.belfry.monitor.state.ChannelState.Failure;
@@ -226,6 +228,8 @@ public final class Outbox {
       String id, List<Alert> alerts, @Nullable String link, boolean lastToday, Instant now) {
     Map<String, String> runbooks = new HashMap<>();
     alerts.forEach(alert -> runbooks.computeIfAbsent(alert.id(), key -> policy.runbook(alert)));
+    List<Alert> deaths =
+        incidents.unresolved(AlertKind.MEMBER_DOWN).stream().map(Incident::alert).toList();
     return new Notice(
         id,
         now,
@@ -235,7 +239,8 @@ public final class Outbox {
         link,
         lastToday,
         policy.zone(),
-        runbooks);
+        runbooks,
+        HostLoss.find(alerts, deaths));
   }
 
   /** The alert with the group's size as it is now, which is what on-call wants to know. */
