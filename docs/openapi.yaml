@@ -748,6 +748,22 @@ paths:
             image/svg+xml: {}
         "404": {$ref: "#/components/responses/Problem"}
 
+  /console/{folder}/{file}:
+    get:
+      tags: [console]
+      operationId: consoleModule
+      summary: Give a script in a folder of the console
+      security: []
+      parameters:
+        - {name: folder, in: path, required: true, schema: {type: string}, example: panels}
+        - {name: file, in: path, required: true, schema: {type: string}, example: fleet.js}
+      responses:
+        "200":
+          description: The file.
+          content:
+            text/javascript: {}
+        "404": {$ref: "#/components/responses/Problem"}
+
 components:
   securitySchemes:
     apiKey: {type: http, scheme: bearer, description: The configuration's `api-key`.}

@@ -30,6 +30,11 @@ public final class Console {
     api.route(GET, "/", Access.ANYONE, call -> assets.serve(call, Assets.PAGE));
     api.route(
         GET, "/console/:file", Access.ANYONE, call -> assets.serve(call, call.pathParam("file")));
+    api.route(
+        GET,
+        "/console/:folder/:file",
+        Access.ANYONE,
+        call -> assets.serve(call, call.pathParam("folder") + "/" + call.pathParam("file")));
     api.route(POST, "/v1/console/codes", Access.READER, console::issue);
     api.route(POST, "/v1/console/sign-in", Access.ANYONE, console::redeem);
     return console;

@@ -1,26 +1,34 @@
 /** Signs in, then keeps the page in step with `/v1/status`. */
 
-import { call, post, reason, Refusal } from "./api.js";
-import { drawChannels } from "./channels.js";
-import { closeDialog, drawDialog } from "./dialog.js";
-import { byId, input } from "./dom.js";
-import { drawFleet } from "./fleet.js";
-import { isLive, isOverdue, noteAnswer, noteFailure, noteRequest } from "./freshness.js";
-import { drawGateways, sampleGateways } from "./gateways.js";
-import { drawHeader } from "./header.js";
-import { drawIncidents, drawSilences } from "./incidents.js";
-import { drawJobs } from "./jobs.js";
-import { drawOverview } from "./overview.js";
-import { ignoreRepeatedPresses } from "./presses.js";
-import { apiKey, dropKey, keepKey, signOut, takeCode } from "./session.js";
-import { drawTimeline } from "./timeline.js";
-import { drawUsers, startUsers } from "./users.js";
+import { noteAccess } from "./actions/act.js";
+import { closeHistory, refreshHistory } from "./page/history.js";
+import { drawPage } from "./page/page.js";
+import { drawChannels } from "./panels/channels.js";
+import { drawFleet, isInUse } from "./panels/fleet.js";
+import { drawGateways, sampleGateways } from "./panels/gateways.js";
+import { drawHeader } from "./panels/header.js";
+import { drawIncidents } from "./panels/incidents.js";
+import { drawJobs } from "./panels/jobs.js";
+import { drawNavigation } from "./panels/navigation.js";
+import { drawOverview } from "./panels/overview.js";
+import { drawSilences } from "./panels/silences.js";
+import { drawTimeline } from "./panels/timeline.js";
+import { drawUsers, startUsers } from "./panels/users.js";
+import { call, post, reason, Refusal } from "./support/api.js";
+import { closeDialog, drawDialog } from "./support/dialog.js";
+import { byId, input } from "./support/dom.js";
+import { restoreFocus, trackFocus } from "./support/focus.js";
+import { isLive, isOverdue, noteAnswer, noteFailure, noteRequest } from "./support/freshness.js";
+import { ignoreRepeatedPresses } from "./support/presses.js";
+import { currentPage, navigate } from "./support/route.js";
+import { apiKey, dropKey, keepKey, signOut, takeCode } from "./support/session.js";
+import { language, t, translatePage } from "./text/language.js";
 
 const TICK_MILLIS = 1000;
 const POLL_MILLIS = 2000;
 const SLOWEST_POLL_MILLIS = 15_000;
 
-/** @type {import("./api.js").Status | undefined} */
+/** @type {import("./support/api.js").Status | undefined} */
 let status;
 let timer = 0;
 let refreshing = false;
@@ -37,7 +45,7 @@ async function refresh() {
   refreshing = true;
   noteRequest();
   const started = performance.now();
-  const answer = await call("GET", "v1/status").catch((failure) => failure);
+  const answer = await call("GET", `v1/status?language=${language}`).catch((failure) => failure);
   refreshing = false;
   // A huge fleet or a busy server is asked less often, and so is any server by a hidden tab.
   // In an outage, answers are slow because they wait for a time-out.
@@ -54,7 +62,9 @@ async function refresh() {
   }
   if (Array.isArray(answer?.groups)) {
     // During an upgrade, a balancer may ask a process whose release has no jobs.
-    status = { jobs: [], ...answer };
+    status = { jobs: [], ...answer, groups: answer.groups.filter(isInUse) };
+    noteAccess(answer);
+    refreshHistory();
     noteAnswer(answer);
     sampleGateways(answer.gateways);
   } else {
@@ -87,27 +97,37 @@ function draw() {
     return;
   }
   drawHeader(status);
-  byId("panels").hidden = !status;
+  const page = currentPage();
+  byId("panels").hidden = !status || page !== undefined;
+  byId("page").hidden = !status || page === undefined;
   if (!status) {
     return;
   }
   drawOverview(status);
   drawIncidents(status);
   drawSilences(status.silences);
-  drawFleet(status.groups);
+  drawFleet(status);
   drawJobs(status.jobs);
   drawTimeline(status);
   drawChannels(status.channels);
   drawGateways(status);
   drawUsers(status);
+  drawNavigation();
+  if (page) {
+    drawPage(page, status);
+  } else {
+    closeHistory();
+  }
   drawDialog();
+  restoreFocus();
 }
 
 /** @param {string} problem empty when there is none */
 function showSignIn(problem) {
   status = undefined;
   closeDialog();
-  document.title = "Sign in · Belfry";
+  closeHistory();
+  document.title = `${t("Sign in")} · Belfry`;
   byId("console").hidden = true;
   byId("sign-in").hidden = false;
   byId("sign-in-problem").textContent = problem;
@@ -139,7 +159,7 @@ byId("sign-in-form").onsubmit = (event) => {
     keepKey(key, input("remember").checked);
     refresh();
   } else {
-    showSignIn("An API key is ASCII with no spaces. Check how it was copied.");
+    showSignIn(t("An API key is ASCII with no spaces. Check how it was copied."));
   }
 };
 byId("sign-out").onclick = () => {
@@ -150,7 +170,15 @@ input("filter").oninput = draw;
 addEventListener("redraw", draw);
 addEventListener("resize", draw);
 addEventListener("refresh", refresh);
-addEventListener("hashchange", signIn);
+addEventListener("hashchange", () => {
+  if (location.hash.startsWith("#code=")) {
+    signIn();
+  } else {
+    closeDialog();
+    navigate(draw);
+  }
+});
+history.scrollRestoration = "manual";
 document.addEventListener("visibilitychange", () => {
   tick();
   if (!document.hidden) {
@@ -159,6 +187,8 @@ document.addEventListener("visibilitychange", () => {
 });
 addEventListener("storage", tick);
 setInterval(tick, TICK_MILLIS);
+translatePage();
+trackFocus();
 ignoreRepeatedPresses();
 startUsers();
 signIn();

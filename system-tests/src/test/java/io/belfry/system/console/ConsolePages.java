@@ -70,9 +70,19 @@ final class ConsolePages implements BeforeAllCallback, AfterEachCallback, AfterA
   }
 
   Page visitByPhone(Belfry server) {
-    var phone =
-        new NewContextOptions().setViewportSize(360, 740).setHasTouch(true).setIsMobile(true);
-    return signIn(browser.newPage(phone), server);
+    return signIn(browser.newPage(phone()), server);
+  }
+
+  static NewContextOptions phone() {
+    return new NewContextOptions().setViewportSize(360, 740).setHasTouch(true).setIsMobile(true);
+  }
+
+  /** Signs in with this key, in a browser of any language. */
+  Page visit(Belfry server, NewContextOptions options, String key, String fragment) {
+    Page page = open(browser.newPage(options), server, server.url() + "/" + fragment);
+    enterKey(page, key);
+    assertThat(page.locator("#live.good")).isVisible();
+    return page;
   }
 
   private Page signIn(Page page, Belfry server) {
@@ -89,8 +99,20 @@ final class ConsolePages implements BeforeAllCallback, AfterEachCallback, AfterA
   }
 
   static void enterKey(Page page, String key) {
-    page.getByLabel("API key").fill(key);
+    page.locator("#key").fill(key);
     page.keyboard().press("Enter");
+  }
+
+  static void assertFitsAPhone(Page page) {
+    page.waitForFunction("() => document.documentElement.scrollWidth <= 360");
+  }
+
+  /** Waits until the page has drawn a status that it asked for after this call. */
+  static void awaitRefresh(Page page) {
+    for (int i = 0; i < 2; i++) {
+      page.waitForRequest(
+          "**/v1/status*", () -> page.evaluate("dispatchEvent(new Event('refresh'))"));
+    }
   }
 
   static Locator labelled(Page page, String label) {

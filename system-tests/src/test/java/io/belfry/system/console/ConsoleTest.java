@@ -94,7 +94,7 @@ class ConsoleTest {
   void aWrongKeyIsRefusedAndSigningOutForgetsTheRightOne() {
     Page page = PAGES.open(belfry, belfry.url().toString());
     enterKey(page, "not-the-key");
-    assertThat(page.locator("#sign-in-problem")).containsText("not this server's API key");
+    assertThat(page.locator("#sign-in-problem")).containsText("not this server's API");
     Browser.screenshot(page, "console-sign-in");
 
     enterKey(page, " " + Belfry.API_KEY + " ");
@@ -126,10 +126,11 @@ class ConsoleTest {
 
     Locator silence = labelled(page, "Silence crawlers/w1");
     silence.focus();
-    page.waitForResponse("**/v1/status", () -> {});
+    page.waitForResponse("**/v1/status*", () -> {});
     assertThat(silence).isFocused();
     page.keyboard().press("Enter");
     page.keyboard().press("Tab");
+    page.keyboard().type("alice");
     page.keyboard().press("Enter");
     assertThat(page.locator("#silences")).containsText("crawlers/w1");
     assertThat(belfry.get("/v1/silences").json().at("/silences/0/member").asString())
@@ -153,12 +154,12 @@ class ConsoleTest {
         assertThat(page.locator("#incidents"))
             .containsText("odd/" + name + " reports a problem: <b>full</b>");
         labelled(page, name + ", problem").click();
-        assertThat(page.locator("#dialog-title")).hasText("odd/" + name);
-        page.keyboard().press("Escape");
+        assertThat(page.locator("#page-title")).hasText("odd/" + name);
+        page.goBack();
         assertThat(page.locator("main script, main b, main img[src=x]")).hasCount(0);
 
         page.setViewportSize(360, 740);
-        page.waitForFunction("() => document.documentElement.scrollWidth <= 360");
+        ConsolePages.assertFitsAPhone(page);
         member.leave();
       }
     }
@@ -222,6 +223,29 @@ class ConsoleTest {
 
       labelled(page, "Find a member or host").fill("WORKER-4321");
       assertThat(page.locator(".member")).hasText(new String[] {"worker-4321"});
+      for (String typed : List.of(" large/worker-1234 ", "ｌａｒｇｅ／worker-5678")) {
+        labelled(page, "Find a member or host").fill(typed);
+        assertThat(page.locator(".member"))
+            .hasText(new String[] {typed.strip().split("[/／]", 2)[1]});
+      }
+      // The member with exactly that name comes before the dead one whose name only begins so.
+      labelled(page, "Find a member or host").fill("large/worker-98");
+      assertThat(page.locator(".member").first()).hasText("worker-98");
+
+      assertEveryPanelIsOneTapAway(PAGES.visitByPhone(belfry));
     }
+  }
+
+  private static void assertEveryPanelIsOneTapAway(Page phone) {
+    List<Locator> links = phone.locator("#navigation a").all();
+    assertThat(links).hasSameSizeAs(phone.locator(".column > section:visible").all());
+    for (Locator link : links) {
+      assertThat(link).isInViewport();
+      link.tap();
+      Locator panel = phone.locator(link.getAttribute("href"));
+      assertThat(panel.locator("h2")).isInViewport();
+      assertThat(panel).isFocused();
+    }
+    ConsolePages.assertFitsAPhone(phone);
   }
 }

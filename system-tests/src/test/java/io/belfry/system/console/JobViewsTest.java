@@ -82,7 +82,7 @@ class JobViewsTest {
     Browser.screenshot(page, "console-output");
     page.keyboard().press("Escape");
     page.setViewportSize(360, 740);
-    page.waitForFunction("() => document.documentElement.scrollWidth <= 360");
+    ConsolePages.assertFitsAPhone(page);
     Browser.screenshot(page, "console-jobs-phone");
 
     assertThat(printedStatus())
@@ -123,6 +123,9 @@ class JobViewsTest {
 
       assertThat(page.locator("#note")).containsText("Upgrade monitor-old.");
       assertThat(printedStatus()).contains("jobs are not watched", "Upgrade monitor-old.");
+      page.locator("#jobs").getByText("jobs/leap").click();
+      assertThat(page.locator("#entries")).containsText("only the times when this monitor led");
+      page.goBack();
     }
     assertThat(page.locator("#note")).isHidden();
     page.waitForCondition(() -> belfry.post("/ping/-/leap/log", "").status() == 200);

@@ -2,11 +2,13 @@ package io.belfry.system.console;
 
 import static com.microsoft.playwright.assertions.PlaywrightAssertions.assertThat;
 import static io.belfry.system.console.ConsolePages.labelled;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.microsoft.playwright.Page;
 import io.belfry.system.Browser;
 import io.belfry.testkit.Belfry;
+import io.belfry.testkit.Receiver;
 import io.belfry.testkit.ZooKeeperServer;
 import java.nio.file.Path;
 import java.util.List;
@@ -27,6 +29,7 @@ class StaleConsoleTest {
 
   @TempDir static Path folder;
   private static ZooKeeperServer zookeeper;
+  private static Receiver hook;
   private static Belfry web;
   private static Belfry monitor;
   private static CuratorFramework workers;
@@ -34,12 +37,14 @@ class StaleConsoleTest {
   @BeforeAll
   static void start() throws Exception {
     zookeeper = new ZooKeeperServer();
+    hook = new Receiver();
     web =
         new Belfry(folder, "web").zookeeper(zookeeper.hosts()).roles("gateway,dispatcher").launch();
     monitor =
         new Belfry(folder, "monitor")
             .zookeeper(zookeeper.hosts())
             .roles("monitor")
+            .set("channels.hook", hook.channel())
             .set("watch", List.of(Map.of("group", "crawlers", "path", "/crawlers")))
             .start();
     web.awaitReady();
@@ -52,6 +57,7 @@ class StaleConsoleTest {
     workers.close();
     web.close();
     monitor.close();
+    hook.close();
     zookeeper.close();
   }
 
@@ -86,7 +92,7 @@ class StaleConsoleTest {
     assertThat(page.locator("#age")).hasText(Pattern.compile("^" + AGE));
     assertThat(page.locator("#age")).isInViewport();
     assertThat(page.locator("#outage")).isInViewport();
-    page.waitForFunction("() => document.documentElement.scrollWidth <= 360");
+    ConsolePages.assertFitsAPhone(page);
     page.screenshot(
         new Page.ScreenshotOptions()
             .setPath(Path.of("target", "screenshots", name + "-phone.png")));
@@ -111,8 +117,10 @@ class StaleConsoleTest {
     try {
       assertStale(page, "Stale", "ZooKeeper is unreachable");
       labelled(page, "w1, was up").click();
-      assertThat(page.locator("#dialog dl")).containsText("was up");
+      assertThat(page.locator("#page dl")).containsText("was up");
+      labelled(page, "Silence crawlers/w1").press("Enter");
       assertThat(page.locator("#dialog")).containsText(Pattern.compile(AGE));
+      page.goBack();
 
       // A later visit counts from the last read, and not from its own start.
       int age = ageInSeconds(page);
@@ -142,11 +150,45 @@ class StaleConsoleTest {
       workers.delete().forPath("/crawlers/w2");
       assertStale(page, "Stale", "No monitor is running");
       assertThat(labelled(page, "w2, was up")).isVisible();
+      assertTestNeedsALeaderOfThisRelease(page);
     } finally {
       monitor.start();
     }
     assertLiveAgain(page);
     assertThat(labelled(page, "w2, down")).isVisible();
+  }
+
+  private static void assertTestNeedsALeaderOfThisRelease(Page page) throws Exception {
+    labelled(page, "Test hook").press("Enter");
+    assertThat(page.locator("#toasts")).containsText("no monitor is running");
+    try (CuratorFramework old =
+        ZooKeeperServer.connect(zookeeper.hosts(), 60_000, Belfry.ZOOKEEPER_AUTH)) {
+      // The node of a monitor of 0.1.0, which now leads.
+      old.create()
+          .withMode(CreateMode.EPHEMERAL_SEQUENTIAL)
+          .forPath(
+              "/belfry/monitor/candidates/old.",
+              "{\"version\":1,\"record\":{\"name\":\"monitor-old\"}}".getBytes(UTF_8));
+      labelled(page, "Test hook").press("Enter");
+      assertThat(page.locator("#toasts")).containsText("Upgrade monitor-old, or test there.");
+    }
+  }
+
+  @Test
+  void aProcessWithoutChannelsHasTheLeaderSendItsTest() {
+    Page page = livePage();
+    labelled(page, "Test hook").click();
+    assertThat(page.locator("#toasts")).containsText("hook took a test notice from monitor.");
+    assertThat(hook.alerts()).filteredOn(alert -> alert.kind().equals("test")).hasSize(1);
+    assertThat(web.post("/v1/test-alert", "{\"channel\":\"pager\"}").body())
+        .contains("The channels are: hook.");
+  }
+
+  @Test
+  void aProcessWithoutAHistorySaysWhereToFindIt() {
+    Page page = livePage();
+    labelled(page, "w1, up").click();
+    assertThat(page.locator("#entries .problem")).containsText("or ask a monitor");
   }
 
   @Test

@@ -88,29 +88,29 @@ class TruthfulConsoleTest {
     assertThat(labelled(page, "static-provider, persistent")).containsText("cannot die");
     Browser.screenshot(page, "console-uncovered");
     page.setViewportSize(360, 740);
-    page.waitForFunction("() => document.documentElement.scrollWidth <= 360");
+    ConsolePages.assertFitsAPhone(page);
     Browser.screenshot(page, "console-uncovered-phone");
   }
 
   @Test
-  void theMemberDialogFollowsADeathOnTheServersClock() throws Exception {
+  void theMembersPageFollowsADeathOnTheServersClock() throws Exception {
     create("/crawlers/w1", CreateMode.EPHEMERAL);
     Page page = PAGES.live(belfry);
     page.evaluate("() => { const now = Date.now; Date.now = () => now() + 86_400_000; }");
     labelled(page, "w1, up").click();
-    Locator dialog = page.locator("#dialog");
-    assertThat(dialog.locator(".state")).hasText("up");
+    Locator state = page.locator("#page-state");
+    assertThat(state.locator(".state")).hasText("up");
 
     workers.delete().forPath("/crawlers/w1");
-    assertThat(dialog.locator(".state")).hasText("down");
-    assertThat(dialog.locator("dd").nth(1)).hasText(Pattern.compile("· \\d+ s$"));
-    assertThat(dialog.getByLabel("Forget crawlers/w1")).isVisible();
+    assertThat(state.locator(".state")).hasText("down");
+    assertThat(state.locator("dd").nth(1)).hasText(Pattern.compile("· \\d+ s$"));
+    assertThat(state.getByLabel("Forget crawlers/w1")).isVisible();
     page.screenshot(
         new Page.ScreenshotOptions()
-            .setPath(Path.of("target", "screenshots", "console-dialog.png")));
+            .setPath(Path.of("target", "screenshots", "console-member.png")));
 
     belfry.post("/v1/forget", "{\"group\":\"crawlers\",\"member\":\"w1\"}");
-    assertThat(dialog).containsText("no longer listed");
+    assertThat(state).containsText("no longer listed");
   }
 
   @Test
@@ -180,7 +180,7 @@ class TruthfulConsoleTest {
     assertThat(buttons).hasCount(1);
     page.keyboard().press("Enter");
 
-    page.waitForResponse("**/v1/status", () -> {});
+    page.waitForResponse("**/v1/status*", () -> {});
     assertThat(ended).containsExactly("{\"group\":\"a\"}");
     assertThat(belfry.get("/v1/silences").json().path("silences").size()).isEqualTo(1);
   }

@@ -26,6 +26,7 @@ class CredentialsTest {
       Set.of(
           "GET /",
           "GET /console/{file}",
+          "GET /console/{folder}/{file}",
           "GET /healthz",
           "GET /readyz",
           "GET /ack/{token}",

@@ -1,11 +1,24 @@
 /** The HTTP API, as docs/openapi.yaml describes it. */
 
+import { t } from "../text/language.js";
+import { fromServer } from "../text/server.js";
 import { apiKey } from "./session.js";
 
 /**
  * @typedef {{group?: string, member?: string}} MemberRef
  * @typedef {{name: string, state: string, host?: string, since: string, silenced: boolean}} Member
- * @typedef {MemberRef & {since: string, until: string}} Silence
+ * @typedef {{by?: string, note?: string, at: string, until: string}} Ack
+ * @typedef {{channel: string, status: "firing" | "resolved", at: string}} Told
+ *
+ * @typedef {object} Silence
+ * @property {string} [group]
+ * @property {string} [member]
+ * @property {string} [host]
+ * @property {string} [by]
+ * @property {string} [note]
+ * @property {string} [from]
+ * @property {string} since
+ * @property {string} until
  *
  * @typedef {object} Group
  * @property {string} name
@@ -16,6 +29,7 @@ import { apiKey } from "./session.js";
  * @property {number} alive
  * @property {boolean} silenced
  * @property {boolean} uncovered
+ * @property {string} [runbook]
  * @property {Member[]} members
  *
  * @typedef {object} Run
@@ -35,10 +49,12 @@ import { apiKey } from "./session.js";
  * @property {Run} [lastRun]
  * @property {string} [runningSince]
  * @property {string} nextDue
+ * @property {string} [runbook]
  * @property {boolean} silenced
  * @property {boolean} uncovered
  *
  * @typedef {object} Incident
+ * @property {string} id
  * @property {string} kind
  * @property {string} [group]
  * @property {string} [member]
@@ -48,11 +64,31 @@ import { apiKey } from "./session.js";
  * @property {boolean} silenced
  * @property {string} [resolvedAt]
  * @property {string} [resolution]
+ * @property {number} [exitStatus]
+ * @property {string} [runbook]
+ * @property {Told[]} [told]
+ * @property {Ack} [ack]
+ *
+ * @typedef {object} Entry
+ * @property {string} id
+ * @property {string} kind
+ * @property {string} [group]
+ * @property {string} [member]
+ * @property {string} at
+ * @property {string} [summary]
+ * @property {string} [host]
+ * @property {number} [exitStatus]
+ * @property {string} [output]
+ * @property {string} [endedAt]
+ * @property {string} [resolution]
+ * @property {boolean} [succeeded]
+ * @property {Told[]} [told]
+ * @property {Ack} [ack]
  *
  * @typedef {object} Channel
  * @property {string} name
  * @property {string} type
- * @property {"ok" | "failing" | "limited"} state
+ * @property {"ok" | "failing" | "limited" | "quiet"} state
  * @property {number} pending
  * @property {string} [lastSuccess]
  * @property {string} [lastError]
@@ -71,6 +107,9 @@ import { apiKey } from "./session.js";
  * @property {"connected" | "unreachable"} zookeeper
  * @property {boolean} ready
  * @property {string} now
+ * @property {string} [timeZone]
+ * @property {"operator" | "read"} [access]
+ * @property {{state: string, error?: string}} [database]
  * @property {string} [asOf]
  * @property {string} [watchedAt]
  * @property {string} [leader]
@@ -116,7 +155,8 @@ export async function call(method, path, body) {
   });
   if (!response.ok) {
     const problem = await response.json().catch(() => ({}));
-    throw new Refusal(response.status, problem.detail ?? `The server answered ${response.status}.`);
+    const detail = problem.detail && fromServer(problem.detail);
+    throw new Refusal(response.status, detail ?? t("The server answered {0}.", response.status));
   }
   return response.json();
 }
@@ -131,7 +171,7 @@ export function post(path, fields) {
 
 /** @param {unknown} failure */
 export function reason(failure) {
-  return failure instanceof Refusal ? failure.message : "The server does not answer.";
+  return failure instanceof Refusal ? failure.message : t("The server does not answer.");
 }
 
 /**
@@ -140,5 +180,5 @@ export function reason(failure) {
  */
 export function actionFailure(failure) {
   const refused = failure instanceof Refusal && failure.status < 500;
-  return refused ? failure.message : `Not confirmed. ${reason(failure)}`;
+  return refused ? failure.message : t("Not confirmed. {0}", reason(failure));
 }

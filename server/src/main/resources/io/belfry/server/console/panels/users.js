@@ -1,8 +1,10 @@
-import { actionFailure, call, reason } from "./api.js";
-import { byId, input, show } from "./dom.js";
-import { duration } from "./format.js";
+import { mayAct } from "../actions/act.js";
+import { actionFailure, call, reason } from "../support/api.js";
+import { byId, input, show } from "../support/dom.js";
+import { duration } from "../support/format.js";
+import { t } from "../text/language.js";
 
-/** @typedef {[import("./dom.js").Tone | "", string]} Result */
+/** @typedef {[import("../support/dom.js").Tone | "", string]} Result */
 
 /** The same message again within this time is taken as an accidental double press. */
 const BOUNCE_MILLIS = 1000;
@@ -26,15 +28,18 @@ export function startUsers() {
   });
 }
 
-/** @param {import("./api.js").Status} status */
+/** @param {import("../support/api.js").Status} status */
 export function drawUsers({ roles }) {
-  byId("users-panel").hidden = roles.every((role) => role === "monitor");
+  byId("users-panel").hidden = !mayAct() || roles.every((role) => role === "monitor");
   drawAge();
 }
 
 /** An answer stays on the page, and the user may have come or gone since. */
 function drawAge() {
-  show("user-age", answeredAt !== undefined && `${duration(performance.now() - answeredAt)} ago`);
+  show(
+    "user-age",
+    answeredAt !== undefined && t("{0} ago", duration(performance.now() - answeredAt)),
+  );
 }
 
 /**
@@ -72,7 +77,7 @@ function showResult(result) {
  */
 async function whereOnline(user) {
   const { online, gateways } = await call("GET", `v1/users/${encodeURIComponent(user)}`);
-  return online ? `${user} is online, on ${gateways.join(", ")}.` : undefined;
+  return online ? t("{0} is online, on {1}.", user, gateways.join(", ")) : undefined;
 }
 
 /**
@@ -81,7 +86,7 @@ async function whereOnline(user) {
  */
 async function lookUp(user) {
   try {
-    return ["", (await whereOnline(user)) ?? `${user} is offline.`];
+    return ["", (await whereOnline(user)) ?? t("{0} is offline.", user)];
   } catch (failure) {
     return ["bad", reason(failure)];
   }
@@ -102,10 +107,16 @@ async function send(user, body) {
   try {
     const online = await whereOnline(user);
     return online
-      ? ["", `Accepted. ${online}`]
-      : ["warn", `Accepted, but ${user} is offline. Only a client that resumes soon will get it.`];
+      ? ["", t("Accepted. {0}", online)]
+      : [
+          "warn",
+          t("Accepted, but {0} is offline. Only a client that resumes soon will get it.", user),
+        ];
   } catch (failure) {
-    return ["warn", `Accepted, but whether ${user} is online is not known. ${reason(failure)}`];
+    return [
+      "warn",
+      t("Accepted, but whether {0} is online is not known. {1}", user, reason(failure)),
+    ];
   }
 }
 

@@ -6,6 +6,8 @@ const STORED_KEY = `belfry-key:${location.pathname}`;
 /** Signing out removes this for the whole browser, which voids the key that any tab has kept. */
 const SIGN_IN = `belfry-sign-in:${location.pathname}`;
 
+const NAME = `belfry-name:${location.pathname}`;
+
 export function apiKey() {
   if (sessionStorage.getItem(SIGN_IN) !== localStorage.getItem(SIGN_IN)) {
     dropTabKey();
@@ -42,6 +44,17 @@ export function signOut() {
   dropTabKey();
   localStorage.removeItem(STORED_KEY);
   localStorage.removeItem(SIGN_IN);
+  localStorage.removeItem(NAME);
+}
+
+/** The name that the operator last gave with an action. */
+export function keptName() {
+  return localStorage.getItem(NAME) ?? "";
+}
+
+/** @param {string} name */
+export function keepName(name) {
+  localStorage.setItem(NAME, name);
 }
 
 function dropTabKey() {

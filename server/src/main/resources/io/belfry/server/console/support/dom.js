@@ -1,5 +1,7 @@
 /** Builds the page from nodes, never from markup, so that any name stays text. */
 
+import { t } from "../text/language.js";
+
 /** @typedef {Node | string | false | null | undefined} Child */
 
 /** @param {string} id */
@@ -50,7 +52,30 @@ export function button(text, label, action, key = label) {
   return element;
 }
 
-function redraw() {
+/**
+ * @param {string} href
+ * @param {...Child} children
+ */
+export function link(href, ...children) {
+  const element = el("a", ...children);
+  element.setAttribute("href", href);
+  element.dataset.key = href;
+  return element;
+}
+
+/**
+ * A row of a list. It takes the focus when the button that had it goes away.
+ * @param {string} key what the row is about
+ * @param {...Child} children
+ */
+export function row(key, ...children) {
+  const element = el("li.row", ...children);
+  element.dataset.key = key;
+  element.tabIndex = -1;
+  return element;
+}
+
+export function redraw() {
   dispatchEvent(new Event("redraw"));
 }
 
@@ -70,17 +95,17 @@ export function badge(tone, text) {
  * @param {boolean} current false if it is only the last state that was seen
  */
 export function stateBadge(tone, state, current) {
-  return current ? badge(tone, state) : badge("idle", `was ${state}`);
+  return current ? badge(tone, state) : badge("idle", t("was {0}", state));
 }
 
 /**
  * The text of a row in a list.
- * @param {string} title
+ * @param {Child} title
  * @param {string} facts
- * @param {Child} [note]
+ * @param {...Child} notes
  */
-export function words(title, facts, note) {
-  return el("div.words", el("p", title), el("p.quiet", facts), note);
+export function words(title, facts, ...notes) {
+  return el("div.words", el("p", title), el("p.quiet", facts), ...notes);
 }
 
 /**
@@ -89,7 +114,7 @@ export function words(title, facts, note) {
  */
 export function empty(text, known) {
   if (!known) {
-    return el("p.empty", "Not known just now.");
+    return el("p.empty", t("Not known just now."));
   }
   return el("p.empty", ...text.split("`").map((part, i) => (i % 2 ? el("code", part) : part)));
 }
@@ -106,10 +131,18 @@ export function show(id, ...children) {
   const focused = target.contains(document.activeElement) && document.activeElement;
   patchChildren(target, el("div", ...children));
   if (focused instanceof HTMLElement && !focused.isConnected) {
-    [...target.querySelectorAll("button")]
-      .find((one) => identity(one) === identity(focused))
-      ?.focus({ preventScroll: true });
+    successor(focused, target)?.focus({ preventScroll: true });
   }
+}
+
+/**
+ * The element that has been drawn in the place of this one, if any.
+ * @param {HTMLElement} element
+ * @param {Element} within
+ */
+export function successor(element, within) {
+  const keyed = /** @type {HTMLElement[]} */ ([...within.querySelectorAll("[data-key]")]);
+  return keyed.find((one) => identity(one) === identity(element));
 }
 
 /** @param {HTMLElement} element */
@@ -144,6 +177,7 @@ function patch(node, wanted) {
     node.title = wanted.title;
     node.style.cssText = wanted.style.cssText;
     node.onclick = wanted.onclick;
+    node.onsubmit = wanted.onsubmit;
     patchChildren(node, wanted);
   } else if (!node.isEqualNode(wanted)) {
     node.replaceWith(wanted);
@@ -168,6 +202,9 @@ export function paged(name, size, all) {
     extra.set(name, limit * 3);
     redraw();
   };
-  const text = `Show more (${rest.toLocaleString("en")})`;
-  return [all.slice(0, limit), rest > 0 && el("p.more", button(text, `Show more ${name}`, more))];
+  const text = t("Show more ({0})", rest.toLocaleString("en"));
+  return [
+    all.slice(0, limit),
+    rest > 0 && el("p.more", button(text, t("Show more {0}", name), more)),
+  ];
 }

@@ -1,6 +1,8 @@
 /** How old the page's data is. Ages run on the monotonic clock, from the server's own times. */
 
-import { duration, moment } from "./format.js";
+import { t } from "../text/language.js";
+import { moment, serverNow, setClock } from "./clock.js";
+import { duration } from "./format.js";
 
 /** @import { Status } from "./api.js" */
 
@@ -42,6 +44,7 @@ export function noteFailure(why) {
 /** @param {Status} answer */
 export function noteAnswer(answer) {
   status = answer;
+  setClock(answer);
   receivedAt = performance.now();
   receivedAtWall = Date.now();
   requestedAt = undefined;
@@ -53,11 +56,6 @@ export function noteAnswer(answer) {
     // Worked out once, so that a later step of the server's clock does not change the age.
     known = { time, at: receivedAt - Math.max(0, Date.parse(answer.now) - Date.parse(time)) };
   }
-}
-
-/** The time on the server's clock, which stamps everything that the page shows. */
-export function serverNow() {
-  return status ? Date.parse(status.now) + performance.now() - receivedAt : Date.now();
 }
 
 /** @param {string} time on the server's clock */
@@ -82,20 +80,21 @@ export function staleness() {
   const overdue = isOverdue() || now - receivedAt > LIVE_MILLIS || slept;
   const offline = failure !== "" || overdue || !status;
   const [headline, cause] = offline
-    ? ["Offline", failure || "The server does not answer."]
+    ? [t("Offline"), failure || t("The server does not answer.")]
     : serverProblem(/** @type {Status} */ (status));
   if (!headline) {
     return undefined;
   }
   if (!known) {
-    const detail = `${cause} The state of the fleet is not known.`;
-    return { offline, headline, detail, age: "age unknown" };
+    const detail = t("{0} The state of the fleet is not known.", cause);
+    return { offline, headline, detail, age: t("age unknown") };
   }
+  const length = duration(now - known.at);
   return {
     offline,
     headline,
-    detail: `${cause} This is the fleet as of ${moment(known.time)}.`,
-    age: `${slept ? "over " : ""}${duration(now - known.at)} old`,
+    detail: t("{0} This is the fleet as of {1}.", cause, moment(known.time)),
+    age: slept ? t("over {0} old", length) : t("{0} old", length),
     asOf: Date.parse(known.time),
   };
 }
@@ -106,9 +105,9 @@ export function staleness() {
  */
 function serverProblem({ zookeeper, leader }) {
   if (zookeeper !== "connected") {
-    return ["ZooKeeper is unreachable", "ZooKeeper is unreachable."];
+    return [t("ZooKeeper is unreachable"), t("ZooKeeper is unreachable.")];
   }
   return leader
     ? ["", ""]
-    : ["No monitor is running", "No monitor is running, so deaths go unreported."];
+    : [t("No monitor is running"), t("No monitor is running, so deaths go unreported.")];
 }

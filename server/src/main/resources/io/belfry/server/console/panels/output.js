@@ -1,7 +1,8 @@
 /** What a program wrote. It is shown as text, whatever it holds. */
 
-import { openDialog } from "./dialog.js";
-import { button, el } from "./dom.js";
+import { openDialog } from "../support/dialog.js";
+import { button, el } from "../support/dom.js";
+import { t } from "../text/language.js";
 
 const PREVIEW_LINES = 3;
 
@@ -16,8 +17,8 @@ export function lastLines(output) {
  * @param {string} output
  */
 export function outputButton(source, output) {
-  const title = `Output of ${source}`;
-  return button("Output", title, () => {
+  const title = t("Output of {0}", source);
+  return button(t("Output"), title, () => {
     openDialog(title, () => [el("pre.output", output)]);
     // The reason for a failure is at the end.
     const text = document.querySelector("#dialog .output");

@@ -17,7 +17,7 @@ export function ignoreRepeatedPresses() {
 
 /** @param {MouseEvent} event */
 function onClick(event) {
-  const target = event.target instanceof Element && event.target.closest("button");
+  const target = event.target instanceof Element && event.target.closest("button, a");
   // A click without a count comes from the keyboard.
   if (!target || event.detail === 0) {
     return;

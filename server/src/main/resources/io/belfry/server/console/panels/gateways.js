@@ -1,14 +1,17 @@
-import { byId, el, empty, paged, show, stateBadge, words } from "./dom.js";
-import { count, dotted, number } from "./format.js";
-import { staleness } from "./freshness.js";
+import { byId, el, empty, paged, show, stateBadge, words } from "../support/dom.js";
+import { dotted, number } from "../support/format.js";
+import { staleness } from "../support/freshness.js";
+import { label } from "../text/labels.js";
+import { t } from "../text/language.js";
 import { colour, Plot } from "./plot.js";
 
-/** @import { Gateway, Status } from "./api.js" */
+/** @import { Gateway, Status } from "../support/api.js" */
 
-const NO_GATEWAY =
-  "No gateway is running. To push messages, start one with `belfry serve --roles gateway,dispatcher`.";
+const NO_GATEWAY = t(
+  "No gateway is running. To push messages, start one with `belfry serve --roles gateway,dispatcher`.",
+);
 
-/** @type {Record<string, import("./dom.js").Tone>} */
+/** @type {Record<string, import("../support/dom.js").Tone>} */
 const TONES = { ready: "good", unreachable: "bad" };
 
 /** Totals are as old as the last probe, so a rate over a shorter time would be unstable. */
@@ -71,7 +74,7 @@ export function drawGateways({ gateways, zookeeper }) {
     show("gateways", empty(NO_GATEWAY, zookeeper === "connected" && !staleness()?.offline));
     return;
   }
-  const [shown, more] = paged("gateways", 6, gateways);
+  const [shown, more] = paged(t("gateways"), 6, gateways);
   show("gateways", el("ul", ...shown.map(row)), more);
   const names = shown.map((gateway) => gateway.name);
   connectionsPlot.draw(names);
@@ -92,11 +95,14 @@ function row(gateway, index) {
   swatch.style.background = colour(index);
   const rate = rates.get(gateway.name);
   const facts = dotted(
-    answers(gateway) && count(gateway.connections, "connection"),
-    rate !== undefined && `${number(rate)}/s`,
+    answers(gateway) &&
+      (gateway.connections === 1
+        ? t("1 connection")
+        : t("{0} connections", number(gateway.connections))),
+    rate !== undefined && t("{0}/s", number(rate)),
     `v${gateway.version}`,
   );
   const tone = TONES[gateway.state] ?? "warn";
-  const badge = stateBadge(tone, gateway.state.replace("-", " "), !staleness()?.offline);
+  const badge = stateBadge(tone, label(gateway.state), !staleness()?.offline);
   return el("li.row", swatch, words(gateway.name, facts), badge);
 }

@@ -1,8 +1,7 @@
 /* global uPlot */
 
-import { byId } from "./dom.js";
-import { moment } from "./format.js";
-import { serverNow } from "./freshness.js";
+import { moment, serverNow } from "../support/clock.js";
+import { byId } from "../support/dom.js";
 
 const WINDOW_SECONDS = 600;
 const SHORTEST_SECONDS = 30;
@@ -41,6 +40,9 @@ export class Plot {
 
   /** @param {string[]} names */
   draw(names) {
+    if (this.#target.clientWidth === 0) {
+      return;
+    }
     const wallOffset = (serverNow() - performance.now()) / 1000;
     const data = [
       this.#samples.map((sample) => sample.seconds + wallOffset),

@@ -1,15 +1,24 @@
 /** The bar that stays in view, and the tab's title: both say whether the page is live. */
 
-import { byId, show } from "./dom.js";
-import { dotted } from "./format.js";
-import { staleness } from "./freshness.js";
+import { zoneName } from "../support/clock.js";
+import { byId, show } from "../support/dom.js";
+import { dotted } from "../support/format.js";
+import { staleness } from "../support/freshness.js";
+import { t } from "../text/language.js";
 import { verdict } from "./overview.js";
 
-/** @param {import("./api.js").Status | undefined} status */
+/** @param {import("../support/api.js").Status | undefined} status */
 export function drawHeader(status) {
   const stale = staleness();
-  show("server", status && dotted(status.name, !status.ready && "not ready", `v${status.version}`));
-  show("live", stale ? (stale.offline ? "Offline" : "Stale") : "Live");
+  show(
+    "server",
+    status && dotted(status.name, !status.ready && t("not ready"), `v${status.version}`),
+  );
+  show(
+    "zone",
+    status && dotted(status.access === "read" && t("Read only"), t("Times are in {0}", zoneName())),
+  );
+  show("live", stale ? (stale.offline ? t("Offline") : t("Stale")) : t("Live"));
   show("age", stale?.age);
   show("outage", stale?.detail);
   byId("live").className = `state ${stale ? "bad" : "good"}`;
