@@ -40,7 +40,7 @@ zookeeper:
 #   - {name: export, schedule: "30 2 * * *", time-zone: Asia/Shanghai, grace: 15m, max-runtime: 2h}
 #   - {name: sitemap, every: 1h}
 
-# alerts: {language: en}        # or zh
+# alerts: {language: en}        # or zh; time-zone: Asia/Shanghai if not the machine's
 
 # Without a channel, alerts show only in the log and the console.
 # channels:

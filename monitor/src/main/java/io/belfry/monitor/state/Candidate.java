@@ -12,14 +12,14 @@ import java.util.List;
  *     0 for 0.1.0
  */
 public record Candidate(String name, int revision) implements Row {
-  /** Adds members over HTTP, and jobs. */
+  /** Adds members over HTTP, jobs, acknowledgements and wide silences. */
   public static final int REVISION = 1;
 
   public Candidate {
     requireNonNull(name);
   }
 
-  /** The monitors that members over HTTP and jobs must wait for, since any monitor may lead. */
+  /** The monitors that those must wait for, since any monitor may lead. */
   public static List<String> outdated(Collection<Candidate> running) {
     return running.stream()
         .filter(one -> one.revision < REVISION)

@@ -1,11 +1,15 @@
 package io.belfry.system.watch;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.microsoft.playwright.Browser.NewContextOptions;
 import com.microsoft.playwright.Page;
 import com.microsoft.playwright.assertions.PlaywrightAssertions;
+import io.belfry.monitor.state.HashedKeys;
+import io.belfry.monitor.state.LeaderRequest;
+import io.belfry.monitor.store.format.RecordType;
 import io.belfry.system.Browser;
 import io.belfry.testkit.Belfry;
 import io.belfry.testkit.Child;
@@ -17,10 +21,15 @@ import io.belfry.testkit.provider.Provider;
 import io.belfry.testkit.provider.StandIn;
 import java.net.URI;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.time.LocalDate;
 import java.time.ZoneOffset;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.regex.Pattern;
+import javax.crypto.Mac;
+import javax.crypto.spec.SecretKeySpec;
+import org.apache.curator.framework.CuratorFramework;
 import org.awaitility.core.ThrowingRunnable;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -46,9 +55,11 @@ class AcknowledgeTest {
   }
 
   @Test
-  void aDeathThatIsAcknowledgedFromItsMailBringsNoSmsAlsoUnderTheNextLeader() {
+  void aDeathThatIsAcknowledgedFromItsMailBringsNoSmsAlsoUnderTheNextLeader() throws Exception {
     try (Belfry one = monitor("one", "1h").start();
         Belfry two = monitor("two", "1s").launch();
+        CuratorFramework owner =
+            ZooKeeperServer.connect(zookeeper.hosts(), 30_000, Belfry.ZOOKEEPER_AUTH);
         Browser browser = Browser.start()) {
       two.awaitReady();
       URI link = die(one, "alpha");
@@ -59,6 +70,8 @@ class AcknowledgeTest {
                   .anyMatch(
                       text -> text.contains("crawlers/alpha is down") && text.contains("/ack/")));
 
+      assertThat(two.call("POST", expired(link, owner), null, "action=acknowledge").status())
+          .isEqualTo(410);
       fetchingChangesNothing(two, link);
       pressTheButton(browser, link);
       assertThat(alert(two, "alpha").at("/ack/by").asString()).isEqualTo(NAME);
@@ -67,8 +80,7 @@ class AcknowledgeTest {
           .contains("alpha", "Note: 磁盘 & more");
       assertThat(output(two.cli("ack", "crawlers/beta", "--for", "2h")))
           .contains("Acknowledged crawlers/beta until");
-      assertThat(alert(two, "beta").at("/ack/by").asString())
-          .isEqualTo(System.getProperty("user.name"));
+      mailbox.awaitMail("Acknowledged by " + System.getProperty("user.name") + ": crawlers/beta");
       eventually(
           () ->
               assertThat(channels(two))
@@ -91,7 +103,7 @@ class AcknowledgeTest {
       assertThat(sms.texts()).noneMatch(text -> text.contains("alpha") || text.contains("/ack/"));
       assertThat(chat.texts()).filteredOn(text -> text.contains("小王")).hasSize(1);
       hook.awaitAlert("resolved member-down crawlers/alpha");
-      assertThat(hook.story()).hasSize(4);
+      eventually(() -> assertThat(hook.story()).hasSize(4));
       assertThat(
               one.process().output()
                   + two.process().output()
@@ -100,7 +112,43 @@ class AcknowledgeTest {
           .doesNotContain(token(link), token(otherLink));
       refusesMistakes(two);
       silencesWidely(two);
+      acknowledgesItsOwnAlerts(two, owner);
+      eventually(
+          () ->
+              assertThat(
+                      two.get("/v1/history?member=alpha&group=crawlers")
+                          .json()
+                          .at("/entries/0/ack/by")
+                          .asString(""))
+                  .isEqualTo(NAME));
     }
+  }
+
+  /** The path of the same link, had it been sent more than a day ago. */
+  private static String expired(URI link, CuratorFramework owner) throws Exception {
+    byte[] channel = owner.getData().forPath(RecordType.CHANNELS.path(HashedKeys.of("mail")));
+    String key = RecordType.CHANNELS.parse(channel).orElseThrow().linkKey();
+    String claims =
+        "%s%010x".formatted(token(link).substring(0, 22), Instant.now().getEpochSecond() - 1);
+    Mac mac = Mac.getInstance("HmacSHA256");
+    mac.init(new SecretKeySpec(key.getBytes(UTF_8), "HmacSHA256"));
+    return "/ack/" + claims + HexFormat.of().formatHex(mac.doFinal(claims.getBytes(UTF_8)), 0, 16);
+  }
+
+  private void acknowledgesItsOwnAlerts(Belfry server, CuratorFramework owner) throws Exception {
+    var loss = new LeaderRequest("loss", LeaderRequest.Action.REPORT_LOSS, List.of("two"));
+    owner
+        .create()
+        .forPath(RecordType.REQUESTS.path(loss.key()), RecordType.REQUESTS.write(loss, null));
+    assertThat(mailbox.awaitMail("stored state wiped").text()).contains("/ack/");
+    assertThat(
+            server
+                .post("/v1/acks", "{\"self\":true,\"by\":\"carol\"}")
+                .json()
+                .path("acknowledged")
+                .asInt())
+        .isEqualTo(1);
+    mailbox.awaitMail("Acknowledged by carol: Monitor two");
   }
 
   private static void fetchingChangesNothing(Belfry server, URI link) {
