@@ -8,10 +8,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.belfry.monitor.channel.Channel;
+import io.belfry.monitor.notice.Acknowledgement;
 import io.belfry.server.support.UserException;
 import io.belfry.testkit.provider.Provider;
 import io.belfry.testkit.provider.StandIn;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.io.TempDir;
@@ -45,11 +47,15 @@ class MentionTest {
       channel.send(notice(down("a").asReminder(), back("b")));
       channel.send(notice(back("a")));
       channel.send(notice(down("b"), back("b")));
+      var ack =
+          new Acknowledgement(
+              "1", "@all", "<!channel>", Instant.EPOCH, Instant.EPOCH, false, List.of());
+      channel.send(notice(down("c").acknowledgedBy(ack)));
 
       List<String> who = List.of(expected.split(" "));
       assertThat(chat.taken())
           .extracting(StandIn.Taken::mentioned)
-          .containsExactly(who, who, who, List.of(), List.of());
+          .containsExactly(who, who, who, List.of(), List.of(), List.of());
     }
   }
 

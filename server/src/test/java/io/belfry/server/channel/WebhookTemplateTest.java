@@ -76,6 +76,12 @@ class WebhookTemplateTest {
   }
 
   @Test
+  void onlyAWebhookThatAsksGetsTheLinkToAcknowledge() throws Exception {
+    assertThat(open("body: '{}'").takesAcks()).isFalse();
+    assertThat(open("body: '{}', acknowledge: true").takesAcks()).isTrue();
+  }
+
+  @Test
   void headersGoWithBelfrysOwnJsonToo() throws Exception {
     open("token: t, headers: {X-Key: k}").send(notice(DOWN));
 

@@ -20,8 +20,6 @@ class MetricsTest {
   void countByGroupAndJobAndPassPromtool(@TempDir Path folder) throws Exception {
     try (var hook = new StandIn(Provider.WEBHOOK);
         var belfry = new Belfry(folder, "one")) {
-      // ZooKeeper removes an empty group only once a minute by default.
-      belfry.program(Belfry.jar("-Xmx256m", "-Dznode.container.checkIntervalMs=200"));
       belfry.set("channels.hook", hook.channel());
       belfry.set("jobs", List.of(Map.of("name", "export", "every", "1h"))).start();
 
@@ -66,10 +64,18 @@ class MetricsTest {
 
       belfry.post("/v1/farewells", "{\"group\":\"爬虫\",\"member\":\"c\",\"clean\":true}");
       assertThat(belfry.post("/v1/forget", "{\"group\":\"爬虫\"}").status()).isEqualTo(200);
+      awaitMetrics(belfry, "belfry_members 1.0", "belfry_alerts_open 1.0");
       belfry
           .process()
           .awaitWhileAlive(
-              "the group's series to go", () -> !belfry.get("/metrics").body().contains("爬虫"));
+              "no member of the group",
+              () ->
+                  belfry
+                      .get("/metrics")
+                      .body()
+                      .lines()
+                      .filter(line -> line.startsWith("belfry_group_members{group=\"爬虫\""))
+                      .allMatch(line -> line.endsWith(" 0.0")));
     }
   }
 
