@@ -78,3 +78,17 @@ unpack() {
   echo "Cannot download $program from any of these packages: $*" >&2
   exit 1
 }
+
+# unpack_conda PROGRAM: the same, from the conda-forge package of that name.
+unpack_conda() {
+  if command -v "$1" >/dev/null || [ -x ".tools/bin/$1" ]; then
+    return 0
+  fi
+  if ! command -v micromamba >/dev/null; then
+    echo "Install $1 first, or micromamba, with which this script fetches it." >&2
+    exit 1
+  fi
+  micromamba create -q -y -p "$PWD/.tools/conda" -c conda-forge "$1"
+  install -D ".tools/conda/bin/$1" ".tools/bin/$1"
+  rm -r .tools/conda
+}

@@ -7,7 +7,6 @@ import static io.belfry.server.channel.ChannelFiles.massDeath;
 import static io.belfry.server.channel.ChannelFiles.notice;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.belfry.monitor.channel.Channel;
 import io.belfry.monitor.channel.ChannelFailure;
@@ -139,7 +138,7 @@ class RecipesTest {
   @Test
   void ntfysOwnServer() throws Exception {
     Optional<String> program = Repository.program("ntfy");
-    assumeTrue(program.isPresent(), "ntfy is not installed");
+    assertThat(program).as("ntfy, which ./test fetches").isPresent();
     String address = "127.0.0.1:" + Ports.free();
     Path config =
         Files.writeString(folder.resolve("server.yml"), "listen-http: \"" + address + "\"\n");
