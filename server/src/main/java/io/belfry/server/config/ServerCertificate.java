@@ -31,7 +31,7 @@ import javax.net.ssl.SSLSocketFactory;
 public record ServerCertificate(SslContext context, Secret<String> chain) {
   /** By the algorithm of a certificate's key. */
   private static final Map<String, String> SIGNATURES =
-      Map.of("RSA", "SHA256withRSA", "EC", "SHA256withECDSA", "EdDSA", "EdDSA");
+      Map.of("RSA", "SHA256withRSA", "EC", "SHA256withECDSA");
 
   /** Commands that only call a server do not read the key, as they may lack the right. */
   public static ServerCertificate read(TlsConfig files, KeyLocations locations) {

@@ -1,5 +1,7 @@
 package io.belfry.server.config;
 
+import java.io.ByteArrayInputStream;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import io.belfry.server.support.UserException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -17,6 +19,8 @@ import javax.net.ssl.X509TrustManager;
 
 /** The PEM certificate chain and private key that every listener uses. */
 public record TlsConfig(Path certificate, Path key) {
+  private static final String PRIVATE_KEY = "-+BEGIN[^-]*PRIVATE KEY-+[^-]+-+END[^-]*PRIVATE KEY-+\\s*";
+
   static Optional<TlsConfig> read(Section tls) {
     Optional<Path> certificate = tls.path("certificate");
     Optional<Path> key = tls.path("key");
@@ -31,7 +35,10 @@ public record TlsConfig(Path certificate, Path key) {
 
   /** Trusts the certificates in a PEM file beside those of the JDK. */
   public static X509TrustManager trust(Path certificate) {
-    try (InputStream pem = Files.newInputStream(certificate)) {
+    try {
+      // One file may hold both the chain and its key, at which Java's reader would stop.
+      String text = Files.readString(certificate, ISO_8859_1).replaceAll(PRIVATE_KEY, "");
+      var pem = new ByteArrayInputStream(text.getBytes(ISO_8859_1));
       var trusted = KeyStore.getInstance(KeyStore.getDefaultType());
       trusted.load(null, null);
       var managers = TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
