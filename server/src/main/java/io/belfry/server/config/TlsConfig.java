@@ -1,10 +1,10 @@
 package io.belfry.server.config;
 
-import java.io.ByteArrayInputStream;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import io.belfry.server.support.UserException;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
-import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
@@ -19,7 +19,8 @@ import javax.net.ssl.X509TrustManager;
 
 /** The PEM certificate chain and private key that every listener uses. */
 public record TlsConfig(Path certificate, Path key) {
-  private static final String PRIVATE_KEY = "-+BEGIN[^-]*PRIVATE KEY-+[^-]+-+END[^-]*PRIVATE KEY-+\\s*";
+  private static final String PRIVATE_KEY =
+      "-+BEGIN[^-]*PRIVATE KEY-+[^-]+-+END[^-]*PRIVATE KEY-+\\s*";
 
   static Optional<TlsConfig> read(Section tls) {
     Optional<Path> certificate = tls.path("certificate");
