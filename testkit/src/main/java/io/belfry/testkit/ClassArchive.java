@@ -2,6 +2,7 @@ package io.belfry.testkit;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -20,7 +21,8 @@ final class ClassArchive {
     if (options == null) {
       // Set first, because the server that lists the classes asks for these options too.
       options = List.of();
-      if (Boolean.getBoolean("belfry.cds")) {
+      // The server module's own tests run before the jar is packaged.
+      if (Boolean.getBoolean("belfry.cds") && Files.exists(Repository.jar())) {
         options = List.of(make());
       }
     }
