@@ -7,8 +7,8 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.Socket;
 import java.time.Duration;
-import java.util.concurrent.Executors;
-import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.Delayed;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 
@@ -19,7 +19,7 @@ final class HttpFleet implements AutoCloseable {
   private final Belfry belfry;
   private final AtomicLong taken = new AtomicLong();
   private final AtomicLong refused = new AtomicLong();
-  private final ScheduledExecutorService beats = Executors.newScheduledThreadPool(THREADS);
+  private final ScheduledThreadPoolExecutor beats = new ScheduledThreadPoolExecutor(THREADS);
 
   HttpFleet(Belfry belfry, String group, int size, Duration every) {
     this.belfry = belfry;
@@ -58,6 +58,12 @@ final class HttpFleet implements AutoCloseable {
     } catch (IOException e) {
       refused.incrementAndGet();
     }
+  }
+
+  /** Whether no heartbeat is waiting for its turn. */
+  boolean onTime() {
+    return beats.getQueue().peek() instanceof Delayed next
+        && next.getDelay(TimeUnit.NANOSECONDS) > 0;
   }
 
   long taken() {

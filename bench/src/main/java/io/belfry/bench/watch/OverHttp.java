@@ -42,7 +42,13 @@ final class OverHttp {
                 .set("channels.hook", hook.channel())
                 .start();
         var fleet = new HttpFleet(belfry, "fleet", MEMBERS, EVERY)) {
-      Thread.sleep(EVERY.multipliedBy(2).toMillis());
+      long began = System.nanoTime();
+      belfry.process().awaitWhileAlive("every first heartbeat", () -> fleet.taken() >= MEMBERS);
+      figures.add("http-all-joined-s", (double) (System.nanoTime() - began) / 1e9);
+      // Joining writes to ZooKeeper, and may put the fleet behind its pace.
+      belfry
+          .process()
+          .awaitWhileAlive("an even pace", () -> fleet.taken() >= 2 * MEMBERS && fleet.onTime());
       ServerProcess.awaitAlive(belfry, "fleet", MEMBERS);
       steadyState(belfry, fleet, figures);
       figures.addTimes("http-timeout-to-webhook", timeouts(belfry, hook));
