@@ -2,6 +2,7 @@ package io.belfry.server.http;
 
 import java.util.List;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import tools.jackson.core.JacksonException;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
@@ -11,6 +12,8 @@ import tools.jackson.databind.json.JsonMapper;
  * and an integer is accepted as the text of its digits. Anything else throws an {@link ApiError}.
  */
 public final class JsonBody {
+  private static final Pattern WHOLE_NUMBER = Pattern.compile("-?[0-9]{1,18}");
+
   private final JsonNode object;
 
   private JsonBody(JsonNode object) {
@@ -59,20 +62,26 @@ public final class JsonBody {
     return text(field, new ApiError(400, "\"" + field + "\" must be text."));
   }
 
-  /** Also takes the digits as text, as a shell script may quote them. */
+  /**
+   * Also takes {@code "42"}, as a shell script may quote it, and {@code 42.0}, as Python writes.
+   */
   public Optional<Long> integer(String field, long least, long most) {
-    var refusal =
-        new ApiError(
-            400, "\"%s\" must be a whole number from %d to %d.".formatted(field, least, most));
-    try {
-      Optional<Long> number = text(field, refusal).map(Long::parseLong);
-      if (number.filter(found -> found < least || found > most).isPresent()) {
-        throw refusal;
-      }
-      return number;
-    } catch (NumberFormatException notDigits) {
-      throw refusal;
+    Optional<JsonNode> value = value(field);
+    Optional<Long> number =
+        value
+            .map(
+                found ->
+                    found.isNumber() && found.canConvertToLong()
+                        ? Long.toString(found.longValue())
+                        : found.asString(""))
+            .filter(text -> WHOLE_NUMBER.matcher(text).matches())
+            .map(Long::parseLong)
+            .filter(found -> found >= least && found <= most);
+    if (value.isPresent() && number.isEmpty()) {
+      throw new ApiError(
+          400, "\"%s\" must be a whole number from %d to %d.".formatted(field, least, most));
     }
+    return number;
   }
 
   public Optional<Boolean> bool(String field) {
