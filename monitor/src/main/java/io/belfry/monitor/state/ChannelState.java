@@ -15,6 +15,8 @@ import org.jspecify.annotations.Nullable;
  * @param sentAt when that send began
  * @param linkKey signs the links in its notices
  * @param quiet whether it is outside its hours
+ * @param endedBefore the highest number among the unfinished incidents that were over before the
+ *     channel was added, or 0
  */
 public record ChannelState(
     String name,
@@ -25,7 +27,8 @@ public record ChannelState(
     @Nullable Usage usage,
     @Nullable Failure failure,
     @Nullable String linkKey,
-    boolean quiet)
+    boolean quiet,
+    long endedBefore)
     implements Row {
 
   /**
@@ -63,19 +66,28 @@ public record ChannelState(
   }
 
   public ChannelState withPending(int count, boolean quiet) {
-    return new ChannelState(name, type, count, sending, sentAt, usage, failure, linkKey, quiet);
+    return new ChannelState(
+        name, type, count, sending, sentAt, usage, failure, linkKey, quiet, endedBefore);
+  }
+
+  public ChannelState withEndedBefore(long number) {
+    return new ChannelState(
+        name, type, pending, sending, sentAt, usage, failure, linkKey, quiet, number);
   }
 
   public ChannelState withLinkKey(String key) {
-    return new ChannelState(name, type, pending, sending, sentAt, usage, failure, key, quiet);
+    return new ChannelState(
+        name, type, pending, sending, sentAt, usage, failure, key, quiet, endedBefore);
   }
 
   public ChannelState withSending(@Nullable String notice, @Nullable Instant at) {
-    return new ChannelState(name, type, pending, notice, at, usage, failure, linkKey, quiet);
+    return new ChannelState(
+        name, type, pending, notice, at, usage, failure, linkKey, quiet, endedBefore);
   }
 
   public ChannelState withOutcome(@Nullable Usage used, @Nullable Failure failed) {
-    return new ChannelState(name, type, pending, sending, sentAt, used, failed, linkKey, quiet);
+    return new ChannelState(
+        name, type, pending, sending, sentAt, used, failed, linkKey, quiet, endedBefore);
   }
 
   /** Hides the key. */

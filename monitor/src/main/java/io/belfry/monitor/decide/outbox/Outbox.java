@@ -124,9 +124,13 @@ public final class Outbox {
             .toList();
     Set<String> stillPending = new HashSet<>();
     List<OutgoingNotice> toSend = new ArrayList<>();
+    // Without any record, as after a wipe, no channel is newer than the others.
+    boolean anyKnown = !channels.all().isEmpty();
     for (NamedChannel channel : policy.channels()) {
+      long endedBefore = anyKnown ? endedBefore(channel, unfinished) : 0;
       List<Incident> pending =
           unfinished.stream()
+              .filter(incident -> incident.number() > endedBefore || !oldNews(incident, channel))
               .filter(incident -> pendingAlert(incident, channel, now) != PendingAlert.NONE)
               .toList();
       pending.forEach(incident -> stillPending.add(incident.key()));
@@ -143,7 +147,7 @@ public final class Outbox {
                 : refresh(channel, unfinished, now);
       }
       // Writing this before each send is also what fences a former leader's sends.
-      ChannelState next = state.withPending(pending.size(), quiet);
+      ChannelState next = state.withPending(pending.size(), quiet).withEndedBefore(endedBefore);
       channels.put(outgoing == null ? next : next.withSending(outgoing.notice().id(), now));
       if (outgoing != null) {
         toSend.add(outgoing);
@@ -201,6 +205,31 @@ public final class Outbox {
                 .collect(Collectors.joining()));
     String link = links == null ? null : links.issue(state, alerts, now);
     return new OutgoingNotice(channel, notice(id, alerts, link, lastToday, now), false);
+  }
+
+  /**
+   * A quiet or failing channel keeps resolved incidents unfinished for hours, and a channel that is
+   * added meanwhile must not be paged for them. It goes back to 0 as they finish.
+   */
+  private long endedBefore(NamedChannel channel, List<Incident> unfinished) {
+    long bound =
+        channels
+            .get(HashedKeys.of(channel.name()))
+            .map(ChannelState::endedBefore)
+            .orElse(Long.MAX_VALUE);
+    return unfinished.stream()
+        .filter(incident -> incident.number() <= bound && !incident.unresolved())
+        .mapToLong(Incident::number)
+        .max()
+        .orElse(0);
+  }
+
+  /** What no channel has taken is still news, since the new one may replace a broken one. */
+  private static boolean oldNews(Incident incident, NamedChannel channel) {
+    return !incident.unresolved()
+        && !incident.deliveries().containsKey(channel.name())
+        && incident.deliveries().values().stream()
+            .anyMatch(sent -> sent.stage() != Stage.ATTEMPTED);
   }
 
   private @Nullable OutgoingNotice refresh(
@@ -275,6 +304,6 @@ public final class Outbox {
         .orElseGet(
             () ->
                 new ChannelState(
-                    channel.name(), channel.type(), 0, null, null, null, null, null, false));
+                    channel.name(), channel.type(), 0, null, null, null, null, null, false, 0));
   }
 }

@@ -122,7 +122,8 @@ final class StoredRecords {
       @Nullable UsageV1 usage,
       @Nullable FailureV1 failure,
       @Nullable String linkKey,
-      @JsonInclude(Include.NON_DEFAULT) boolean quiet) {}
+      @JsonInclude(Include.NON_DEFAULT) boolean quiet,
+      @JsonInclude(Include.NON_DEFAULT) long endedBefore) {}
 
   record UsageV1(
       Instant last, Instant rested, LocalDate day, int count, @Nullable Instant limitedUntil) {}

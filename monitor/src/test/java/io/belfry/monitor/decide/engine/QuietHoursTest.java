@@ -5,7 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.belfry.monitor.channel.ChannelFailure;
 import io.belfry.monitor.channel.Hours;
 import io.belfry.monitor.channel.Route;
+import io.belfry.monitor.decide.Policy;
 import io.belfry.monitor.decide.Tuning;
+import io.belfry.monitor.notice.AlertKind;
 import io.belfry.monitor.state.ChannelState;
 import io.belfry.monitor.state.MemberNode;
 import java.time.DayOfWeek;
@@ -70,6 +72,42 @@ class QuietHoursTest {
             "firing member-down brief",
             "recovered member-down brief",
             "firing member-down open");
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aChannelAddedInThemHearsOfWhatIsOverOnlyIfNobodyHas(boolean told) {
+    SimulatedLeader leader = leader(hours("09:00", "08:00"), true);
+    always.failure = told ? null : ChannelFailure.retry("hitch");
+    leader.joined("jobs/open", "jobs/brief").forEach(leader.cluster::kill);
+    leader.settle();
+    leader.cluster.join("jobs/brief");
+    leader.settle();
+
+    var added = new RecordingChannel();
+    var deaths =
+        new Route(
+            Set.of("jobs"),
+            Set.of(AlertKind.MEMBER_DOWN),
+            Duration.ZERO,
+            false,
+            OptionalInt.empty(),
+            Hours.ALWAYS);
+    Policy old = leader.policy;
+    var channels =
+        Stream.concat(old.channels().stream(), Stream.of(added.named("added", deaths))).toList();
+    leader.policy =
+        new Policy(
+            old.groups(), old.jobs(), channels, old.tuning(), old.language(), null, old.zone());
+    leader.reload();
+    leader.settle();
+    leader.endLeadership();
+    leader.run(Duration.ofHours(1));
+
+    assertThat(news(added))
+        .containsExactlyInAnyOrderElementsOf(
+            told ? List.of("open firing") : List.of("open firing", "brief firing"));
+    assertThat(news(day)).contains("open firing", "brief firing", "brief resolved");
   }
 
   @Test
