@@ -179,7 +179,7 @@ paths:
       tags: [check-in]
       operationId: farewell
       summary: Say how a member's process ended
-      description: It needs no earlier heartbeat, and a repeat is harmless.
+      description: It needs no earlier heartbeat, and a repeat with the same `process` is harmless.
       security:
         - memberKey: []
         - apiKey: []
