@@ -34,7 +34,9 @@ record JobTable(LeaderState state, Incidents incidents, Policy policy) {
                 ? times.moved(job.due(), offset, now)
                 : times.first(now);
         List<Job.Start> running =
-            job.running().stream().map(start -> moved(start, times, due, offset, now)).toList();
+            job.running().stream()
+                .map(start -> moved(job, start, times, due, offset, now))
+                .toList();
         state.jobs().put(job(rule, job.since(), due, running, job.last(), job.lastSuccess()));
       }
       state.journal().checkpoint();
@@ -42,16 +44,22 @@ record JobTable(LeaderState state, Incidents incidents, Policy policy) {
   }
 
   private static Job.Start moved(
-      Job.Start start, DueTimes times, Instant due, Duration offset, Instant now) {
+      Job job, Job.Start start, DueTimes times, Instant due, Duration offset, Instant now) {
     Instant at = Times.earlier(start.at().plus(offset), now);
     Instant deadline = start.deadline();
     if (deadline != null) {
-      // A changed max-runtime also holds for the run in progress.
+      // A changed max-runtime or grace also holds for the run in progress.
       Instant byRule = times.deadline(at, due);
-      deadline =
-          times.rule().maxRuntime() == null ? Times.earlier(deadline.plus(offset), byRule) : byRule;
+      boolean dueMayHaveMoved = times.rule().maxRuntime() == null && overlapped(job, start);
+      deadline = dueMayHaveMoved ? Times.earlier(deadline.plus(offset), byRule) : byRule;
     }
     return new Job.Start(start.rid(), at, deadline);
+  }
+
+  /** Whether another run has reported during this one, which moves the job's due time on. */
+  private static boolean overlapped(Job job, Job.Start start) {
+    Job.Run last = job.last();
+    return job.running().size() > 1 || (last != null && last.ended().isAfter(start.at()));
   }
 
   /** Stores the configured jobs that are new. Their time begins now. */

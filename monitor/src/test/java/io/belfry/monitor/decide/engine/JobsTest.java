@@ -160,6 +160,29 @@ class JobsTest {
   }
 
   @Test
+  void aLimitThatIsRemovedNoLongerHoldsForTheRunInProgress() {
+    cron("30 * * * *", ofMinutes(10));
+    ping("08:30:00", START, null);
+
+    cron("30 * * * *", null);
+
+    assertThat(until("09:34:59")).isEmpty();
+    assertThat(until("09:35:00")).containsExactly(OVERDUE);
+  }
+
+  @Test
+  void aReloadGivesNoMoreTimeToARunThatLaterOnesHaveOvertaken() {
+    cron("30 * * * *", null);
+    ping("08:30:00", START, "a");
+    ping("09:30:00", START, "b");
+    leader.reload();
+    ping("09:31:00", SUCCESS, "b");
+    leader.reload();
+
+    assertThat(until("09:35:00")).containsExactly(OVERDUE);
+  }
+
+  @Test
   void withoutALimitARunThatHangsIsOneAlertAtTheNextDueTime() {
     cron("30 * * * *", null);
     ping("08:30:00", START, null);
