@@ -13,6 +13,8 @@ import io.belfry.monitor.checkin.CheckInService;
 import io.belfry.monitor.state.lease.Lease;
 import io.belfry.monitor.state.lease.LeaseId;
 import io.belfry.monitor.store.format.RecordType;
+import io.belfry.testkit.Relay;
+import io.belfry.testkit.ZooKeeperServer;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -40,7 +42,13 @@ class CheckInTest extends MonitorTestBase {
   }
 
   private CheckInService receiver(String name) throws InterruptedException {
-    var service = new CheckInService(fixture.keep(fixture.zookeeper.client()), name, 3, List.of());
+    return receiver(name, fixture.zookeeper.hosts());
+  }
+
+  private CheckInService receiver(String name, String hosts) throws InterruptedException {
+    var service =
+        new CheckInService(
+            fixture.keep(ZooKeeperServer.connect(hosts, 30_000)), name, 3, List.of());
     fixture.keep(service).start();
     until(service::ready);
     return service;
@@ -121,6 +129,19 @@ class CheckInTest extends MonitorTestBase {
         () ->
             one.heartbeat(FIRST, timeout, MemberRecord.UNKNOWN).join()
                 && hook.story().contains(BACK));
+  }
+
+  @Test
+  void aReceiverWhoseZooKeeperIsSlowHidesNoDeath() throws Exception {
+    Relay relay = fixture.relay();
+    receiver("slow", relay.address());
+    fixture.monitor("m");
+    relay.slow(Duration.ofMillis(700));
+
+    one.heartbeat(FIRST, Duration.ofSeconds(2), MemberRecord.UNKNOWN).join();
+
+    hook.awaitAlert(DOWN);
+    relay.slow(Duration.ZERO);
   }
 
   @Test

@@ -7,6 +7,7 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
+import java.time.Duration;
 import java.util.HashSet;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
@@ -18,6 +19,7 @@ public final class Relay implements AutoCloseable {
   private final Set<Closeable> open = new HashSet<>();
   private boolean accepting;
   private boolean frozen;
+  private volatile Duration delay = Duration.ZERO;
 
   public Relay(int targetPort) {
     target = targetPort;
@@ -45,6 +47,11 @@ public final class Relay implements AutoCloseable {
   /** Keeps and accepts connections, but passes nothing on, not even a close. */
   public synchronized void freeze() {
     frozen = true;
+  }
+
+  /** From now on it holds all that it reads for this long, in each direction. */
+  public void slow(Duration delay) {
+    this.delay = delay;
   }
 
   public synchronized void mend() {
@@ -100,10 +107,15 @@ public final class Relay implements AutoCloseable {
       to.setTcpNoDelay(true);
       for (int n; (n = from.getInputStream().read(buffer)) >= 0; ) {
         waitWhile(() -> frozen);
+        if (!delay.isZero()) {
+          Thread.sleep(delay.toMillis());
+        }
         to.getOutputStream().write(buffer, 0, n);
       }
     } catch (IOException broken) {
       // Ends the connection as a close does.
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
     }
     hangUp(from, to);
   }

@@ -39,15 +39,14 @@ final class PollResponder implements AutoCloseable {
   private static final Duration TICK = Duration.ofMillis(250);
   private static final Duration PRUNE_EVERY = Duration.ofSeconds(10);
 
-  /** A round that takes this long means that the process stood still, and heard nobody. */
-  private static final Duration PAUSE = Duration.ofMillis(1_250);
-
   private final CuratorFramework client;
   private final String name;
   private final HeardMembers heard;
   private final RandomGenerator random = new SecureRandom();
   private final Semaphore wakeUps = new Semaphore(0);
   private final Thread thread = new Thread(this::run, "belfry-receiver");
+  private final PauseCounter pauses = new PauseCounter();
+  private long pausesBeforeKey;
   private String key = HashedKeys.random(random);
   private long prunedNanos = System.nanoTime();
   private @Nullable String lastFault;
@@ -63,6 +62,7 @@ final class PollResponder implements AutoCloseable {
   }
 
   void start() {
+    pauses.start();
     thread.start();
   }
 
@@ -113,7 +113,6 @@ final class PollResponder implements AutoCloseable {
       heard.anyNodeMayHaveChanged();
       register(session);
       String answered = null;
-      long roundNanos = System.nanoTime();
       while (!stopping) {
         records.refresh();
         outdatedMonitors = Candidate.outdated(records.rows(Candidate.class));
@@ -122,8 +121,7 @@ final class PollResponder implements AutoCloseable {
         changed.forEach(path -> Lease.at(path).ifPresent(lease -> heard.nodeChanged(lease.key())));
         ReceiverNode answer = answer(records.rows(Poll.class), answered);
         // Checked after the answer is made, so that it cannot hold a silence that a pause caused.
-        long now = System.nanoTime();
-        if (now - roundNanos > PAUSE.toNanos() || changed.contains(RECEIVERS.path(key))) {
+        if (pauses.count() != pausesBeforeKey || changed.contains(RECEIVERS.path(key))) {
           register(session);
           answered = null;
           wakeUps.release();
@@ -131,8 +129,7 @@ final class PollResponder implements AutoCloseable {
           session.replace(answer);
           answered = answer.poll();
         }
-        roundNanos = now;
-        pruneIfDue(now);
+        pruneIfDue(System.nanoTime());
         if (wakeUps.tryAcquire(TICK.toMillis(), TimeUnit.MILLISECONDS)) {
           wakeUps.drainPermits();
         }
@@ -144,6 +141,7 @@ final class PollResponder implements AutoCloseable {
     session.deleteAsync(RECEIVERS.path(key));
     // Waits for that, since a node that was left behind would never answer.
     session.sync();
+    pausesBeforeKey = pauses.count();
     key = HashedKeys.random(random);
     session.createEphemeral(new ReceiverNode(key, name, null, List.of()));
   }
@@ -170,5 +168,6 @@ final class PollResponder implements AutoCloseable {
     stopping = true;
     registered = false;
     thread.interrupt();
+    pauses.close();
   }
 }
