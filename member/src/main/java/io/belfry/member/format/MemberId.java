@@ -14,7 +14,9 @@ import java.util.HexFormat;
  */
 public record MemberId(String name, String process) {
   private static final String SEPARATOR = "@";
-  private static final int MAX_NAME_BYTES = 256;
+
+  /** Of a group, a member or a job, in UTF-8. */
+  public static final int MAX_NAME_BYTES = 256;
 
   public static MemberId newProcess(String name) {
     return new MemberId(name, HexFormat.of().toHexDigits(new SecureRandom().nextLong()));

@@ -1,5 +1,6 @@
 package io.belfry.server.watch;
 
+import static io.belfry.member.format.MemberId.MAX_NAME_BYTES;
 import static java.util.Objects.requireNonNull;
 
 import io.belfry.monitor.decide.JobRule;
@@ -24,7 +25,7 @@ final class JobCheck {
 
   static void run(List<JobRule> jobs, Instant now, CheckReport report) {
     for (JobRule job : jobs) {
-      report.attempt("Job " + Text.line(job.name(), JobRules.MAX_NAME_BYTES), () -> due(job, now));
+      report.attempt("Job " + Text.line(job.name(), MAX_NAME_BYTES), () -> due(job, now));
     }
   }
 

@@ -1,5 +1,6 @@
 package io.belfry.server.watch;
 
+import static io.belfry.member.format.MemberId.MAX_NAME_BYTES;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.belfry.monitor.decide.JobRule;
@@ -19,7 +20,6 @@ import java.util.Optional;
 /** Reads the entries under {@code jobs}. */
 final class JobRules {
   private static final int MAX_JOBS = 1_000;
-  static final int MAX_NAME_BYTES = 256;
   private static final List<String> KEYS =
       List.of("name", "group", "schedule", "time-zone", "every", "grace", "max-runtime", "runbook");
 

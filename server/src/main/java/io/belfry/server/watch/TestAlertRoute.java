@@ -1,5 +1,6 @@
 package io.belfry.server.watch;
 
+import static io.belfry.server.watch.oncall.OperatorInput.withZooKeeper;
 import static io.netty.handler.codec.http.HttpMethod.POST;
 
 import io.belfry.monitor.admin.AdminService;
@@ -28,10 +29,10 @@ import org.jspecify.annotations.Nullable;
  */
 record TestAlertRoute(AdminService admin, Supplier<Policy> policy) {
   void mount(Api api) {
-    api.blocking(POST, "/v1/test-alert", Access.OPERATOR, this::answer);
+    api.blocking(POST, "/v1/test-alert", Access.OPERATOR, withZooKeeper(this::answer));
   }
 
-  private Object answer(Call call) throws InterruptedException {
+  private Object answer(Call call) throws KeeperException, InterruptedException {
     Policy current = policy.get();
     String name = call.json().only("channel").nonEmptyText("channel").orElse(null);
     List<String> own = current.channels().stream().map(NamedChannel::name).toList();
@@ -45,33 +46,30 @@ record TestAlertRoute(AdminService admin, Supplier<Policy> policy) {
     return Map.of("results", results, "routing", new RouteCheck(current, groups).run());
   }
 
-  private Object askLeader(List<String> own, @Nullable String name) throws InterruptedException {
+  private Object askLeader(List<String> own, @Nullable String name)
+      throws KeeperException, InterruptedException {
     Status status = admin.status(List.of());
     List<String> leaders = status.channels().stream().map(ChannelView::name).toList();
     List<String> chosen = chosen(leaders, name);
     if (chosen.isEmpty()) {
       throw noSuchChannel(Stream.concat(own.stream(), leaders.stream()).distinct().toList());
     }
-    try {
-      Candidate leader = admin.leader().orElse(null);
-      if (leader == null) {
-        throw new ApiError(409, "This process lacks the channel, and no monitor is running.");
-      }
-      if (leader.revision() < Candidate.REVISION) {
-        throw new ApiError(
-            409,
-            "This process lacks the channel, and the leader is too old to test it for another."
-                + " Upgrade %s, or test there.".formatted(leader.name()));
-      }
-      List<Outcome> results = admin.testAtLeader(chosen).orElse(List.of());
-      if (results.isEmpty()) {
-        throw new ApiError(503, "The leader has not said how the test went. Try again.");
-      }
-      recordResults(results);
-      return Map.of("results", results, "sentBy", leader.name());
-    } catch (KeeperException e) {
-      throw new ApiError(503, "ZooKeeper cannot be used now (" + e.code() + "). Try again.");
+    Candidate leader = admin.leader().orElse(null);
+    if (leader == null) {
+      throw new ApiError(409, "This process lacks the channel, and no monitor is running.");
     }
+    if (leader.revision() < Candidate.REVISION) {
+      throw new ApiError(
+          409,
+          "This process lacks the channel, and the leader is too old to test it for another."
+              + " Upgrade %s, or test there.".formatted(leader.name()));
+    }
+    List<Outcome> results = admin.testAtLeader(chosen).orElse(List.of());
+    if (results.isEmpty()) {
+      throw new ApiError(503, "The leader has not said how the test went. Try again.");
+    }
+    recordResults(results);
+    return Map.of("results", results, "sentBy", leader.name());
   }
 
   private void recordResults(List<Outcome> results) throws InterruptedException {

@@ -1,5 +1,6 @@
 package io.belfry.server.watch.checkin;
 
+import static io.belfry.member.format.MemberId.MAX_NAME_BYTES;
 import static io.netty.handler.codec.http.HttpMethod.POST;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -30,7 +31,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Heartbeats and farewells. */
 public record MemberRoutes(CheckInService service, Credentials credentials) {
-  private static final int MAX_NAME_BYTES = 256;
   private static final Duration SHORTEST_TIMEOUT = Duration.ofSeconds(2);
   private static final Duration LONGEST_TIMEOUT = Duration.ofHours(24);
   private static final long MAX_MILLIS = Duration.ofDays(36_500).toMillis();
